@@ -1,0 +1,36 @@
+package text
+
+import (
+	"bytes"
+	"errors"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// BOM is the byte order mark, which an editor's buffer may still begin with.
+const BOM = "\uFEFF"
+
+// Decode turns a file's bytes into text, with the decoder that kubectl uses.
+func Decode(data []byte) (string, error) {
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	return string(decoded), err
+}
+
+// EncodeLike returns content in the encoding of original. It refuses when original would not survive the round trip.
+func EncodeLike(original []byte, content string) ([]byte, error) {
+	decoded, err := Decode(original)
+	if err != nil {
+		return nil, err
+	}
+	for _, candidate := range []encoding.Encoding{
+		unicode.UTF8, unicode.UTF8BOM,
+		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	} {
+		if again, err := candidate.NewEncoder().Bytes([]byte(decoded)); err == nil && bytes.Equal(again, original) {
+			return candidate.NewEncoder().Bytes([]byte(content))
+		}
+	}
+	return nil, errors.New("it is not valid UTF-8, so rewriting it would lose characters; save it as UTF-8 first")
+}
