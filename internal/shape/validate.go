@@ -1,0 +1,132 @@
+package shape
+
+import (
+	"context"
+	"sync"
+
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	"k8s.io/kube-openapi/pkg/validation/spec"
+	"k8s.io/kube-openapi/pkg/validation/strfmt"
+	"k8s.io/kube-openapi/pkg/validation/validate"
+
+	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+
+	"github.com/capi-ls/capi-ls/internal/manifest"
+)
+
+// Decode drops unknown fields and nulls from value, and fills in defaults. It returns the names of the unknown fields.
+func Decode(root *Schema, value any) []string {
+	unknown := pruning.PruneWithOptions(value, root, false, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+	defaulting.PruneNonNullableNullsWithoutDefaults(value, root)
+	defaulting.Default(value, root)
+	return unknown
+}
+
+// Validator checks values against one schema, with the API server's own code. It is safe for concurrent use.
+type Validator struct {
+	root    *Schema
+	openAPI func() *spec.Schema
+	rules   func() []ruleSite
+}
+
+// ruleSite is a topmost place with CEL rules. Compiling is slow, so it waits until a value is there.
+type ruleSite struct {
+	pattern  manifest.Path
+	schema   *Schema
+	compiled func() *cel.Validator
+}
+
+// NewValidator returns a validator that compiles root on first use.
+func NewValidator(root *Schema) *Validator {
+	return &Validator{
+		root: root,
+		openAPI: sync.OnceValue(func() *spec.Schema {
+			converted := root.ToKubeOpenAPI()
+			adaptToAPIServer(converted)
+			return converted
+		}),
+		rules: sync.OnceValue(func() []ruleSite { return findRules(root, nil) }),
+	}
+}
+
+// adaptToAPIServer makes the two changes that the API server makes to a CRD's schema.
+func adaptToAPIServer(s *spec.Schema) {
+	if intOrString, _ := s.Extensions.GetBool("x-kubernetes-int-or-string"); intOrString {
+		s.Type, s.AnyOf = spec.StringOrArray{"integer", "string"}, nil
+	}
+	_ = validation.StripUnsupportedFormatsPostProcess(s)
+	for name, property := range s.Properties {
+		adaptToAPIServer(&property)
+		s.Properties[name] = property
+	}
+	if s.Items != nil && s.Items.Schema != nil {
+		adaptToAPIServer(s.Items.Schema)
+	}
+	if s.AdditionalProperties != nil && s.AdditionalProperties.Schema != nil {
+		adaptToAPIServer(s.AdditionalProperties.Schema)
+	}
+}
+
+type openAPIValidator struct{ schema *spec.Schema }
+
+func (v openAPIValidator) Validate(value any, _ ...validation.ValidationOption) *validate.Result {
+	return validate.NewSchemaValidator(v.schema, nil, "", strfmt.Default).Validate(value)
+}
+
+// Validate checks OpenAPI constraints and list keys.
+func (v *Validator) Validate(value any) field.ErrorList {
+	errs := validation.ValidateCustomResource(nil, value, openAPIValidator{v.openAPI()})
+	if fields, ok := value.(map[string]any); ok {
+		errs = append(errs, listtype.ValidateListSetsAndMaps(nil, v.root, fields)...)
+	}
+	return errs
+}
+
+func findRules(s *Schema, pattern manifest.Path) []ruleSite {
+	if s == nil {
+		return nil
+	}
+	if len(s.XValidations) > 0 {
+		isResource := len(pattern) == 0 || s.XEmbeddedResource
+		return []ruleSite{{pattern, s, sync.OnceValue(func() *cel.Validator { return cel.NewValidator(s, isResource, celconfig.PerCallLimit) })}}
+	}
+	sites := findRules(s.Items, pattern.Child(Element))
+	if s.AdditionalProperties != nil {
+		sites = append(sites, findRules(s.AdditionalProperties.Structural, pattern.Child(Element))...)
+	}
+	for _, name := range FieldNames(s) {
+		property := s.Properties[name]
+		sites = append(sites, findRules(&property, pattern.Child(name))...)
+	}
+	return sites
+}
+
+// ValidateRules evaluates the CEL rules. old is nil on creation.
+func (v *Validator) ValidateRules(ctx context.Context, object, old map[string]any) field.ErrorList {
+	if old != nil { // only the library can pair the items of the old and the new lists
+		errs, _ := cel.NewValidator(v.root, true, celconfig.PerCallLimit).Validate(ctx, nil, v.root, object, old, celconfig.RuntimeCELCostBudget)
+		return errs
+	}
+	var errs field.ErrorList
+	budget := int64(celconfig.RuntimeCELCostBudget)
+	for _, site := range v.rules() {
+		for _, path := range manifest.Expand(object, site.pattern) {
+			var at *field.Path
+			if len(path) > 0 {
+				at = field.NewPath(path.String())
+			}
+			value, _ := manifest.Get(object, path)
+			found, left := site.compiled().Validate(ctx, at, site.schema, value, nil, budget)
+			if errs, budget = append(errs, found...), left; budget < 0 {
+				return errs
+			}
+		}
+	}
+	return errs
+}

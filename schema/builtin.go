@@ -1,0 +1,54 @@
+package schema
+
+import (
+	"bytes"
+	"embed"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/capi-ls/capi-ls/internal/atomicfile"
+	"github.com/capi-ls/capi-ls/internal/crd"
+)
+
+//go:generate go run ../internal/cmd/packcrds builtin/crds.zip
+
+//go:embed builtin
+var embedded embed.FS
+
+const builtinOrigin = "Cluster API " + crd.UpstreamVersion
+
+// Builtin returns the catalog of Cluster API's core and kubeadm kinds.
+func Builtin() (*Catalog, error) { return builtin() }
+
+var builtin = sync.OnceValues(func() (*Catalog, error) {
+	pack, err := embedded.ReadFile("builtin/crds.zip")
+	if err != nil {
+		if pack, err = cachedPack(); err != nil {
+			return nil, err
+		}
+	}
+	bundle, err := crd.Unpack(builtinOrigin, bytes.NewReader(pack), int64(len(pack)))
+	if err != nil {
+		return nil, err
+	}
+	return NewCatalog(bundle), nil
+})
+
+// cachedPack serves a binary from a plain `go install`, which embeds no pack.
+// A cache that is damaged or cannot be written only costs time.
+func cachedPack() ([]byte, error) {
+	dir, err := crd.CacheDir()
+	if err != nil {
+		return crd.PackUpstream()
+	}
+	path := filepath.Join(dir, "builtin-"+crd.UpstreamVersion+".zip")
+	if pack, err := os.ReadFile(path); err == nil && crd.Intact(pack) {
+		return pack, nil
+	}
+	pack, err := crd.PackUpstream()
+	if err == nil {
+		_ = atomicfile.Write(path, pack)
+	}
+	return pack, err
+}

@@ -1,0 +1,92 @@
+// Package schema is the catalog of CRDs, and validates objects against them as the API server does.
+//
+// It decodes and compiles a schema on first use, and knows nothing of workspaces or of text.
+package schema
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/version"
+
+	"github.com/capi-ls/capi-ls/internal/crd"
+)
+
+// Catalog is an immutable set of kinds.
+type Catalog struct {
+	kinds   map[runtimeschema.GroupKind]*Kind
+	mutated []string
+}
+
+// Kind is what a CRD defines.
+type Kind struct {
+	Group, Name string
+	// Versions are the served ones, newest first.
+	Versions []*Version
+
+	definition *crd.Definition
+}
+
+// NewCatalog returns the kinds of a bundle. Of two definitions of a kind, the later wins.
+func NewCatalog(bundle crd.Bundle) *Catalog {
+	catalog := &Catalog{kinds: map[runtimeschema.GroupKind]*Kind{}, mutated: bundle.Mutated}
+	for _, definition := range bundle.Definitions {
+		kind := &Kind{Group: definition.Group, Name: definition.Kind, definition: definition}
+		for _, source := range definition.Versions {
+			if source.Served {
+				kind.Versions = append(kind.Versions, newVersion(kind, source))
+			}
+		}
+		slices.SortFunc(kind.Versions, func(a, b *Version) int { return version.CompareKubeAwareVersionStrings(b.Name, a.Name) })
+		catalog.kinds[runtimeschema.GroupKind{Group: kind.Group, Kind: kind.Name}] = kind
+	}
+	return catalog
+}
+
+// With returns a catalog in which the kinds of others, in order, replace those of c.
+func (c *Catalog) With(others ...*Catalog) *Catalog {
+	merged := &Catalog{kinds: map[runtimeschema.GroupKind]*Kind{}}
+	for _, catalog := range slices.Concat([]*Catalog{c}, others) {
+		maps.Copy(merged.kinds, catalog.kinds)
+		merged.mutated = append(merged.mutated, catalog.mutated...)
+	}
+	return merged
+}
+
+// Kind returns a kind, or nil.
+func (c *Catalog) Kind(group, name string) *Kind {
+	return c.kinds[runtimeschema.GroupKind{Group: group, Kind: name}]
+}
+
+// Version returns a served version of a kind, or nil.
+func (c *Catalog) Version(apiVersion, kind string) *Version {
+	gvk := runtimeschema.FromAPIVersionAndKind(apiVersion, kind)
+	if found := c.kinds[gvk.GroupKind()]; found != nil {
+		for _, served := range found.Versions {
+			if served.Name == gvk.Version {
+				return served
+			}
+		}
+	}
+	return nil
+}
+
+// Kinds returns every kind, in order of group and name.
+func (c *Catalog) Kinds() []*Kind {
+	return slices.SortedFunc(maps.Values(c.kinds), func(a, b *Kind) int {
+		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Name, b.Name))
+	})
+}
+
+// IsMutated reports whether a provider's components declare a mutating webhook for the kind.
+func (c *Catalog) IsMutated(kind *Kind) bool {
+	return slices.Contains(c.mutated, kind.definition.Plural+"."+kind.Group)
+}
+
+// IsBuiltin reports whether the kind's CRD is the one that comes with capi-ls.
+func (k *Kind) IsBuiltin() bool { return k.definition.Origin == builtinOrigin }
+
+// Labels returns the labels of the kind's CRD, which name its Cluster API contracts.
+func (k *Kind) Labels() map[string]string { return k.definition.Labels }

@@ -1,0 +1,73 @@
+package schema
+
+import (
+	"context"
+
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
+	"k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/shape"
+)
+
+// Decode changes object as the API server does on receiving it: unknown fields, nulls and status go, and defaults come.
+// It returns the names of the unknown fields, which strict field validation refuses.
+func (v *Version) Decode(object map[string]any) (unknown []string) {
+	root := v.Schema()
+	_, hasStatus := root.Properties["status"]
+	if hasStatus {
+		delete(object, "status")
+	}
+	unknown = shape.Decode(root, object)
+	if err, embedded := objectmeta.CoerceWithOptions(nil, object, root, false, objectmeta.CoerceOptions{DropInvalidFields: true, ReturnUnknownFieldPaths: true}); err == nil {
+		unknown = append(unknown, embedded...)
+	}
+	if hasStatus {
+		delete(object, "status")
+	}
+	return unknown
+}
+
+// Validate checks a decoded object against OpenAPI, list keys and the rules for metadata.
+func (v *Version) Validate(object map[string]any) field.ErrorList {
+	errs := v.validator().Validate(object)
+	errs = append(errs, v.validateMetadata(object)...)
+	errs = append(errs, objectmeta.Validate(nil, object, v.Schema(), false)...)
+	if v.replicasPath != "" {
+		path := manifest.P(v.replicasPath[1:])
+		value, _ := manifest.Get(object, path)
+		if replicas, ok := value.(int64); ok && replicas < 0 {
+			errs = append(errs, field.Invalid(field.NewPath(path.String()), replicas, "must not be negative"))
+		}
+	}
+	return errs
+}
+
+// ValidateRules evaluates the CEL rules on an object that Validate accepts. With an old object, transition rules apply too.
+func (v *Version) ValidateRules(ctx context.Context, object, old map[string]any) field.ErrorList {
+	return v.validator().ValidateRules(ctx, object, old)
+}
+
+func (v *Version) validateMetadata(object map[string]any) field.ErrorList {
+	meta, found, err := objectmeta.GetObjectMeta(object, true)
+	if err != nil {
+		return nil // Validate reports the type
+	}
+	if !found {
+		meta = &metav1.ObjectMeta{}
+	}
+	if meta.Name == "" && meta.GenerateName != "" {
+		meta.Name = meta.GenerateName[:min(len(meta.GenerateName), 58)] + "xxxxx"
+	}
+	// kubectl supplies a namespace, and drops one that the kind cannot have.
+	namespaced := v.Kind.definition.Namespaced
+	if !namespaced {
+		meta.Namespace = ""
+	} else if meta.Namespace == "" {
+		meta.Namespace = metav1.NamespaceDefault
+	}
+	meta.ManagedFields = nil
+	return validation.ValidateObjectMeta(meta, namespaced, validation.NameIsDNSSubdomain, field.NewPath("metadata"))
+}
