@@ -1,0 +1,41 @@
+package config
+
+import "github.com/capi-ls/capi-ls/internal/shape"
+
+// Off is the severity that silences a rule.
+const Off = "off"
+
+// FeatureGates are Cluster API's gates that change what admission accepts. All are on unless the file says otherwise.
+var FeatureGates = []string{"ClusterTopology", "KubeadmBootstrapFormatIgnition", "MachinePool", "MachineSetPreflightChecks", "MachineTaintPropagation", "RuntimeSDK"}
+
+// Schema describes the file, for validation and for completion. rules gives each rule's summary by its ID.
+func Schema(rules map[string]string) *shape.Schema {
+	severities, gates := shape.Properties{}, shape.Properties{}
+	for id, summary := range rules {
+		severities[id] = shape.OneOf(summary, "error", "warning", "info", Off)
+	}
+	for _, gate := range FeatureGates {
+		gates[gate] = shape.Scalar("boolean", "Whether the management cluster has this feature gate on. The default is true.")
+	}
+	text := shape.Scalar("string", "")
+	root := shape.Object("Settings for capi-ls. This file's folder is the workspace.", shape.Properties{
+		"version": shape.Scalar("integer", "The version of this file's format: 1."),
+		"crds":    shape.ListOf("Files and folders of provider CRDs, relative to this file.", text),
+		"providers": shape.ListOf("Schemas pinned by `capi-ls schemas add`.", shape.Object("", shape.Properties{
+			"name":    shape.Scalar("string", "clusterctl's name for the provider."),
+			"version": shape.Scalar("string", "The provider's release."),
+			"source":  shape.Scalar("string", "The URL, the file or the cluster that the CRDs came from, if not a release."),
+			"digest":  shape.Scalar("string", "The SHA-256 of what was fetched."),
+		}, "name")),
+		"variables":     shape.MapOf("Values for ${VAR} placeholders.", shape.Anything("")),
+		"variableFiles": shape.ListOf("Files of values for placeholders: YAML mappings, or NAME=VALUE lines. A later file wins.", text),
+		"exclude":       shape.ListOf("Glob patterns of files and folders to leave out, relative to this file.", text),
+		"rules":         shape.Object("Severities by rule ID.", severities),
+		"overrides": shape.ListOf("Severities for some paths. A later entry wins.", shape.Object("", shape.Properties{
+			"paths": shape.ListOf("Glob patterns, relative to this file.", text),
+			"rules": shape.Object("Severities by rule ID.", severities),
+		}, "paths", "rules")),
+		"featureGates": shape.Object("Cluster API's feature gates on the management cluster.", gates),
+	}, "version")
+	return &root
+}

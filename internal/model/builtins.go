@@ -1,0 +1,115 @@
+package model
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/shape"
+)
+
+// Builtin is the name of the variable that the topology supplies.
+const Builtin = "builtin"
+
+// RemovedBuiltins says, for each builtin that Cluster API once had, when it went.
+var RemovedBuiltins = map[string]string{"builtin.cluster.network.ipFamily": "v1.11"}
+
+func textField(description string) shape.Schema { return shape.Scalar("string", description) }
+
+func metadataBuiltin(of string) shape.Schema {
+	return shape.Object("The "+of+"'s labels and annotations. An empty map is absent.", shape.Properties{
+		"labels": shape.MapOf("The "+of+"'s labels.", textField("")), "annotations": shape.MapOf("The "+of+"'s annotations.", textField("")),
+	})
+}
+
+func refBuiltin(to string) shape.Schema {
+	return shape.Object("A reference to the "+to+".", shape.Properties{"name": textField("The name of the " + to + ".")}, "name")
+}
+
+func workerBuiltins(kind string) shape.Schema {
+	return shape.Object("The "+kind+" that the patched template belongs to.", shape.Properties{
+		"name":              textField("The " + kind + "'s generated name."),
+		"version":           textField("The Kubernetes version that the " + kind + " is at. It trails the topology's during an upgrade."),
+		"replicas":          shape.Scalar("integer", "The replicas. Absent unless the topology sets them."),
+		"class":             textField("The worker class."),
+		"topologyName":      textField("The name of the entry in the Cluster's topology."),
+		"metadata":          metadataBuiltin(kind),
+		"bootstrap":         shape.Object("The bootstrap configuration.", shape.Properties{"configRef": refBuiltin("generated bootstrap object")}, "configRef"),
+		"infrastructureRef": refBuiltin("generated infrastructure object"),
+	}, "name", "version", "class", "topologyName", "bootstrap", "infrastructureRef")
+}
+
+var builtins = map[Holder]shape.Schema{
+	ClusterHolder: shape.Object("The Cluster.", shape.Properties{
+		"name": textField("The Cluster's name."), "namespace": textField("The Cluster's namespace."), "uid": textField("The Cluster's UID."),
+		"metadata": metadataBuiltin("Cluster"),
+		"topology": shape.Object("The Cluster's topology.", shape.Properties{
+			"version": textField("The desired Kubernetes version. For the version that Machines run, read the control plane's or the worker's."),
+			"classRef": shape.Object("The ClusterClass.", shape.Properties{
+				"name": textField("The name of the ClusterClass."), "namespace": textField("The namespace of the ClusterClass."),
+			}, "name", "namespace"),
+			"class":          textField("The name of the ClusterClass. Deprecated: use classRef.name."),
+			"classNamespace": textField("The namespace of the ClusterClass. Deprecated: use classRef.namespace."),
+		}, "version", "classRef", "class", "classNamespace"),
+		"network": shape.Object("The Cluster's network. Each part is absent unless the Cluster sets it.", shape.Properties{
+			"serviceDomain": textField("The DNS domain of Services."),
+			"services":      shape.ListOf("The CIDR blocks of Services.", textField("")),
+			"pods":          shape.ListOf("The CIDR blocks of Pods.", textField("")),
+		}),
+	}, "name", "namespace", "uid", "topology"),
+	ControlPlaneHolder: shape.Object("The control plane.", shape.Properties{
+		"name":     textField("The control plane's generated name."),
+		"version":  textField("The Kubernetes version that the control plane is at. It trails the topology's during an upgrade."),
+		"replicas": shape.Scalar("integer", "The replicas. Absent unless the topology sets them."),
+		"metadata": metadataBuiltin("control plane"),
+		"machineTemplate": shape.Object("Present when the class has machineInfrastructure.", shape.Properties{
+			"infrastructureRef": refBuiltin("generated machine template"),
+		}, "infrastructureRef"),
+	}, "name", "version"),
+	DeploymentHolder: workerBuiltins("MachineDeployment"),
+	PoolHolder:       workerBuiltins("MachinePool"),
+}
+
+// AllHolders lists every holder.
+var AllHolders = []Holder{ClusterHolder, ControlPlaneHolder, DeploymentHolder, PoolHolder}
+
+// Holders returns the holders of the slots, each once.
+func Holders(slots []*Slot) (holders []Holder) {
+	for _, slot := range slots {
+		if !slices.Contains(holders, slot.Holder) {
+			holders = append(holders, slot.Holder)
+		}
+	}
+	return holders
+}
+
+// DataSchema describes what a patch can read for templates of the given holders: the variables, and builtin.
+func (c *Class) DataSchema(holders ...Holder) *shape.Schema {
+	available := shape.Properties{string(ClusterHolder): builtins[ClusterHolder]}
+	for _, holder := range holders {
+		available[string(holder)] = builtins[holder]
+	}
+	properties := shape.Properties{Builtin: shape.Object("Values that the topology supplies.", available, manifest.Keys(available)...)}
+	required := []string{Builtin}
+	for _, variable := range c.Variables {
+		if variable.Name == Builtin {
+			continue
+		}
+		if properties[variable.Name] = shape.Anything(""); variable.Schema != nil {
+			properties[variable.Name] = *variable.Schema
+		}
+		if variable.Required {
+			required = append(required, variable.Name)
+		}
+	}
+	data := shape.Object("", properties, required...)
+	return &data
+}
+
+var variableIndex = regexp.MustCompile(`\[(\d+)\]`)
+
+// ParseVariablePath reads the text of valueFrom.variable, such as "registries[0].url".
+func ParseVariablePath(written string) manifest.Path {
+	return strings.Split(variableIndex.ReplaceAllString(written, ".$1"), ".")
+}

@@ -1,0 +1,136 @@
+package model
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/shape"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/schema"
+)
+
+// Trait is something that a provider does which its CRDs do not show.
+type Trait int
+
+// The traits.
+const (
+	// ManagedPool marks a pool whose nodes the cloud bootstraps, although its kind does not say "Managed".
+	ManagedPool Trait = iota
+	// Mutated marks a kind with a mutating webhook, which adds defaults and zero values to what is stored.
+	Mutated
+	// NeedsVersion marks a control plane template that the provider refuses without a version.
+	NeedsVersion
+)
+
+// quirk is one row of what is known about providers.
+type quirk struct {
+	trait    Trait
+	kinds    []string
+	applies  func(*shape.Schema) bool // recognises the affected releases from the CRD; nil for all
+	evidence string
+}
+
+var quirks = []quirk{
+	{ManagedPool, []string{"ROSAMachinePool", "OCIVirtualMachinePool"}, nil,
+		`the templates of the AWS (v2.11.1) and OCI (v0.24.0) providers give these pools dataSecretName: ""`},
+	{Mutated, []string{"AWSClusterTemplate"}, nil,
+		"the AWS provider's defaulting webhook fills in spec.template.spec, and its v2.11.1 classes patch under keys that their templates lack"},
+	{Mutated, []string{"AzureClusterTemplate", "AzureMachineTemplate", "AzureManagedControlPlaneTemplate", "AzureManagedMachinePoolTemplate"}, nil,
+		"the Azure provider has a defaulting webhook for each, and its v1.26.0 classes leave required fields such as location to patches"},
+	{Mutated, []string{"RKE2ControlPlaneTemplate", "RKE2ConfigTemplate"}, nil,
+		"the RKE2 provider has a defaulting webhook for each"},
+	{NeedsVersion, []string{"RKE2ControlPlaneTemplate"}, refusesEmptyVersion,
+		"RKE2 provider v0.3.0 writes an empty version into the template, which its own pattern refuses; later releases allow it"},
+}
+
+func refusesEmptyVersion(template *shape.Schema) bool {
+	pattern, err := regexp.Compile(shape.Constraints(shape.At(template, manifest.P("spec.template.spec.version"))).Pattern)
+	return err == nil && !pattern.MatchString("")
+}
+
+// Quirk returns the evidence that a kind has a trait, or "". version may be nil where the CRD is not known.
+func Quirk(trait Trait, kind string, version *schema.Version) string {
+	for _, row := range quirks {
+		if row.trait == trait && slices.Contains(row.kinds, kind) && (row.applies == nil || row.applies(version.Schema())) {
+			return row.evidence
+		}
+	}
+	return ""
+}
+
+// IsManagedPool reports whether the cloud bootstraps the nodes of an infrastructure pool kind, or of its template.
+func IsManagedPool(kind string) bool {
+	return strings.Contains(kind, "Managed") || Quirk(ManagedPool, GeneratedKind(kind), nil) != ""
+}
+
+// IsMutated reports whether a provider's webhook is known to change objects of a kind before they are stored.
+func IsMutated(catalog *schema.Catalog, group, kind string) bool {
+	known := catalog.Kind(group, kind)
+	return !IsUpstream(group, kind) && (known != nil && catalog.IsMutated(known) || Quirk(Mutated, kind, nil) != "")
+}
+
+// IsUpstream reports whether a kind is one of Cluster API's own, whose webhooks capi-ls runs.
+func IsUpstream(group, kind string) bool {
+	builtin, err := schema.Builtin()
+	return err == nil && builtin.Kind(group, kind) != nil
+}
+
+// ControlPlaneSpec returns the spec schema of the control plane that a template generates, or nil.
+func ControlPlaneSpec(catalog *schema.Catalog, apiVersion, templateKind string) *shape.Schema {
+	return shape.At(catalog.Version(apiVersion, GeneratedKind(templateKind)).Schema(), manifest.P("spec"))
+}
+
+// HasMachines reports whether a control plane's spec has a place for a machine template. A managed one has none.
+func HasMachines(spec *shape.Schema) bool {
+	return slices.ContainsFunc(MachineRefPatterns, func(pattern string) bool { return shape.At(spec, manifest.P(pattern)) != nil })
+}
+
+// Contract returns the Cluster API contract that a control plane follows: by its CRD's labels, or failing that by its shape or version.
+func Contract(catalog *schema.Catalog, apiVersion, kind string) string {
+	_, name := manifest.SplitAPIVersion(apiVersion)
+	version := catalog.Version(apiVersion, kind)
+	if version == nil {
+		if name == V1Beta2 {
+			return V1Beta2
+		}
+		return V1Beta1
+	}
+	for _, contract := range []string{V1Beta2, V1Beta1} {
+		if slices.Contains(strings.Split(version.Kind.Labels()[workspace.CoreGroup+"/"+contract], "_"), name) {
+			return contract
+		}
+	}
+	if shape.At(version.Schema(), manifest.P("spec.machineTemplate.spec")) != nil {
+		return V1Beta2
+	}
+	return V1Beta1
+}
+
+// OwnedField is a field of the control plane's spec that the topology writes, and restores after patching.
+type OwnedField struct {
+	Path manifest.Path // under spec
+	// Source is the path under the topology's or the class's controlPlane that supplies it; nil for the version and the machine template.
+	Source manifest.Path
+	// Always marks a field that has a value before patching, whatever the Cluster says.
+	Always bool
+}
+
+// OwnedFields lists the control plane's owned fields in the spellings of both contracts.
+var OwnedFields = func() []OwnedField {
+	fields := []OwnedField{
+		{manifest.P("version"), nil, true},
+		{manifest.P("machineTemplate.spec.infrastructureRef"), nil, true},
+		{manifest.P("machineTemplate.infrastructureRef"), nil, true},
+		{manifest.P("machineTemplate.metadata"), manifest.P("metadata"), true},
+		{manifest.P("replicas"), manifest.P("replicas"), false},
+		{manifest.P("rollout.after"), manifest.P("rollout.after"), false},
+	}
+	for _, m := range slices.Concat(deletionMoves, inPlace("readinessGates", Unchanged), inPlace("taints", Unchanged)) {
+		fields = append(fields,
+			OwnedField{manifest.P("machineTemplate").Child(m.Old...), m.New, false},
+			OwnedField{manifest.P("machineTemplate.spec").Child(m.New...), m.New, false})
+	}
+	return fields
+}()

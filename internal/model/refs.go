@@ -1,0 +1,220 @@
+package model
+
+import (
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+// The groups of the kubeadm kinds, which providers share.
+const (
+	BootstrapGroup    = "bootstrap." + workspace.CoreGroup
+	ControlPlaneGroup = "controlplane." + workspace.CoreGroup
+)
+
+const templateSuffix = "Template"
+
+// Role is the part that a kind plays in Cluster API's contracts.
+type Role string
+
+// The roles. Each reads as a noun in a message.
+const (
+	NoRole           Role = ""
+	InfraCluster     Role = "infrastructure cluster"
+	ControlPlane     Role = "control plane"
+	InfraMachine     Role = "infrastructure machine"
+	InfraMachinePool Role = "infrastructure machine pool"
+	Bootstrap        Role = "bootstrap config"
+	Remediation      Role = "remediation"
+	ClassRole        Role = "ClusterClass"
+	ClusterRole      Role = "Cluster"
+)
+
+// RoleOf returns a kind's role by the contracts' naming conventions, and whether the kind is a template.
+func RoleOf(group, kind string) (role Role, template bool) {
+	kind, template = strings.CutSuffix(kind, templateSuffix)
+	if group == workspace.CoreGroup {
+		return Role(kind), template
+	}
+	for suffix, role := range roleBySuffix {
+		if strings.HasSuffix(kind, suffix) && (role != Bootstrap || group == BootstrapGroup) {
+			return role, template
+		}
+	}
+	return NoRole, template
+}
+
+var roleBySuffix = map[string]Role{
+	"Cluster": InfraCluster, "ControlPlane": ControlPlane, "Machine": InfraMachine,
+	"MachinePool": InfraMachinePool, "Config": Bootstrap, "Remediation": Remediation,
+}
+
+// GeneratedKind returns the kind that a template is the template of.
+func GeneratedKind(templateKind string) string {
+	return strings.TrimSuffix(templateKind, templateSuffix)
+}
+
+// RefField is a field that holds a reference.
+type RefField struct {
+	Pattern  string // in v1beta2
+	Role     Role
+	Template bool
+}
+
+const (
+	deployments = "workers.machineDeployments.*"
+	pools       = "workers.machinePools.*"
+)
+
+func machineRefs(spec string, infrastructure Role, template bool) []RefField {
+	return []RefField{
+		{"spec.clusterName", ClusterRole, false},
+		{spec + ".bootstrap.configRef", Bootstrap, template},
+		{spec + ".infrastructureRef", infrastructure, template},
+	}
+}
+
+// refFields is the one table of references. Missing targets, definition, rename and completion all follow from it.
+var refFields = map[string][]RefField{
+	"Cluster": {
+		{"spec.infrastructureRef", InfraCluster, false},
+		{"spec.controlPlaneRef", ControlPlane, false},
+		{"spec.topology.classRef.name", ClassRole, false},
+		{"spec.topology.controlPlane.healthCheck.remediation.templateRef", Remediation, true},
+		{"spec.topology." + deployments + ".healthCheck.remediation.templateRef", Remediation, true},
+	},
+	"ClusterClass": {
+		{"spec.infrastructure.templateRef", InfraCluster, true},
+		{"spec.controlPlane.templateRef", ControlPlane, true},
+		{"spec.controlPlane.machineInfrastructure.templateRef", InfraMachine, true},
+		{"spec.controlPlane.healthCheck.remediation.templateRef", Remediation, true},
+		{"spec." + deployments + ".bootstrap.templateRef", Bootstrap, true},
+		{"spec." + deployments + ".infrastructure.templateRef", InfraMachine, true},
+		{"spec." + deployments + ".healthCheck.remediation.templateRef", Remediation, true},
+		{"spec." + pools + ".bootstrap.templateRef", Bootstrap, true},
+		{"spec." + pools + ".infrastructure.templateRef", InfraMachinePool, true},
+	},
+	"Machine":            machineRefs("spec", InfraMachine, false),
+	"MachineSet":         machineRefs("spec.template.spec", InfraMachine, true),
+	"MachineDeployment":  machineRefs("spec.template.spec", InfraMachine, true),
+	"MachinePool":        machineRefs("spec.template.spec", InfraMachinePool, false),
+	"MachineHealthCheck": {{"spec.clusterName", ClusterRole, false}, {"spec.remediation.templateRef", Remediation, true}},
+}
+
+// MachineRefPatterns are where the control plane contracts, old and new, keep the machine template's reference.
+var MachineRefPatterns = []string{"machineTemplate.spec.infrastructureRef", "machineTemplate.infrastructureRef", "infrastructureRef"}
+
+// RefFields returns the fields of a kind that hold references.
+func RefFields(group, kind string) []RefField {
+	if group == workspace.CoreGroup {
+		return refFields[kind]
+	}
+	var fields []RefField
+	if role, template := RoleOf(group, kind); role == ControlPlane && !template {
+		for _, pattern := range MachineRefPatterns {
+			fields = append(fields, RefField{"spec." + pattern, InfraMachine, true})
+		}
+	}
+	return fields
+}
+
+// Fits reports whether a kind can be the field's target. A kind of no known role may be.
+func (f RefField) Fits(group, kind string) bool {
+	role, template := RoleOf(group, kind)
+	// Some managed control planes are their cluster's infrastructure too.
+	return template == f.Template && (role == f.Role || role == NoRole || role == ControlPlane && f.Role == InfraCluster)
+}
+
+// Wants names what the field takes: "bootstrap config template".
+func (f RefField) Wants() string {
+	if f.Template {
+		return string(f.Role) + " template"
+	}
+	return string(f.Role)
+}
+
+// Ref is a reference in an object.
+type Ref struct {
+	RefField
+	workspace.Target
+	APIVersion string        // where the reference gives one
+	Hub        manifest.Path // the reference's path in v1beta2
+	Path       manifest.Path // as written
+	NamePath   manifest.Path
+}
+
+// Refs returns an object's references.
+func Refs(object *manifest.Object) []Ref {
+	var refs []Ref
+	view := ViewOf(object.Value)
+	seen := map[string]bool{}
+	for _, field := range RefFields(object.Group(), object.Kind) {
+		for _, hub := range view.Each(field.Pattern) {
+			if path := view.Path(hub); !seen[path.String()] {
+				seen[path.String()] = true
+				refs = append(refs, readRef(object, view, field, hub))
+			}
+		}
+	}
+	return refs
+}
+
+func readRef(object *manifest.Object, view View, field RefField, hub manifest.Path) Ref {
+	ref := Ref{RefField: field, Hub: hub, Path: view.Path(hub)}
+	ref.Namespace = object.Namespace
+	if field.Role == ClassRole || field.Role == ClusterRole {
+		ref.Group, ref.Kind, ref.Name, ref.NamePath = workspace.CoreGroup, string(field.Role), view.String(hub), ref.Path
+		if namespace := view.String(hub.Parent().Child("namespace")); namespace != "" {
+			ref.Namespace = namespace
+		}
+		return ref
+	}
+	read := func(key string) string { return manifest.String(object.Value, ref.Path.Child(key)) }
+	ref.APIVersion, ref.Group, ref.Kind, ref.Name, ref.NamePath = read("apiVersion"), read("apiGroup"), read("kind"), read("name"), ref.Path.Child("name")
+	if ref.Group == "" {
+		ref.Group, _ = manifest.SplitAPIVersion(ref.APIVersion)
+	}
+	return ref
+}
+
+// ClassOf resolves the class of a Cluster. A Cluster without a topology gives neither an object nor Missing.
+func ClassOf(snapshot *workspace.Snapshot, cluster *workspace.Object) workspace.Resolution {
+	view, path := ViewOf(cluster.Value), manifest.P("spec.topology.classRef.name")
+	if !cluster.Is("Cluster") || view.String(path) == "" {
+		return workspace.Resolution{}
+	}
+	return snapshot.Resolve(cluster.File, readRef(cluster.Object, view, RefField{Role: ClassRole}, path).Target)
+}
+
+// Candidates returns the objects that a field of an object could refer to, nearest first.
+func Candidates(snapshot *workspace.Snapshot, from *workspace.Object, field RefField) []*workspace.Object {
+	var byCloseness [4][]*workspace.Object
+	for _, object := range snapshot.Objects() {
+		role, template := RoleOf(object.Group(), object.Kind)
+		if role == field.Role && template == field.Template && object.Name != "" && workspace.SameNamespace(from.Namespace, object.Namespace) {
+			closeness := workspace.Closeness(from.File, object.File)
+			byCloseness[closeness] = append(byCloseness[closeness], object)
+		}
+	}
+	return append(append(byCloseness[3], byCloseness[2]...), byCloseness[1]...)
+}
+
+// MachineSpec returns where a core kind keeps the spec of its Machines, or nil.
+func MachineSpec(object *workspace.Object) manifest.Path {
+	switch {
+	case object.Is("Machine"):
+		return manifest.P("spec")
+	case object.Is("MachineSet"), object.Is("MachineDeployment"), object.Is("MachinePool"):
+		return manifest.P("spec.template.spec")
+	}
+	return nil
+}
+
+// KubeadmSpec returns where a kind keeps a kubeadm configuration, or nil.
+func KubeadmSpec(kind string) manifest.Path { return manifest.P(kubeadmSpecs[kind]) }
+
+var kubeadmSpecs = map[string]string{
+	"KubeadmConfig": "spec", "KubeadmConfigTemplate": "spec.template.spec",
+	"KubeadmControlPlane": "spec.kubeadmConfigSpec", "KubeadmControlPlaneTemplate": "spec.template.spec.kubeadmConfigSpec",
+}
