@@ -1,0 +1,174 @@
+// Package admission does to one object what a management cluster does on receiving it: decoding, Cluster API's own
+// conversion and webhooks, and schema validation, in the cluster's order.
+//
+// Faults come back at paths in the object's own API version, less those that depend on an unknown value. It knows nothing of text.
+package admission
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/runtime"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/schema"
+)
+
+// Request is an object sent to the cluster.
+type Request struct {
+	Object  map[string]any // not changed
+	Version *schema.Version
+	// Class is a Cluster's class, or nil if that is unknown.
+	Class *Class
+	// Untyped reports whether the unknown placeholder at a path may be a value of any type.
+	Untyped func(manifest.Path) bool
+	// Unknown lists the fields that something unseen may write.
+	Unknown []manifest.Path
+	// Partial marks an object that may lack any field, such as a kustomize patch.
+	Partial bool
+}
+
+// Result is the cluster's answer.
+type Result struct {
+	Faults []Fault
+	// Value is the object after decoding: defaulted, without unknown fields, and with stand-ins.
+	Value map[string]any
+	// Hub is the defaulted v1beta2 object, or nil for a provider's kind.
+	Hub      client.Object
+	StandIns []StandIn
+
+	version *schema.Version
+}
+
+// Create admits a new object.
+func Create(ctx context.Context, request Request) *Result {
+	first := newRun(ctx, request, likelyValues)
+	result := first.create()
+	// A rule over several fields may object to a stand-in. What objects to two very different ones does not depend on them.
+	if len(result.StandIns) > 0 && slices.ContainsFunc(result.Faults, Fault.spansFields) {
+		second := newRun(ctx, request, otherValues).create()
+		result.Faults = slices.DeleteFunc(result.Faults, func(f Fault) bool {
+			return f.spansFields() && !slices.ContainsFunc(second.Faults, func(other Fault) bool { return other.Path.Equal(f.Path) })
+		})
+	}
+	return result
+}
+
+// run is one pass of a request through the cluster.
+type run struct {
+	Request
+	Result
+	ctx        context.Context
+	kind       *kind
+	client     *Client
+	hasUnknown bool
+}
+
+func newRun(ctx context.Context, request Request, values standInValues) *run {
+	r := &run{Request: request, ctx: ctx, kind: kindOf(request.Version), client: &Client{}}
+	r.Value, r.version, r.hasUnknown = runtime.DeepCopyJSON(request.Object), request.Version, manifest.HoldsUnknown(request.Object)
+	if r.hasUnknown {
+		r.fitStandIns(values)
+	}
+	if request.Class != nil {
+		r.client.Classes = []*clusterv1.ClusterClass{request.Class.admitting(variableNames(request.Object))}
+	}
+	return r
+}
+
+func variableNames(cluster map[string]any) (names []string) {
+	for _, entry := range model.VariableEntries(cluster) {
+		names = append(names, manifest.String(cluster, entry.Child("name")))
+	}
+	return names
+}
+
+func (r *run) create() *Result {
+	var faults, webhookFaults []Fault
+	for _, name := range r.Version.Decode(r.Value) {
+		faults = append(faults, Fault{Stage: UnknownField, Path: manifest.ParseField(r.Object, name)})
+	}
+	var undecodable []Fault
+	if r.kind != nil {
+		undecodable = r.decodeHub()
+	}
+	runWebhooks := r.Hub != nil && !r.Partial
+	if runWebhooks && r.kind.mutates {
+		webhookFaults = r.callWebhook(func(ctx context.Context) error { return r.kind.mutate(ctx, r.client, r.Hub) })
+	}
+	validated, schemaFaults := r.validate(runWebhooks && r.kind.mutates && undecodable == nil)
+	faults = r.certain(validated, slices.Concat(faults, schemaFaults, undecodable))
+	if !r.Partial && !slices.ContainsFunc(faults, Fault.blocksRules) {
+		faults = append(faults, r.certain(validated, r.faultsOf(Rule, validated, r.Version.ValidateRules(r.ctx, validated, nil)))...)
+	}
+	// A defaulter that gave up has left the object half done. A Cluster's only gives up on variables, which nothing else reads.
+	if _, isCluster := r.Hub.(*clusterv1.Cluster); runWebhooks && (webhookFaults == nil || isCluster) {
+		webhookFaults = append(webhookFaults, r.callWebhook(func(ctx context.Context) error { return r.kind.validate(ctx, r.client, nil, r.Hub) })...)
+	}
+	r.Faults = distinct(faults, r.certain(r.Value, webhookFaults))
+	return &r.Result
+}
+
+// decodeHub sets Hub, leaving out the values that do not decode, so that the rest is still checked.
+func (r *run) decodeHub() (undecodable []Fault) {
+	hub, err := r.kind.decode(r.ctx, r.Version.Name, r.Value)
+	if err != nil {
+		undecodable = r.kind.undecodable(r.ctx, r.Version.Name, r.Value, nil)
+		rest := runtime.DeepCopyJSON(r.Value)
+		for _, fault := range undecodable {
+			manifest.Delete(rest, fault.Path)
+		}
+		if hub, err = r.kind.decode(r.ctx, r.Version.Name, rest); err != nil {
+			return undecodable
+		}
+	}
+	hub.SetNamespace(cmp.Or(hub.GetNamespace(), metav1.NamespaceDefault))
+	r.Hub = hub
+	return undecodable
+}
+
+// validate checks the schema, after the mutating webhook as a cluster does.
+// For sound v1beta2 the webhook's additions change nothing, and encoding them is skipped.
+func (r *run) validate(mutated bool) (map[string]any, []Fault) {
+	if !mutated || r.Version.Name == model.V1Beta2 {
+		errs := r.Version.Validate(r.Value)
+		if !mutated || len(errs)+len(metavalidation.ValidateLabels(r.Hub.GetLabels(), nil)) == 0 {
+			return r.Value, r.faultsOf(Schema, r.Value, errs)
+		}
+	}
+	written := runtime.DeepCopyJSON(r.Value)
+	manifest.Set(written, manifest.P("metadata.namespace"), r.Hub.GetNamespace())
+	value := r.kind.mutated(r.ctx, r.Version, written, r.Hub)
+	return value, r.faultsOf(Schema, value, r.Version.Validate(value))
+}
+
+func (r *run) callWebhook(webhook func(context.Context) error) []Fault {
+	ctx := admission.NewContextWithRequest(r.ctx, admission.Request{AdmissionRequest: admissionv1.AdmissionRequest{Operation: admissionv1.Create}})
+	if _, isCluster := r.Hub.(*clusterv1.Cluster); isCluster && r.client.Classes == nil {
+		// The webhook would wait two seconds for the class to appear.
+		cancelled, cancel := context.WithCancel(ctx)
+		cancel()
+		ctx = cancelled
+	}
+	err := func() (err error) {
+		defer func() {
+			if cause := recover(); cause != nil { // a cluster refuses the request too
+				err = fmt.Errorf("the webhook fails on this object: %v", cause)
+			}
+		}()
+		return webhook(ctx)
+	}()
+	if err == nil {
+		return nil
+	}
+	return r.webhookFaults(err)
+}

@@ -1,0 +1,164 @@
+package admission
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
+)
+
+// Stage is the part of the cluster that refuses an object.
+type Stage int
+
+// The stages, from the most telling to the least.
+const (
+	UnknownField Stage = iota // strict field validation
+	Schema                    // OpenAPI, list keys and metadata
+	Conversion                // decoding into Cluster API's Go types
+	Rule                      // a CEL rule of the CRD
+	Webhook                   // Cluster API's own code
+)
+
+// Fault is one reason for refusing an object.
+type Fault struct {
+	Stage Stage
+	Path  manifest.Path // in the object's own version; for a missing field, where it would be
+	Hub   manifest.Path // the same in v1beta2, for a Webhook's fault
+	Type  field.ErrorType
+	Value any
+	// Detail is upstream's text.
+	Detail string
+	// OnKey marks a fault in a map's key, not in its value.
+	OnKey bool
+}
+
+// IsMissing reports whether the fault is a field that is required and absent.
+func (f Fault) IsMissing() bool { return f.Stage == Schema && f.Type == field.ErrorTypeRequired }
+
+// IsEmpty reports whether the fault is a mapping with too few keys.
+func (f Fault) IsEmpty() bool {
+	return f.Stage == Schema && strings.Contains(f.Detail, "should have at least") && strings.HasSuffix(f.Detail, "properties")
+}
+
+// IsWrongType reports whether the fault is a value of the wrong type. A wrong format is not one.
+func (f Fault) IsWrongType() bool {
+	_, types, found := strings.Cut(f.Detail, "must be of type ")
+	types, _, _ = strings.Cut(types, ":")
+	first, _, _ := strings.Cut(types, ",")
+	return found && slices.Contains([]string{"string", "integer", "number", "boolean", "object", "array"}, first)
+}
+
+// IsStructural reports whether the fault lies in the object's shape, whatever its values are.
+func (f Fault) IsStructural() bool {
+	return f.Stage == UnknownField || f.IsMissing() || f.IsWrongType()
+}
+
+// Loses reports whether part of what the author wrote, or meant to, is absent from the decoded object.
+func (f Fault) Loses() bool { return f.IsStructural() || f.Stage == Conversion }
+
+func (f Fault) spansFields() bool { return f.Stage == Rule || f.Stage == Webhook }
+
+func (f Fault) blocksRules() bool {
+	return f.Loses() || slices.Contains([]field.ErrorType{field.ErrorTypeNotSupported, field.ErrorTypeTooLong, field.ErrorTypeTooMany, field.ErrorTypeTypeInvalid}, f.Type)
+}
+
+func (r *run) faultsOf(stage Stage, validated map[string]any, errs field.ErrorList) []Fault {
+	var faults []Fault
+	for _, err := range errs {
+		fault := Fault{Stage: stage, Type: err.Type, Value: err.BadValue, Detail: err.Detail}
+		if err.Field != (*field.Path)(nil).String() {
+			fault.Path = manifest.ParseField(validated, err.Field)
+		} else if _, name, found := strings.Cut(err.Detail, " in "); stage == Schema && found && strings.HasPrefix(err.Detail, "Checked value") {
+			fault.Path = manifest.ParseField(validated, name) // a number out of its format's range
+		} else if stage == Schema && strings.HasPrefix(err.Detail, `"`) {
+			fault.Path = manifest.ParseField(validated, strings.Split(err.Detail, `"`)[1]) // anyOf, oneOf and not
+		}
+		if stage == Schema && fault.Path.Under(manifest.Path{"metadata"}) {
+			fault.narrow(validated)
+			r.blameCopiedLabel(&fault)
+		}
+		faults = append(faults, fault)
+	}
+	return faults
+}
+
+// narrow moves a fault from a map or a list to the key or the value in it that is at fault.
+func (f *Fault) narrow(root map[string]any) {
+	bad, ok := f.Value.(string)
+	parent, _ := manifest.Get(root, f.Path)
+	for _, segment := range manifest.Segments(parent) {
+		if child, _ := manifest.Get(parent, manifest.Path{segment}); ok && (segment == bad && !manifest.IsIndex(bad) || child == any(bad)) {
+			f.Path, f.OnKey = f.Path.Child(segment), child != any(bad)
+			return
+		}
+	}
+}
+
+// blameCopiedLabel moves a fault in a label that a webhook has added to the field that the label copies.
+func (r *run) blameCopiedLabel(f *Fault) {
+	for _, source := range []string{"spec.clusterName", "metadata.name"} {
+		if value, _ := manifest.Get(r.Value, manifest.P(source)); value != nil && value == f.Value && !manifest.Has(r.Value, f.Path) {
+			f.Path = manifest.P(source)
+		}
+	}
+}
+
+// distinct keeps one fault for each cause.
+func distinct(faults, webhookFaults []Fault) []Fault {
+	slices.SortStableFunc(faults, func(a, b Fault) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), slices.Compare(a.Path, b.Path)) })
+	slices.SortStableFunc(webhookFaults, func(a, b Fault) int { return slices.Compare(a.Path, b.Path) })
+	var kept []Fault
+	for _, fault := range slices.Concat(faults[:min(len(faults), maxFaults)], webhookFaults[:min(len(webhookFaults), maxFaults)]) {
+		if !slices.ContainsFunc(kept, fault.followsFrom) {
+			kept = append(kept, fault)
+		}
+	}
+	return kept
+}
+
+// maxFaults bounds the work on an object that is wrong throughout.
+const maxFaults = 200
+
+func rank(f Fault) int {
+	if f.IsWrongType() {
+		return -1
+	}
+	return int(f.Stage)
+}
+
+// followsFrom reports whether f would go away if cause were mended.
+func (f Fault) followsFrom(cause Fault) bool {
+	switch {
+	case f.Stage == Webhook && cause.Stage == Webhook:
+		bothMissing := f.Type == field.ErrorTypeRequired && cause.Type == f.Type
+		return f.Path.Equal(cause.Path) && (!bothMissing || f.Detail == cause.Detail)
+	case f.Stage == Webhook && cause.Loses():
+		return f.Path.Overlaps(cause.Path) || !cause.IsMissing() && f.Path.Under(cause.Path.Parent()) || f.readsOtherFields()
+	case f.Stage == Webhook:
+		return f.Path.Overlaps(cause.Path) || f.Path.Parent().Equal(cause.Path.Parent()) && f.Type == field.ErrorTypeRequired
+	case cause.IsWrongType():
+		return f.Path.Under(cause.Path)
+	case cause.Stage == UnknownField:
+		return f.Path.Equal(cause.Path) || f.IsEmpty() && f.Path.Equal(cause.Path.Parent())
+	}
+	return f.Path.Equal(cause.Path) || cause.IsEmpty() && f.IsMissing() && f.Path.Parent().Equal(cause.Path)
+}
+
+// readsOtherFields reports whether a webhook's fault compares its field with a far one, which may be the one that was lost.
+func (f Fault) readsOtherFields() bool {
+	return slices.ContainsFunc([]string{"selector", "cannot be found", "machineInfrastructure", "must be set to the same value", "must be set"}, func(fragment string) bool {
+		return strings.Contains(f.Detail, fragment)
+	})
+}
+
+// hubPath returns where a path of the request's version is in v1beta2.
+func (r *run) hubPath(path manifest.Path) manifest.Path {
+	if r.Version.Name == v1beta1 {
+		path, _ = model.ToV1Beta2(r.Version.Kind.Name, path)
+	}
+	return path
+}

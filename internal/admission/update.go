@@ -1,0 +1,84 @@
+package admission
+
+import (
+	"context"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	corehooks "sigs.k8s.io/cluster-api/core/webhooks/admission"
+
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
+)
+
+// Previous is the settled state that an update replaces.
+type Previous struct {
+	Object *Result
+	// Class is the class that an updated Cluster had.
+	Class *Class
+	// Clusters are those that use an updated class.
+	Clusters []clusterv1.Cluster
+}
+
+// Update returns what only an update refuses: the faults of the transition rules and of the update webhook.
+func Update(ctx context.Context, request Request, previous Previous) []Fault {
+	r := newRun(ctx, request, likelyValues)
+	onCreate := r.create().Faults
+	if request.Partial || slices.ContainsFunc(onCreate, Fault.Loses) {
+		return nil
+	}
+	var faults, webhookFaults []Fault
+	if old, err := previous.Object.Served(ctx, request.Version); err == nil {
+		if previous.Object.version == request.Version {
+			old = previous.Object.Value
+		}
+		faults = r.certain(r.Value, r.faultsOf(Rule, r.Value, r.Version.ValidateRules(ctx, r.Value, old)))
+	}
+	if r.Hub != nil && previous.Object.Hub != nil {
+		webhookFaults = r.certain(r.Value, r.updateWebhook(previous))
+	}
+	return slices.DeleteFunc(distinct(faults, webhookFaults), func(f Fault) bool {
+		return slices.ContainsFunc(onCreate, func(known Fault) bool { return known.Path.Equal(f.Path) })
+	})
+}
+
+func (r *run) updateWebhook(previous Previous) []Fault {
+	r.client.Clusters = previous.Clusters
+	cluster, isCluster := r.Hub.(*clusterv1.Cluster)
+	if !isCluster || !cluster.Spec.Topology.IsDefined() {
+		return r.callWebhook(func(ctx context.Context) error { return r.kind.validate(ctx, r.client, previous.Object.Hub, r.Hub) })
+	}
+	old := previous.Object.Hub.(*clusterv1.Cluster).DeepCopy()
+	r.settle(old, cluster, previous.Class)
+	faults := r.callWebhook(func(ctx context.Context) error {
+		if errs := (&corehooks.Cluster{}).DefaultAndValidateVariables(ctx, cluster, old, r.client.Classes[0]); r.Class != nil && len(errs) > 0 {
+			return apierrors.NewInvalid(clusterv1.GroupVersion.WithKind("Cluster").GroupKind(), cluster.Name, errs)
+		}
+		return nil
+	})
+	faults = append(faults, r.callWebhook(func(ctx context.Context) error { return r.kind.validate(ctx, r.client, old, cluster) })...)
+	if r.Class == nil { // only these do not depend on the class
+		faults = slices.DeleteFunc(faults, func(f Fault) bool {
+			return !f.Hub.Under(manifest.P("spec.topology.version")) && !f.Hub.Under(manifest.P("spec.topology.classRef"))
+		})
+	}
+	return faults
+}
+
+// settle gives the Clusters and the client what the controllers would have made of the old state.
+func (r *run) settle(old, cluster *clusterv1.Cluster, oldClass *Class) {
+	r.client.Contract, r.client.APIVersion, r.client.SettledVersion = model.V1Beta2, model.V1Beta2, old.Spec.Topology.Version
+	if old.Spec.Topology.IsDefined() {
+		generated := clusterv1.ContractVersionedObjectReference{APIGroup: model.ControlPlaneGroup, Kind: "ControlPlane", Name: cluster.Name}
+		old.Spec.ControlPlaneRef, cluster.Spec.ControlPlaneRef = generated, generated
+		cluster.Spec.InfrastructureRef = old.Spec.InfrastructureRef
+	}
+	if r.Class == nil {
+		// An unseen class may list versions, which allows skipping a minor one.
+		unseen := &clusterv1.ClusterClass{Spec: clusterv1.ClusterClassSpec{KubernetesVersions: []string{cluster.Spec.Topology.Version}}}
+		r.client.Classes = []*clusterv1.ClusterClass{Reconcile(unseen, nil).Hub}
+	} else if oldClass != nil {
+		r.client.Classes = append(r.client.Classes, oldClass.Hub)
+	}
+}

@@ -1,0 +1,176 @@
+package gotemplate
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+	"text/template"
+
+	"github.com/Masterminds/sprig/v3"
+
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/placeholder"
+)
+
+// maxValue bounds the bytes and items in what one function returns.
+const maxValue = 512 << 10
+
+func set(names ...string) map[string]bool {
+	members := map[string]bool{}
+	for _, name := range names {
+		members[name] = true
+	}
+	return members
+}
+
+var (
+	mutating = set("set", "unset", "merge", "mustMerge", "mergeOverwrite", "mustMergeOverwrite")
+	// unrepeatable functions are not run: their results are unknown, and some take seconds.
+	unrepeatable = set("randInt", "shuffle", "ago", "bcrypt", "htpasswd", "derivePassword", "encryptAES", "genPrivateKey", "genCA", "genCAWithKey",
+		"genSelfSignedCert", "genSelfSignedCertWithKey", "genSignedCert", "genSignedCertWithKey")
+	// multiplying functions can return as much as the product of their arguments' sizes, or take that long.
+	multiplying = set("repeat", "indent", "nindent", "until", "replace", "join", "wrapWith", "printf", "uniq", "mustUniq",
+		"regexReplaceAll", "mustRegexReplaceAll", "regexReplaceAllLiteral", "mustRegexReplaceAllLiteral")
+	// fixed builtins of text/template return nothing larger than their arguments.
+	fixed = []string{"and", "or", "not", "len", "index", "call", "eq", "ne", "lt", "le", "gt", "ge"}
+)
+
+var functions = sync.OnceValue(func() template.FuncMap {
+	all := template.FuncMap{
+		"print": fmt.Sprint, "printf": fmt.Sprintf, "println": fmt.Sprintln,
+		"html": template.HTMLEscaper, "js": template.JSEscaper, "urlquery": template.URLQueryEscaper,
+	}
+	maps.Copy(all, sprig.HermeticTxtFuncMap())
+	// Sprig's two follow Go's random map order. Any order is right, and a fixed one renders the same bytes each time.
+	all["keys"] = func(dicts ...map[string]any) []string {
+		keys := []string{}
+		for _, dict := range dicts {
+			keys = append(keys, manifest.Keys(dict)...)
+		}
+		return keys
+	}
+	all["values"] = func(dict map[string]any) []any {
+		values := []any{}
+		for _, key := range manifest.Keys(dict) {
+			values = append(values, dict[key])
+		}
+		return values
+	}
+	return all
+})
+
+var functionNames = sync.OnceValue(func() map[string]any {
+	names := maps.Clone(functions())
+	for _, name := range fixed {
+		names[name] = true
+	}
+	return names
+})
+
+// FunctionNames returns the functions that a patch's template may call, in order.
+func FunctionNames() []string { return slices.Sorted(maps.Keys(functionNames())) }
+
+// guarded returns a function that panics with ErrLimit, which text/template makes an error, before it builds too much.
+// It returns nil for the builtins that need no guard.
+func guarded(name string) any {
+	original, ok := functions()[name]
+	if !ok {
+		return nil
+	}
+	if unrepeatable[name] {
+		standIn := placeholder.StandIn("<" + name + ">")
+		return func(...any) string { return standIn }
+	}
+	function := reflect.ValueOf(original)
+	call := function.Call
+	if function.Type().IsVariadic() {
+		call = function.CallSlice
+	}
+	return reflect.MakeFunc(function.Type(), func(args []reflect.Value) []reflect.Value {
+		if expected(name, args) <= 64*maxValue {
+			if results := call(args); size(results[0], 0) <= maxValue {
+				return results
+			}
+		}
+		panic(pastLimit("%s would return more than %d KiB", name, maxValue>>10))
+	}).Interface()
+}
+
+// expected estimates the most that a call can build.
+func expected(name string, args []reflect.Value) float64 {
+	switch {
+	case name == "seq" || name == "untilStep":
+		var bounds []float64
+		for _, arg := range args {
+			if arg.CanInt() {
+				bounds = append(bounds, float64(arg.Int()))
+				continue
+			}
+			for _, item := range arg.Seq2() {
+				bounds = append(bounds, float64(item.Int()))
+			}
+		}
+		return 32 * (slices.Max(append(bounds, 0)) - slices.Min(append(bounds, 0)))
+	case name == "printf":
+		return printfWidth(args[0].String()) + float64(args[0].Len()*size(args[1], 0))/4
+	case name == "until":
+		return 32 * magnitude(args[0])
+	case name == "uniq" || name == "mustUniq":
+		return magnitude(args[0]) * magnitude(args[0]) / 16
+	case multiplying[name]:
+		// Of three arguments, the last two are the text and what is put into it.
+		return magnitude(args[len(args)-2]) * magnitude(args[len(args)-1])
+	}
+	total := 0
+	for _, arg := range args {
+		total += size(arg, 0)
+	}
+	return float64(total)
+}
+
+// printfWidth adds up a format's numbers, which bound its padding.
+func printfWidth(format string) (total float64) {
+	number := 0.0
+	for _, c := range format + " " {
+		switch {
+		case '0' <= c && c <= '9':
+			number = min(10*number+float64(c-'0'), 1e6) // fmt's own limit
+		case c == '*':
+			total += 1e6
+		default:
+			total, number = total+number, 0
+		}
+	}
+	return total
+}
+
+func magnitude(value reflect.Value) float64 {
+	if value.CanInt() {
+		return max(float64(value.Int()), -float64(value.Int()))
+	}
+	return float64(size(value, 0))
+}
+
+// size counts bytes and items. It stops soon after maxValue, so a value that contains itself is simply too large.
+func size(value reflect.Value, depth int) int {
+	const maxDepth = 100
+	if depth > maxDepth {
+		return maxValue + 1
+	}
+	total := 1
+	switch value.Kind() {
+	case reflect.String:
+		total += value.Len()
+	case reflect.Interface:
+		return size(value.Elem(), depth)
+	case reflect.Slice, reflect.Map:
+		for _, item := range value.Seq2() {
+			if total += size(item, depth+1); total > maxValue {
+				break
+			}
+		}
+	}
+	return total
+}
