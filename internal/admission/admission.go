@@ -108,7 +108,7 @@ func (r *run) create() *Result {
 	validated, schemaFaults := r.validate(runWebhooks && r.kind.mutates && undecodable == nil)
 	faults = r.certain(validated, slices.Concat(faults, schemaFaults, undecodable))
 	if !r.Partial && !slices.ContainsFunc(faults, Fault.blocksRules) {
-		faults = append(faults, r.certain(validated, r.faultsOf(Rule, validated, r.Version.ValidateRules(r.ctx, validated, nil)))...)
+		faults = append(faults, r.certain(validated, faultsOf(Rule, validated, r.Version.ValidateRules(r.ctx, validated, nil)))...)
 	}
 	// A defaulter that gave up has left the object half done. A Cluster's only gives up on variables, which nothing else reads.
 	if _, isCluster := r.Hub.(*clusterv1.Cluster); runWebhooks && (webhookFaults == nil || isCluster) {
@@ -142,13 +142,13 @@ func (r *run) validate(mutated bool) (map[string]any, []Fault) {
 	if !mutated || r.Version.Name == model.V1Beta2 {
 		errs := r.Version.Validate(r.Value)
 		if !mutated || len(errs)+len(metavalidation.ValidateLabels(r.Hub.GetLabels(), nil)) == 0 {
-			return r.Value, r.faultsOf(Schema, r.Value, errs)
+			return r.Value, faultsOf(Schema, r.Value, errs)
 		}
 	}
 	written := runtime.DeepCopyJSON(r.Value)
 	manifest.Set(written, manifest.P("metadata.namespace"), r.Hub.GetNamespace())
 	value := r.kind.mutated(r.ctx, r.Version, written, r.Hub)
-	return value, r.faultsOf(Schema, value, r.Version.Validate(value))
+	return value, faultsOf(Schema, value, r.Version.Validate(value))
 }
 
 func (r *run) callWebhook(webhook func(context.Context) error) []Fault {

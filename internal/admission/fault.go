@@ -5,10 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/shape"
+	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
 // Stage is the part of the cluster that refuses an object.
@@ -66,7 +69,17 @@ func (f Fault) blocksRules() bool {
 	return f.Loses() || slices.Contains([]field.ErrorType{field.ErrorTypeNotSupported, field.ErrorTypeTooLong, field.ErrorTypeTooMany, field.ErrorTypeTypeInvalid}, f.Type)
 }
 
-func (r *run) faultsOf(stage Stage, validated map[string]any, errs field.ErrorList) []Fault {
+// CheckValue returns the faults of a value alone against a part of a schema.
+func CheckValue(s *shape.Schema, value any) []Fault {
+	var faults []Fault
+	decoded := runtime.DeepCopyJSONValue(value)
+	for _, name := range shape.Decode(s, decoded) {
+		faults = append(faults, Fault{Stage: UnknownField, Path: manifest.ParseField(value, name)})
+	}
+	return distinct(append(faults, faultsOf(Schema, decoded, shape.NewValidator(s).Validate(decoded))...), nil)
+}
+
+func faultsOf(stage Stage, validated any, errs field.ErrorList) []Fault {
 	var faults []Fault
 	for _, err := range errs {
 		fault := Fault{Stage: stage, Type: err.Type, Value: err.BadValue, Detail: err.Detail}
@@ -79,7 +92,7 @@ func (r *run) faultsOf(stage Stage, validated map[string]any, errs field.ErrorLi
 		}
 		if stage == Schema && fault.Path.Under(manifest.Path{"metadata"}) {
 			fault.narrow(validated)
-			r.blameCopiedLabel(&fault)
+			fault.blameCopiedLabel(validated)
 		}
 		faults = append(faults, fault)
 	}
@@ -87,7 +100,7 @@ func (r *run) faultsOf(stage Stage, validated map[string]any, errs field.ErrorLi
 }
 
 // narrow moves a fault from a map or a list to the key or the value in it that is at fault.
-func (f *Fault) narrow(root map[string]any) {
+func (f *Fault) narrow(root any) {
 	bad, ok := f.Value.(string)
 	parent, _ := manifest.Get(root, f.Path)
 	for _, segment := range manifest.Segments(parent) {
@@ -99,9 +112,9 @@ func (f *Fault) narrow(root map[string]any) {
 }
 
 // blameCopiedLabel moves a fault in a label that a webhook has added to the field that the label copies.
-func (r *run) blameCopiedLabel(f *Fault) {
+func (f *Fault) blameCopiedLabel(root any) {
 	for _, source := range []string{"spec.clusterName", "metadata.name"} {
-		if value, _ := manifest.Get(r.Value, manifest.P(source)); value != nil && value == f.Value && !manifest.Has(r.Value, f.Path) {
+		if value, _ := manifest.Get(root, manifest.P(source)); value != nil && f.Path.Parent().Last() == "labels" && value == f.Value && strings.HasPrefix(f.Path.Last(), workspace.CoreGroup) {
 			f.Path = manifest.P(source)
 		}
 	}

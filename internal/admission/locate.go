@@ -25,7 +25,7 @@ func (r *run) webhookFaults(err error) []Fault {
 		fault.Path = manifest.ParseField(hub, cause.Field)
 		r.repair(&fault, hub)
 		fault.Hub, fault.Path = fault.Path, r.authorPath(fault.Path, hub)
-		if value, _ := manifest.Get(hub, fault.Hub); !manifest.Has(r.Value, fault.Path) && manifest.HoldsUnknown(value) && isVariableValue(fault.Hub) {
+		if value, _ := manifest.Get(hub, fault.Hub); !manifest.Has(r.Value, fault.Path) && manifest.HoldsUnknown(value) && model.IsVariableValue(fault.Hub) {
 			continue // a default from the class, with a placeholder in it
 		}
 		faults = append(faults, fault)
@@ -107,7 +107,7 @@ func (r *run) repair(f *Fault, hub map[string]any) {
 	if !manifest.Has(hub, f.Path) && f.Type != field.ErrorTypeRequired {
 		f.Path = search(hub, f.Path, f.Value)
 	}
-	if !isVariableValue(f.Path) {
+	if !model.IsVariableValue(f.Path) {
 		f.narrow(hub)
 	}
 }
@@ -142,19 +142,4 @@ func (r *run) authorPath(path manifest.Path, hub map[string]any) manifest.Path {
 		return old[:len(move.Old)].Child(manifest.String(hub, path[:len(move.New)+1].Child("name")))
 	}
 	return old
-}
-
-// variableEntry returns the name and value pair of a Cluster that a path lies in, or nil.
-func variableEntry(path manifest.Path) manifest.Path {
-	for _, place := range model.VariablePlaces {
-		if entry := manifest.P(place + ".*"); path.Under(entry) {
-			return path[:len(entry)]
-		}
-	}
-	return nil
-}
-
-func isVariableValue(path manifest.Path) bool {
-	entry := variableEntry(path)
-	return entry != nil && path.Under(entry.Child("value"))
 }

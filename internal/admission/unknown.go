@@ -40,7 +40,7 @@ func (r *run) fitStandIns(values standInValues) {
 		if !ok || !placeholder.IsUnknown(written) {
 			return
 		}
-		if r.kind != nil && !isVariableValue(path) && (path.Last() == "version" || path.Field() == "kubernetesVersions") {
+		if r.kind != nil && !model.IsVariableValue(path) && (path.Last() == "version" || path.Field() == "kubernetesVersions") {
 			manifest.Set(r.Value, path, placeholder.VersionStandIn(written))
 		} else if fitted := r.fit(path, written, values); fitted != nil {
 			manifest.Set(r.Value, path, fitted)
@@ -50,7 +50,10 @@ func (r *run) fitStandIns(values standInValues) {
 }
 
 func (r *run) fit(path manifest.Path, written string, values standInValues) any {
-	s := r.schemaAt(path)
+	s := shape.At(r.Version.Schema(), path)
+	if r.Class != nil && model.IsVariableValue(path) {
+		s = r.Class.Model.ValueSchema(r.Object, path)
+	}
 	_, move := model.ToV1Beta2(r.Version.Kind.Name, path)
 	switch {
 	case s != nil && (s.XIntOrString || s.Type != "" && s.Type != "string" && r.isUntyped(path)):
@@ -63,18 +66,6 @@ func (r *run) fit(path manifest.Path, written string, values standInValues) any 
 		return "10m"
 	case path.Last() == clusterv1.AutoscalerMinSizeAnnotation || path.Last() == clusterv1.AutoscalerMaxSizeAnnotation:
 		return "3"
-	}
-	return nil
-}
-
-// schemaAt looks into a Cluster's variables too.
-func (r *run) schemaAt(path manifest.Path) *shape.Schema {
-	if r.Class == nil || !isVariableValue(path) {
-		return shape.At(r.Version.Schema(), path)
-	}
-	entry := variableEntry(path)
-	if variable := r.Class.Model.Variable(manifest.String(r.Object, entry.Child("name"))); variable != nil {
-		return shape.At(variable.Schema, path[len(entry)+1:])
 	}
 	return nil
 }
@@ -147,7 +138,7 @@ func (r *run) dependsOnPlaceholder(validated map[string]any, f Fault) bool {
 	case manifest.TypeName(value) == "string":
 		return manifest.HoldsUnknown(value) && !strings.Contains(f.Detail, "must be unique") && !r.clusterNamesDiffer(f)
 	}
-	readsWhole := isVariableValue(f.Path) || f.Stage == Schema && f.Type == field.ErrorTypeNotSupported || f.Stage == Conversion ||
+	readsWhole := model.IsVariableValue(f.Path) || f.Stage == Schema && f.Type == field.ErrorTypeNotSupported || f.Stage == Conversion ||
 		slices.ContainsFunc(f.Path, func(segment string) bool {
 			return segment == "openAPIV3Schema" || strings.HasSuffix(strings.ToLower(segment), "selector") && !f.Path.Under(manifest.P("spec.patches"))
 		})

@@ -33,7 +33,7 @@ func Update(ctx context.Context, request Request, previous Previous) []Fault {
 		if previous.Object.version == request.Version {
 			old = previous.Object.Value
 		}
-		faults = r.certain(r.Value, r.faultsOf(Rule, r.Value, r.Version.ValidateRules(ctx, r.Value, old)))
+		faults = r.certain(r.Value, faultsOf(Rule, r.Value, r.Version.ValidateRules(ctx, r.Value, old)))
 	}
 	if r.Hub != nil && previous.Object.Hub != nil {
 		webhookFaults = r.certain(r.Value, r.updateWebhook(previous))

@@ -39,6 +39,30 @@ func readText(path string) (string, error) {
 
 // Parse reads a configuration from its text, and the variable files that it names.
 func Parse(path, content string, rules map[string]string) *Config {
+	return parse(path, content, rules, readText)
+}
+
+// VariablesAt returns the variables that the configuration gave when its files had other texts, by path.
+// A variable file that is not among them, as one that git ignores, is read as it is now.
+func (c *Config) VariablesAt(texts map[string]string) map[string]string {
+	content, existed := texts[c.Path]
+	if !existed {
+		return c.Variables
+	}
+	return parse(c.Path, content, nil, func(path string) (string, error) {
+		if content, ok := texts[path]; ok {
+			return content, nil
+		}
+		return readText(path)
+	}).Variables
+}
+
+// DependsOn reports whether path is the configuration file or one of its variable files.
+func (c *Config) DependsOn(path string) bool {
+	return path == c.Path || slices.ContainsFunc(c.VariableFiles, func(name string) bool { return c.Resolve(name) == path })
+}
+
+func parse(path, content string, rules map[string]string, read func(string) (string, error)) *Config {
 	c := &Config{Path: path, Source: manifest.Parse(content, placeholder.Values{}), Variables: map[string]string{}}
 	for _, problem := range c.Source.Problems {
 		c.Problems = append(c.Problems, Problem{problem.Span, problem.Message})
@@ -65,7 +89,7 @@ func Parse(path, content string, rules map[string]string) *Config {
 		c.Reportf(nil, "%v", err)
 	}
 	c.checkPatterns(settings)
-	c.readVariables(document)
+	c.readVariables(document, read)
 	return c
 }
 
@@ -113,9 +137,9 @@ func (c *Config) checkPatterns(settings map[string]any) {
 	}
 }
 
-func (c *Config) readVariables(document *manifest.Document) {
+func (c *Config) readVariables(document *manifest.Document, read func(string) (string, error)) {
 	for i, name := range c.VariableFiles {
-		values, err := readVariableFile(c.Resolve(name))
+		values, err := readVariableFile(c.Resolve(name), read)
 		if err != nil {
 			c.Reportf(manifest.P("variableFiles").Index(i), "%s cannot be read: %v", name, err)
 		}
@@ -141,8 +165,8 @@ func scalarsAsWritten(document *manifest.Document, path manifest.Path) (values m
 	return values, others
 }
 
-func readVariableFile(path string) (map[string]string, error) {
-	content, err := readText(path)
+func readVariableFile(path string, read func(string) (string, error)) (map[string]string, error) {
+	content, err := read(path)
 	if err != nil {
 		return nil, err
 	}

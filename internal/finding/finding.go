@@ -105,3 +105,19 @@ func Edits(findings []Finding, unsafe bool) (edits []text.Edit, fixed int) {
 	}
 	return edits, fixed
 }
+
+// Fixed returns the text of each file, by path, after its Edits, and how many findings those fix.
+func Fixed(findings []Finding, unsafe bool) (texts map[string]string, fixed int) {
+	texts = map[string]string{}
+	byFile := map[*workspace.File][]Finding{}
+	for _, f := range findings {
+		byFile[f.File] = append(byFile[f.File], f)
+	}
+	for file, own := range byFile {
+		edits, n := Edits(own, unsafe)
+		if after, err := text.Apply(file.Text, edits); err == nil && after != file.Text {
+			texts[file.Path], fixed = after, fixed+n
+		}
+	}
+	return texts, fixed
+}

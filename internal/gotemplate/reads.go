@@ -31,6 +31,8 @@ type Read struct {
 	Use   Use
 	// Guarded marks a read under a condition on the same value, or one that has a default.
 	Guarded bool
+	// Conditional marks a read under a condition on any value.
+	Conditional bool
 	// Compared is the literal that eq, ne, lt, le, gt or ge compares the value with.
 	Compared *Literal
 }
@@ -262,7 +264,7 @@ func (f *readFinder) add(s scope, variable string, start, baseLength int, fields
 	if base == nil {
 		return none
 	}
-	read := Read{Path: *base, Span: text.Span{Start: start, End: start + baseLength}}
+	read := Read{Path: *base, Conditional: len(s.guards) > 0, Span: text.Span{Start: start, End: start + baseLength}}
 	read.addFields(read.Span.End, fields)
 	read.Guarded = s.guarding(read.Path)
 	f.reads = append(f.reads, read)

@@ -6,6 +6,8 @@ package manifest
 
 import (
 	"fmt"
+	"regexp"
+	"sort"
 	"strings"
 	"sync"
 
@@ -115,6 +117,22 @@ func Parse(source string, values placeholder.Values) *File {
 func IsCRD(document string) bool {
 	const line = "kind: CustomResourceDefinition"
 	return strings.HasPrefix(document, line) || strings.Contains(document, "\n"+line)
+}
+
+var secretKind = regexp.MustCompile(`kind"?\s*:?\s*["']?Secret["']?\s*(#|,|\}|\r?\n|$)`)
+
+// HoldsSecret reports whether the document is, or lists, a Secret. It works on a broken document too.
+func (d *Document) HoldsSecret() bool {
+	kind := String(d.Value, Path{"kind"})
+	return kind == "Secret" || (kind == "" || strings.HasSuffix(kind, "List")) && secretKind.MatchString(d.body)
+}
+
+// DocumentAt returns the document that holds an offset, or nil.
+func (f *File) DocumentAt(offset int) *Document {
+	if i := sort.Search(len(f.Documents), func(i int) bool { return f.Documents[i].Span.Start > offset }); i > 0 {
+		return f.Documents[i-1]
+	}
+	return nil
 }
 
 // Lines returns the file's line index.

@@ -285,17 +285,3 @@ func PatchSchema(catalog *schema.Catalog, definition *Definition, described bool
 var KeptByPatching = []manifest.Path{
 	manifest.P("spec.template.spec"), manifest.P("spec.template.metadata.labels"), manifest.P("spec.template.metadata.annotations"),
 }
-
-// VariablePlaces are the patterns, in a Cluster, of the lists that give variables values.
-var VariablePlaces = []string{
-	"spec.topology.variables", "spec.topology.controlPlane.variables.overrides",
-	"spec.topology." + deployments + ".variables.overrides", "spec.topology." + pools + ".variables.overrides",
-}
-
-// VariableEntries returns the path of each name and value pair in a Cluster, overrides included.
-func VariableEntries(cluster map[string]any) (entries []manifest.Path) {
-	for _, place := range VariablePlaces {
-		entries = append(entries, manifest.Expand(cluster, manifest.P(place+".*"))...)
-	}
-	return entries
-}

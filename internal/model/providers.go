@@ -134,3 +134,21 @@ var OwnedFields = func() []OwnedField {
 	}
 	return fields
 }()
+
+// providerPrefixes gives clusterctl's name for the provider whose kinds start with a prefix.
+var providerPrefixes = []struct{ prefix, provider string }{
+	{"AWS", "aws"}, {"EKS", "aws"}, {"Nodeadm", "aws"}, {"ROSA", "aws"}, {"Azure", "azure"}, {"Docker", "docker"}, {"Dev", "docker"},
+	{"GCP", "gcp"}, {"GKE", "gcp"}, {"HCloud", "hetzner"}, {"Hetzner", "hetzner"}, {"Kamaji", "kamaji"}, {"Kubevirt", "kubevirt"},
+	{"Metal3", "metal3"}, {"Nutanix", "nutanix"}, {"OCI", "oci"}, {"OpenStack", "openstack"}, {"Proxmox", "proxmox"},
+	{"RKE2", "rke2"}, {"Talos", "talos"}, {"VSphere", "vsphere"},
+}
+
+// ProviderOf returns clusterctl's name for the provider of a kind, or "".
+func ProviderOf(kind string) string {
+	for _, row := range providerPrefixes {
+		if strings.HasPrefix(kind, row.prefix) {
+			return row.provider
+		}
+	}
+	return ""
+}

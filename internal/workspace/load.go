@@ -39,6 +39,8 @@ type Workspace struct {
 	Roots []string
 	// Asked are the paths asked for. Findings are reported for the files under them alone.
 	Asked []string
+
+	options Options
 }
 
 // Load reads the files under some paths. The files of each .capi-ls.yaml form a workspace, and so do all the rest.
@@ -101,7 +103,7 @@ func load(configPath string, asked []string, options Options) (loaded *Workspace
 	if err != nil {
 		return nil, nil, err
 	}
-	loaded = &Workspace{Snapshot: &Snapshot{Settings: settings}, Asked: asked, Roots: asked}
+	loaded = &Workspace{Snapshot: &Snapshot{Settings: settings}, Asked: asked, Roots: asked, options: options}
 	// Piped text is usually rendered from the workspace's own files, which would only shadow it.
 	if configPath != "" && !slices.Equal(asked, []string{Stdin}) {
 		loaded.Roots = []string{filepath.Dir(configPath)}
@@ -118,7 +120,7 @@ func load(configPath string, asked []string, options Options) (loaded *Workspace
 
 // LoadSettings reads a configuration, which may be "" for none, and the CRDs that it and the options name.
 func LoadSettings(configPath string, options Options) (settings Settings, err error) {
-	settings = Settings{Config: &config.Config{}, Variables: map[string]string{}}
+	settings = Settings{Config: &config.Config{}}
 	if settings.Builtin, err = schema.Builtin(); err != nil {
 		return settings, err
 	}
@@ -127,9 +129,7 @@ func LoadSettings(configPath string, options Options) (settings Settings, err er
 			return settings, err
 		}
 	}
-	for _, values := range []map[string]string{options.Environment, settings.Config.Variables, options.Variables} {
-		maps.Copy(settings.Variables, values)
-	}
+	settings.Variables = options.variablesWith(settings.Config.Variables)
 	bundle := configuredCRDs(settings.Config)
 	for _, path := range options.CRDs {
 		found, err := crd.ReadPath(path)
@@ -140,6 +140,19 @@ func LoadSettings(configPath string, options Options) (settings Settings, err er
 	}
 	settings.Supplied = schema.NewCatalog(bundle)
 	return settings, nil
+}
+
+func (o Options) variablesWith(configured map[string]string) map[string]string {
+	variables := map[string]string{}
+	for _, values := range []map[string]string{o.Environment, configured, o.Variables} {
+		maps.Copy(variables, values)
+	}
+	return variables
+}
+
+// VariablesAt returns the workspace's variables as they were when its configuration had other texts, by path.
+func (w *Workspace) VariablesAt(texts map[string]string) map[string]string {
+	return w.options.variablesWith(w.Config.VariablesAt(texts))
 }
 
 func configuredCRDs(c *config.Config) (bundle crd.Bundle) {

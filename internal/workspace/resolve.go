@@ -90,3 +90,25 @@ func (f *File) hides(kind string) bool {
 	}
 	return false
 }
+
+// Counterpart returns this snapshot's version of an object of another: the one of the same kind, namespace and name.
+// Among several it takes the one in the same file; one in another file counts only if it is gone from there, and so has moved.
+func (s *Snapshot) Counterpart(object *Object, other *Snapshot) *Object {
+	name := objectName{groupKind{object.Group(), object.Kind}, object.Name}
+	var moved []*Object
+	for _, candidate := range s.index().byName[name] {
+		if candidate.Namespace != object.Namespace {
+			continue
+		}
+		if candidate.File.Path == object.File.Path {
+			return candidate
+		}
+		if !slices.ContainsFunc(other.index().byName[name], func(o *Object) bool { return o.File.Path == candidate.File.Path }) {
+			moved = append(moved, candidate)
+		}
+	}
+	if len(moved) == 1 {
+		return moved[0]
+	}
+	return nil
+}

@@ -82,6 +82,19 @@ func (s *Snapshot) Without(paths ...string) *Snapshot {
 	return s.derive(files)
 }
 
+// WithVariables returns the same files with other values for their placeholders.
+func (s *Snapshot) WithVariables(variables map[string]string) *Snapshot {
+	if maps.Equal(variables, s.Variables) {
+		return s
+	}
+	settings, texts := s.Settings, map[string]string{}
+	settings.Variables = variables
+	for path, file := range s.files {
+		texts[path] = file.Text
+	}
+	return NewSnapshot(settings, texts)
+}
+
 // WithoutDefaults returns the snapshot with every defaulted placeholder unknown, or s itself if there is none.
 func (s *Snapshot) WithoutDefaults() *Snapshot { return s.withoutDefaults() }
 
