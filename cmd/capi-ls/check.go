@@ -1,0 +1,141 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/capi-ls/capi-ls/diagnostics"
+	"github.com/capi-ls/capi-ls/internal/finding"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/report"
+	"github.com/capi-ls/capi-ls/internal/revision"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+type checkCommand struct {
+	workspaceFlags
+	fixFlags
+	format, failOn choice
+	base           string
+}
+
+func newCheckCommand() *cobra.Command {
+	c := &checkCommand{
+		format: choice{"text", manifest.Keys(report.Formats)},
+		failOn: choice{"", []string{string(finding.Error), string(finding.Warning), string(finding.Info)}},
+	}
+	cmd := &cobra.Command{
+		Use:   "check [PATH...|-]",
+		Short: "Report what a management cluster would refuse, fail on, or ignore",
+		Long: `Check files, folders or standard input. With no path, check the working directory.
+
+Exit codes: 0 clean, 1 findings at or above --fail-on, 2 could not run.`,
+		Example: `  capi-ls check --crds provider-components.yaml clusters/
+  capi-ls check --base origin/main --format github
+  kustomize build overlays/prod | capi-ls check -`,
+		RunE: c.run,
+	}
+	c.workspaceFlags.register(cmd)
+	c.fixFlags.register(cmd)
+	c.format.register(cmd, "format", "the output format")
+	c.failOn.register(cmd, "fail-on", "the least severity that fails the run (default error, or warning with --base)")
+	cmd.Flags().StringVar(&c.base, "base", "", "report only what is new since the git revision `REF`, and apply the update rules")
+	return cmd
+}
+
+func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
+	if err := c.fixFlags.validate(paths); err != nil {
+		return err
+	}
+	workspaces, err := c.load(cmd, paths)
+	if err != nil {
+		return err
+	}
+	out := cmd.OutOrStdout()
+	options := report.Options{Color: isTerminal(out) && os.Getenv("NO_COLOR") == "", FailOn: finding.Error, Version: ownVersion()}
+	if c.base != "" {
+		options.FailOn = finding.Warning
+	}
+	options.FailOn = cmp.Or(finding.Severity(c.failOn.value), options.FailOn)
+	var all finding.Report
+	for _, w := range workspaces {
+		found, err := c.check(cmd, w)
+		if err != nil {
+			return err
+		}
+		all.Add(found)
+		for _, file := range w.Reported() {
+			if len(file.Objects) > 0 {
+				options.Files = append(options.Files, file.Path)
+			}
+		}
+	}
+	slices.SortStableFunc(all.Findings, func(a, b finding.Finding) int { return cmp.Compare(a.File.Path, b.File.Path) })
+	if !c.diff {
+		err = report.Formats[c.format.value](out, all, options)
+	}
+	switch {
+	case err != nil:
+		return err
+	case len(all.Failures) > 0:
+		return errors.New(strings.Join(all.Failures, "\n"))
+	case slices.ContainsFunc(all.Findings, func(f finding.Finding) bool { return f.Severity.AtLeast(options.FailOn) }):
+		return errFindings
+	}
+	return nil
+}
+
+func (c *checkCommand) check(cmd *cobra.Command, w *workspace.Workspace) (found finding.Report, err error) {
+	var options diagnostics.Options
+	if c.base != "" {
+		if options.Base, err = revision.Load(cmd.Context(), w, c.base); err != nil {
+			return found, err
+		}
+	}
+	check := func() (finding.Report, error) {
+		if isTerminal(cmd.ErrOrStderr()) {
+			bar := progress{out: cmd.ErrOrStderr(), next: time.Now().Add(time.Second)}
+			options.Progress = bar.show
+			defer bar.clear()
+		}
+		return diagnostics.Check(cmd.Context(), w.Snapshot, w.Reported(), options)
+	}
+	if c.fix || c.diff {
+		return c.applyFixes(cmd, w, check)
+	}
+	return check()
+}
+
+// progress keeps one line up to date on a terminal, once a run has taken a while.
+type progress struct {
+	mutex sync.Mutex
+	out   io.Writer
+	next  time.Time
+	shown bool
+}
+
+const clearLine = "\r\x1b[K"
+
+func (p *progress) show(done, total int) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if time.Now().After(p.next) {
+		p.next, p.shown = time.Now().Add(100*time.Millisecond), true
+		_, _ = fmt.Fprintf(p.out, "%schecking: %d of %d objects", clearLine, done, total)
+	}
+}
+
+func (p *progress) clear() {
+	if p.shown {
+		_, _ = io.WriteString(p.out, clearLine)
+	}
+}

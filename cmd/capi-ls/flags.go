@@ -1,0 +1,90 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/capi-ls/capi-ls/internal/rulebook"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+// workspaceFlags are the flags of every command that reads manifests.
+type workspaceFlags struct {
+	crds, variables []string
+	environment     bool
+}
+
+func (f *workspaceFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.crds, "crds", nil, "read provider CRDs from `PATH`, a file or a folder (repeatable)")
+	cmd.Flags().StringArrayVar(&f.variables, "var", nil, "give a ${NAME} placeholder a value, as `NAME=VALUE` (repeatable)")
+	cmd.Flags().BoolVar(&f.environment, "env", false, "take the values of placeholders from the environment too")
+}
+
+func (f *workspaceFlags) options() (workspace.Options, error) {
+	options := workspace.Options{CRDs: f.crds, Variables: map[string]string{}, Environment: map[string]string{}, Rules: rulebook.Summaries()}
+	for _, assignment := range f.variables {
+		name, value, found := strings.Cut(assignment, "=")
+		if !found || name == "" {
+			return options, fmt.Errorf("--var takes NAME=VALUE, not %q", assignment)
+		}
+		options.Variables[name] = value
+	}
+	if f.environment {
+		for _, assignment := range os.Environ() {
+			name, value, _ := strings.Cut(assignment, "=")
+			options.Environment[name] = value
+		}
+	}
+	return options, nil
+}
+
+// load reads the workspaces of some paths, or of the working directory. A mistake in a configuration is an error.
+func (f *workspaceFlags) load(cmd *cobra.Command, paths []string) ([]*workspace.Workspace, error) {
+	options, err := f.options()
+	if err != nil {
+		return nil, err
+	}
+	if options.Stdin = cmd.InOrStdin(); len(paths) == 0 {
+		paths = []string{"."}
+	}
+	workspaces, err := workspace.Load(paths, options)
+	for _, w := range workspaces {
+		err = errors.Join(err, w.Config.Err())
+	}
+	return workspaces, err
+}
+
+// choice is a flag with a fixed set of values, which the shell completes.
+type choice struct {
+	value   string
+	allowed []string
+}
+
+func (c *choice) String() string { return c.value }
+
+func (c *choice) Type() string { return strings.Join(c.allowed, "|") }
+
+func (c *choice) Set(value string) error {
+	if !slices.Contains(c.allowed, value) {
+		return fmt.Errorf("it takes %s", strings.Join(c.allowed, ", "))
+	}
+	c.value = value
+	return nil
+}
+
+func (c *choice) register(cmd *cobra.Command, name, usage string) {
+	cmd.Flags().Var(c, name, usage)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(c.allowed, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}

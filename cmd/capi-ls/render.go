@@ -1,0 +1,107 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/capi-ls/capi-ls/internal/analysis"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/parallel"
+	"github.com/capi-ls/capi-ls/internal/placeholder"
+	"github.com/capi-ls/capi-ls/internal/render"
+	"github.com/capi-ls/capi-ls/internal/report"
+	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+type renderCommand struct {
+	workspaceFlags
+	cluster string
+	explain bool
+}
+
+func newRenderCommand() *cobra.Command {
+	c := &renderCommand{}
+	cmd := &cobra.Command{
+		Use:   "render [PATH...|-]",
+		Short: "Print the objects that each Cluster's topology generates",
+		Long: `Print the objects that each Cluster's topology generates, with its class's patches applied.
+Standard error says what could not be applied.
+
+Exit codes: 0 rendered, 1 a Cluster could not be rendered or would fail to reconcile, 2 could not run.`,
+		RunE: c.run,
+	}
+	c.register(cmd)
+	cmd.Flags().StringVar(&c.cluster, "cluster", "", "render only the Cluster with this `NAME`, or NAMESPACE/NAME")
+	cmd.Flags().BoolVar(&c.explain, "explain", false, "comment each patched field with its patch, file and line")
+	return cmd
+}
+
+func (c *renderCommand) run(cmd *cobra.Command, paths []string) error {
+	workspaces, err := c.load(cmd, paths)
+	if err != nil {
+		return err
+	}
+	var names []string
+	var result error
+	rendered := 0
+	for _, w := range workspaces {
+		var clusters []*workspace.Object
+		for _, file := range w.Reported() {
+			if problem := unreadablePart(file); problem != "" {
+				cmd.PrintErrln(report.Printable(problem))
+				result = errFindings
+			}
+			for _, object := range file.Objects {
+				if name := placeholder.Restore(object.Name); object.Is("Cluster") && manifest.Has(object.Value, manifest.P("spec.topology")) && !w.IsFragment(object) {
+					if names = append(names, name); c.cluster == "" || c.cluster == name || c.cluster == object.Namespace+"/"+name {
+						clusters = append(clusters, object)
+					}
+				}
+			}
+		}
+		a := analysis.New(cmd.Context(), w.Snapshot)
+		for i, output := range parallel.Map(clusters, func(cluster *workspace.Object) render.Output { return render.Cluster(a, cluster, c.explain) }) {
+			if rendered++; output.Err != nil || output.Failed {
+				result = errFindings
+			}
+			if err := printRendered(cmd, clusters[i], output); err != nil {
+				return err
+			}
+		}
+	}
+	switch {
+	case rendered > 0:
+		return result
+	case names != nil:
+		return fmt.Errorf("no Cluster with a topology is named %q; there is %s", c.cluster, text.List(names, 10))
+	}
+	return errors.New("there is no Cluster with a topology in these files")
+}
+
+func unreadablePart(file *workspace.File) string {
+	if file.Err != nil {
+		return fmt.Sprintf("%s cannot be read: %v", report.Path(file.Path), file.Err)
+	}
+	for _, problem := range file.Problems {
+		if problem.Kind != manifest.DuplicateKey {
+			return fmt.Sprintf("%s:%d: a document cannot be read; `capi-ls check` says why", report.Path(file.Path), file.Lines().Position(problem.Span.Start).Line)
+		}
+	}
+	return ""
+}
+
+func printRendered(cmd *cobra.Command, cluster *workspace.Object, output render.Output) error {
+	notes := output.Notes
+	if output.Err != nil {
+		notes = []string{"not rendered: " + output.Err.Error()}
+	}
+	for _, note := range notes {
+		cmd.PrintErrln(report.Printable(fmt.Sprintf("%s: Cluster %q: %s", report.Path(cluster.File.Path), placeholder.Restore(cluster.Name), note)))
+	}
+	_, err := io.WriteString(cmd.OutOrStdout(), output.YAML)
+	return err
+}

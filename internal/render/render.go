@@ -1,0 +1,174 @@
+// Package render writes the objects that a Cluster generates as YAML, the same bytes every time.
+//
+// It does no I/O, and knows nothing of rules.
+package render
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/capi-ls/capi-ls/internal/analysis"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/placeholder"
+	"github.com/capi-ls/capi-ls/internal/topology"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+// Output is a rendered Cluster.
+type Output struct {
+	YAML string
+	// Notes say what could not be applied, and why.
+	Notes []string
+	// Failed marks a Cluster that a real topology controller would fail on.
+	Failed bool
+	// Err says why nothing could be rendered.
+	Err error
+}
+
+// Cluster renders one Cluster. With explain, a comment on each patched field names the patch and its file and line.
+func Cluster(a *analysis.Analysis, cluster *workspace.Object, explain bool) Output {
+	simulation := a.Simulate(cluster)
+	if simulation.Err != nil {
+		return Output{Err: restored{simulation.Err}}
+	}
+	r := renderer{class: simulation.Class, cluster: cluster, explain: explain}
+	var out bytes.Buffer
+	for _, object := range simulation.Objects {
+		if object.Empty {
+			r.note("the %s is left out: its template, %s %q, cannot be used, since %s", object.Kind(), object.Slot.Kind, object.Slot.Name, r.class.Gaps[object.Slot])
+			continue
+		}
+		for _, fault := range a.AdmitGenerated(object, object.Value) {
+			r.Failed = r.Failed || !object.External
+			r.note("the %s would be refused at %s; `capi-ls check` says why", object.Kind(), fault.Path)
+		}
+		out.WriteString("---\n")
+		encoder := yaml.NewEncoder(&out)
+		encoder.SetIndent(2)
+		if err := errors.Join(encoder.Encode(r.node(object, object.Value, nil)), encoder.Close()); err != nil {
+			return Output{Err: err}
+		}
+	}
+	for _, event := range simulation.Events {
+		r.noteEvent(event)
+	}
+	for _, operation := range r.class.Operations() {
+		if r.class.Refused[operation] {
+			r.Failed = true
+			r.note("%s is not applied: a cluster refuses the class because of it", r.origin(operation.Patch, operation))
+		}
+	}
+	r.YAML = placeholder.Restore(out.String())
+	return r.Output
+}
+
+// restored shows placeholders in an error as the author wrote them.
+type restored struct{ error }
+
+func (e restored) Error() string { return placeholder.Restore(e.error.Error()) }
+
+func (e restored) Unwrap() error { return e.error }
+
+type renderer struct {
+	Output
+	class   *analysis.Class
+	cluster *workspace.Object
+	explain bool
+}
+
+func (r *renderer) note(format string, args ...any) {
+	if note := placeholder.Restore(fmt.Sprintf(format, args...)); !slices.Contains(r.Notes, note) {
+		r.Notes = append(r.Notes, note)
+	}
+}
+
+func (r *renderer) noteEvent(event topology.Event) {
+	origin, kind := r.origin(event.Patch, event.Operation), event.Object.Slot.Kind
+	r.Failed = r.Failed || event.Kind.Fails()
+	switch event.Kind {
+	case topology.MissingPath:
+		r.note("%s is not applied: the %s has no %s", origin, kind, event.Path.Pointer())
+	case topology.VariableUnset:
+		r.note("%s is not applied: %s is not set", origin, event.Path)
+	case topology.TemplateFails, topology.NotYAML, topology.PastLimit:
+		r.note("%s is not applied: %s", origin, event.Detail)
+	case topology.Uncertain:
+		r.note("%s is not applied, or not with certainty: %s", origin, event.Detail)
+	case topology.PrintsNoValue, topology.Overwrites: // the output shows these
+	}
+}
+
+// origin names a patch, with its file as seen from the Cluster's, so that the text does not depend on the working directory.
+func (r *renderer) origin(patch *model.Patch, operation *model.Operation) string {
+	file, path := r.class.Object.File, patch.Path
+	if operation != nil {
+		path = operation.Path
+	}
+	name := file.Path
+	if relative, err := filepath.Rel(filepath.Dir(r.cluster.File.Path), file.Path); err == nil {
+		name = filepath.ToSlash(relative)
+	}
+	line := file.Lines().Position(r.class.Object.Locate(path).KeySpan().Start).Line
+	return fmt.Sprintf("patch %q (%s:%d)", patch.Name, strings.ReplaceAll(name, "\n", " "), line)
+}
+
+func (r *renderer) node(object *topology.Object, value any, path manifest.Path) *yaml.Node {
+	switch value := value.(type) {
+	case map[string]any:
+		node := &yaml.Node{Kind: yaml.MappingNode}
+		for _, key := range manifest.Keys(value) {
+			name, child := scalar(key), r.node(object, value[key], path.Child(key))
+			if comment := r.comment(object, path.Child(key)); len(child.Content) > 0 {
+				name.LineComment = comment
+			} else {
+				child.LineComment = comment
+			}
+			node.Content = append(node.Content, name, child)
+		}
+		return node
+	case []any:
+		node := &yaml.Node{Kind: yaml.SequenceNode}
+		for i, item := range value {
+			child := r.node(object, item, path.Index(i))
+			if comment := r.comment(object, path.Index(i)); len(child.Content) > 0 {
+				child.HeadComment = comment
+			} else {
+				child.LineComment = comment
+			}
+			node.Content = append(node.Content, child)
+		}
+		return node
+	}
+	return scalar(value)
+}
+
+func scalar(value any) *yaml.Node {
+	s, isString := value.(string)
+	if !isString {
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: manifest.JSON(value)}
+	}
+	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s}
+	if typed, err := manifest.ParseValue(s); err == nil && manifest.TypeName(typed) == "boolean" { // kubectl reads YAML 1.1
+		node.Style = yaml.DoubleQuotedStyle
+	}
+	return node
+}
+
+func (r *renderer) comment(object *topology.Object, path manifest.Path) string {
+	if !r.explain || object.Slot == nil {
+		return ""
+	}
+	for _, write := range slices.Backward(object.Writes) {
+		if write.Operation.Op != "remove" && write.Path.Equal(object.ToTemplate(path)) {
+			return r.origin(write.Operation.Patch, write.Operation)
+		}
+	}
+	return ""
+}

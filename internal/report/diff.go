@@ -1,0 +1,46 @@
+package report
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/placeholder"
+)
+
+var hunkHeader = regexp.MustCompile(`(?m)^@@ -(\d+)(?:,(\d+))? `)
+
+// Diff returns a unified diff of a file. It has fewer lines of context where those would show a Secret.
+func Diff(path, before, after string) string {
+	name, edits := strings.TrimPrefix(Path(path), "/"), udiff.Lines(before, after)
+	for context := udiff.DefaultContextLines; ; context-- {
+		diff, err := udiff.ToUnified("a/"+name, "b/"+name, before, edits, context)
+		if err != nil {
+			panic(err) // the library's own edits are consistent
+		}
+		if context == 0 || !showsSecret(diff, before) {
+			return diff
+		}
+	}
+}
+
+func showsSecret(diff, before string) bool {
+	if !strings.Contains(before, "Secret") {
+		return false
+	}
+	file := manifest.Parse(before, placeholder.Values{})
+	for _, hunk := range hunkHeader.FindAllStringSubmatch(diff, -1) {
+		first, _ := strconv.Atoi(hunk[1])
+		count, _ := strconv.Atoi(hunk[2])
+		for _, document := range file.Documents {
+			start, end := file.Lines().Position(document.Span.Start).Line, file.Lines().Position(document.Span.End-1).Line
+			if document.HoldsSecret() && first <= end && start < first+max(count, 1) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,121 @@
+package report
+
+import (
+	"io"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/finding"
+	"github.com/capi-ls/capi-ls/internal/rulebook"
+)
+
+// The parts of SARIF 2.1.0 that are written.
+type (
+	sarifLog struct {
+		Schema  string     `json:"$schema"`
+		Version string     `json:"version"`
+		Runs    []sarifRun `json:"runs"`
+	}
+	sarifRun struct {
+		Tool struct {
+			Driver sarifDriver `json:"driver"`
+		} `json:"tool"`
+		ColumnKind string        `json:"columnKind"`
+		Results    []sarifResult `json:"results"`
+	}
+	sarifDriver struct {
+		Name    string      `json:"name"`
+		Version string      `json:"version"`
+		Rules   []sarifRule `json:"rules"`
+	}
+	sarifRule struct {
+		ID               string       `json:"id"`
+		ShortDescription sarifMessage `json:"shortDescription"`
+		Help             sarifMessage `json:"help"`
+	}
+	sarifMessage struct {
+		Text     string `json:"text"`
+		Markdown string `json:"markdown,omitempty"`
+	}
+	sarifResult struct {
+		RuleID           string          `json:"ruleId"`
+		RuleIndex        int             `json:"ruleIndex"`
+		Level            string          `json:"level"`
+		Message          sarifMessage    `json:"message"`
+		Locations        []sarifLocation `json:"locations"`
+		RelatedLocations []sarifLocation `json:"relatedLocations,omitempty"`
+		Fixes            []sarifFix      `json:"fixes,omitempty"`
+	}
+	sarifLocation struct {
+		ID       int           `json:"id,omitempty"`
+		Physical sarifPhysical `json:"physicalLocation"`
+		Message  *sarifMessage `json:"message,omitempty"`
+	}
+	sarifPhysical struct {
+		Artifact sarifArtifact `json:"artifactLocation"`
+		Region   sarifRegion   `json:"region"`
+	}
+	sarifArtifact struct {
+		URI string `json:"uri"`
+	}
+	sarifRegion struct {
+		StartLine   int `json:"startLine"`
+		StartColumn int `json:"startColumn"`
+		EndLine     int `json:"endLine"`
+		EndColumn   int `json:"endColumn"`
+	}
+	sarifFix struct {
+		Description sarifMessage  `json:"description"`
+		Changes     []sarifChange `json:"artifactChanges"`
+	}
+	sarifChange struct {
+		Artifact     sarifArtifact      `json:"artifactLocation"`
+		Replacements []sarifReplacement `json:"replacements"`
+	}
+	sarifReplacement struct {
+		Deleted  sarifRegion  `json:"deletedRegion"`
+		Inserted sarifMessage `json:"insertedContent"`
+	}
+)
+
+var sarifLevels = map[finding.Severity]string{finding.Error: "error", finding.Warning: "warning", finding.Info: "note"}
+
+func writeSARIF(w io.Writer, r finding.Report, o Options) error {
+	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
+	run.Tool.Driver = sarifDriver{Name: "capi-ls", Version: o.Version}
+	indexes := map[string]int{}
+	for i, rule := range rulebook.All() {
+		indexes[rule.ID] = i
+		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{rule.ID, sarifMessage{Text: rule.Summary}, sarifMessage{rule.Text, rule.Text}})
+	}
+	for _, f := range r.Findings {
+		at := locate(f.File, f.Span).sarif()
+		result := sarifResult{RuleID: f.Rule, RuleIndex: indexes[f.Rule], Level: sarifLevels[f.Severity], Message: sarifText(f.Message), Locations: []sarifLocation{{Physical: at}}}
+		for i, related := range f.Related {
+			result.RelatedLocations = append(result.RelatedLocations, sarifLocation{i + 1, locate(related.File, related.Span).sarif(), new(sarifText(related.Message))})
+		}
+		for _, fix := range f.Fixes {
+			change := sarifChange{Artifact: at.Artifact}
+			for _, edit := range fix.Edits {
+				change.Replacements = append(change.Replacements, sarifReplacement{locate(f.File, edit.Span).sarif().Region, sarifMessage{Text: edit.Text}})
+			}
+			result.Fixes = append(result.Fixes, sarifFix{sarifText(fix.Title), []sarifChange{change}})
+		}
+		run.Results = append(run.Results, result)
+	}
+	return encodeJSON(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+}
+
+// linkBreaker keeps users' text from forming a link, which SARIF reads even in a plain message.
+var linkBreaker = strings.NewReplacer("](", `\](`)
+
+func sarifText(message string) sarifMessage { return sarifMessage{Text: linkBreaker.Replace(message)} }
+
+func (l location) sarif() sarifPhysical {
+	uri := url.URL{Path: filepath.ToSlash(l.File)}
+	if filepath.IsAbs(l.File) {
+		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
+	}
+	return sarifPhysical{sarifArtifact{uri.String()}, sarifRegion{l.Start.Line, l.Start.Column, l.End.Line, l.End.Column}}
+}
