@@ -158,7 +158,7 @@ func checkDataSecretName(p *pass) {
 	ofPool := p.Is("MachinePool") || manifest.Has(p.Value, manifest.Path{"metadata", "labels", workspace.CoreGroup + "/pool-name"})
 	switch {
 	case name == "" && !ofPool && !manifest.Has(p.Value, spec.Dot("bootstrap.configRef")):
-		p.warnf(bootstrapEmptySecret, p.value(path), "an empty dataSecretName suits a managed pool; a %s's Machines get no bootstrap data, and never join", p.Kind).
+		p.warnf(bootstrapEmptySecret, p.value(path), "an empty dataSecretName suits only a managed pool; a Machine gets no bootstrap data from it, and never joins").
 			changeTo(p.Name + "-bootstrap")
 	case name != "" && !placeholder.IsWhollyUnknown(name) && validation.IsDNS1123Subdomain(name) != nil:
 		i := p.warnf(bootstrapSecretName, p.value(path), "no Secret can be named %q: a name takes lower-case letters, digits, '-' and '.'", name)

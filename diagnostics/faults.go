@@ -72,14 +72,18 @@ func (p *pass) noteSupplier(i *issue, fault admission.Fault) {
 }
 
 var (
-	inBody      = regexp.MustCompile(`^\S* ?in body `)
+	inBody       = regexp.MustCompile(`^\S* ?in body `)
+	plainerWords = strings.NewReplacer("should ", "must ", "be greater than or equal to", "be at least", "cannot be less than or equal to", "must be above",
+		"be less than or equal to", "be at most", "at least 1 chars long", "at least 1 character long", " chars long", " characters long",
+		"label value must be", "label value, and so", "failed to caculate MachineDeployment replicas value: ", "",
+		"a lowercase RFC 1123 subdomain must", "must", "a lowercase RFC 1123 label must", "must", "a valid label must", "must")
 	regexAdvice = regexp.MustCompile(`(, regex used for validation is '.*'| \(e\.g\. .*| \(regex used for validation.*)`)
 )
 
 // plainly shortens upstream's text to what the author needs.
 func plainly(detail string) string {
-	detail = regexAdvice.ReplaceAllString(inBody.ReplaceAllString(detail, ""), "")
-	return strings.TrimSpace(strings.Replace(strings.Replace(detail, "should ", "must ", 1), "greater than or equal to", "at least", 1))
+	detail, _, _ = strings.Cut(detail, "\n") // what follows is a copy of the input
+	return strings.TrimSpace(plainerWords.Replace(regexAdvice.ReplaceAllString(inBody.ReplaceAllString(detail, ""), "")))
 }
 
 // shown writes a scalar for a message, cut short if it is long.
@@ -101,6 +105,9 @@ func isScalar(value any) bool {
 func describe(name string, fault admission.Fault, root any) string {
 	value, _ := manifest.Get(root, fault.Path)
 	detail := plainly(fault.Detail)
+	if rest, ok := strings.CutPrefix(detail, fault.Path.Last()+" must"); ok {
+		detail = "must" + rest
+	}
 	switch {
 	case fault.Stage == admission.UnknownField:
 		return name + " is not a known field"

@@ -185,7 +185,7 @@ func (p *pass) adviseDepth(i *issue) bool {
 			s, target := p.schemaAt(parent), parent.Child(path.Last())
 			if s != nil && slices.Contains(shape.FieldNames(s), path.Last()) && shape.Fits(p.schemaAt(target), value) && !manifest.Has(p.Value, target) {
 				p.explained = append(p.explained, target)
-				i.adding("; it belongs at %s", target).fix(unsafe, "Move to "+target.String(), p.Move(path, target))
+				i.adding("; its place may be %s", target).fix(unsafe, "Move to "+target.String(), p.Move(path, target))
 				return true
 			}
 			next = append(next, neighbours(parent, s, p.Value)...)

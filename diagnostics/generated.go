@@ -123,7 +123,11 @@ func (t trial) blameSetting(i *issue, object *topology.Object, fault admission.F
 		i.at = candidates[len(candidates)-1]
 	}
 	i.scope, i.at.onKey = i.at.path, fault.Stage == admission.UnknownField || fault.OnKey
-	if object.Slot != nil && fault.IsMissing() && model.IsMutated(t.Catalog(), object.Slot.Group, object.Slot.Kind) {
+	if slot := object.Slot; slot != nil && fault.IsMissing() && !model.IsUpstream(slot.Group, slot.Kind) {
+		// A field that the template's own schema does not require is, as a rule, one that the provider fills in.
+		if !t.IsLeftToPatch(t.class.Templates[slot], object.ToTemplate(fault.Path)) && model.IsMutated(t.Catalog(), slot.Group, slot.Kind) {
+			return nil
+		}
 		i.adding(", unless the provider's webhook fills it in").severity = finding.Warning
 	}
 	if t.cluster != nil && strings.Contains(fault.Detail, "replica") && i.at.object != t.cluster {

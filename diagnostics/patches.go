@@ -72,7 +72,7 @@ func (c *checker) advisePath(i *issue, operation *model.Operation) bool {
 		return false
 	}
 	offer := func(path manifest.Path) bool {
-		if _, reach := shape.Descend(root, path); reach < len(path) || !slices.ContainsFunc(model.KeptByPatching, path.Overlaps) {
+		if _, reach := shape.Descend(root, path); reach < len(path) || len(path) <= len(templateSpec) || !slices.ContainsFunc(model.KeptByPatching, path.Overlaps) {
 			return false
 		}
 		i.adding("; did you mean %s?", path.Pointer()).fix(unsafe, "Change the path to "+path.Pointer(), i.at.object.Replace(operation.Path.Child("path"), path.Pointer()))
@@ -175,7 +175,7 @@ func isCertain(operation *model.Operation, variable *shape.Schema, fault admissi
 	value, _ := manifest.Get(root, fault.Path)
 	unknown := placeholder.IsUnknown(manifest.String(value, nil))
 	switch {
-	case fault.IsMissing() || fault.IsEmpty() || placeholder.IsUnknown(fault.Path.Pointer()):
+	case fault.IsMissing() || strings.Contains(fault.Detail, "should have at least") || placeholder.IsUnknown(fault.Path.Pointer()):
 		return false
 	case operation.Variable != "":
 		declared := shape.At(variable, fault.Path)

@@ -94,7 +94,7 @@ var (
 func (p *pass) checkHealthCheck(check manifest.Path) {
 	if enabled := check.Child("enabled"); p.view.Get(enabled) == false {
 		if settings := p.written(check, healthCheckFields...); settings != nil {
-			p.warnf(healthCheckDisabled, p.value(p.view.Path(enabled)), "the health check is disabled, so its %s is ignored", settings[0].Last()).
+			p.warnf(healthCheckDisabled, p.value(p.view.Path(enabled)), "the health check is disabled, so its settings are ignored").
 				about(p.view.Path(check)).relate(p.key(settings[0]), "this has no effect").
 				fix(unsafe, "Enable the health check", p.Replace(p.view.Path(enabled), true))
 		}

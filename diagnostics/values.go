@@ -65,6 +65,10 @@ func (p *pass) explainValue(rule string, fault admission.Fault) *issue {
 		p.adviseChoice(i, value)
 	case fault.Type == field.ErrorTypeDuplicate:
 		p.relateFirst(i, fault.Value)
+	case fault.Path.Last() == "apiGroup" && strings.Contains(manifest.String(value, nil), "/"):
+		group, _ := manifest.SplitAPIVersion(manifest.String(value, nil))
+		i.message = "apiGroup takes the group alone, without a version"
+		i.fix(safe, "Change to "+group, p.Replace(fault.Path, group))
 	case fault.Stage == admission.Conversion && strings.Contains(fault.Detail, "duration"):
 		i.message = fmt.Sprintf("%s %s is not a duration; write it as in 90s, 5m or 1h30m", label(fault.Path), shown(value))
 	case strings.Contains(fault.Detail, "should have at least 1 ") && len(manifest.Segments(value)) == 0:

@@ -104,7 +104,7 @@ func (p *pass) adviseVariableSource(i *issue, written string) {
 		if near := text.Nearest(read[0], class.VariableNames()); near != "" {
 			i.adding("; did you mean %q?", near).changeTo(near + written[len(read[0]):])
 		}
-		if holders := model.Holders(operation.Definition.Slots); strings.Contains(strings.ToLower(written), "version") && len(holders) == 1 {
+		if holders := model.Holders(operation.Definition.Slots); (operation.Target.Last() == "version" || strings.Contains(strings.ToLower(written), "version")) && len(holders) == 1 {
 			builtin := "builtin." + strings.Replace(string(holders[0]), "cluster", "cluster.topology", 1) + ".version"
 			i.adding("; the Kubernetes version is %s", builtin).changeTo(builtin)
 		}

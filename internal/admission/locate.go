@@ -104,7 +104,7 @@ func (r *run) repair(f *Fault, hub map[string]any) {
 			}
 		}
 	}
-	if !manifest.Has(hub, f.Path) && f.Type != field.ErrorTypeRequired {
+	if !manifest.Has(hub, f.Path) && f.Type != field.ErrorTypeRequired && f.Value != "" {
 		f.Path = search(hub, f.Path, f.Value)
 	}
 	if !model.IsVariableValue(f.Path) {
@@ -122,7 +122,7 @@ func search(hub map[string]any, wrong manifest.Path, bad any) manifest.Path {
 		if path.Last() == wrong.Last() && !manifest.IsIndex(path.Last()) {
 			score++
 		}
-		if bad != nil && bad != "" && manifest.JSON(value) == manifest.JSON(bad) {
+		if bad != nil && manifest.JSON(value) == manifest.JSON(bad) {
 			score += 2
 		}
 		if score > bestScore {

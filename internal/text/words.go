@@ -19,7 +19,23 @@ func Nearest(word string, candidates []string) string {
 			best, bestDistance = candidate, distance
 		}
 	}
+	if best == "" {
+		return soleCompletion(word, candidates)
+	}
 	return best
+}
+
+// soleCompletion returns the one candidate that word is a shortening of, as joinConfig is of joinConfiguration, or "".
+func soleCompletion(word string, candidates []string) (found string) {
+	for _, candidate := range candidates {
+		if len(candidate) > len(word) && 2*len(word) > len(candidate) && strings.EqualFold(candidate[:len(word)], word) {
+			if found != "" {
+				return ""
+			}
+			found = candidate
+		}
+	}
+	return found
 }
 
 // Distance counts the slips of the keyboard between two words. Case is free, and two swapped letters are one slip.
