@@ -14,6 +14,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/parallel"
 	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/schema"
 )
 
 // Options adjust a check.
@@ -96,6 +97,7 @@ func (c *checker) findIssues() []*issue {
 	}
 	c.report.Objects = len(objects)
 	objects = append(objects, c.dependents()...)
+	c.loadSchemas(objects)
 	var done atomic.Int64
 	for _, p := range parallel.Map(objects, func(object *workspace.Object) outcome {
 		if c.Progress != nil {
@@ -108,6 +110,17 @@ func (c *checker) findIssues() []*issue {
 	}
 	c.report.Failures = slices.Compact(slices.Sorted(slices.Values(c.report.Failures)))
 	return issues
+}
+
+// loadSchemas decodes the schemas side by side. Left to the objects, which come kind by kind, every core would wait for the same one.
+func (c *checker) loadSchemas(objects []*workspace.Object) {
+	var versions []*schema.Version
+	for _, object := range objects {
+		if version := c.Schema(object); version != nil && !slices.Contains(versions, version) {
+			versions = append(versions, version)
+		}
+	}
+	parallel.Map(versions, (*schema.Version).Err)
 }
 
 func (c *checker) checkObject(object *workspace.Object) outcome {

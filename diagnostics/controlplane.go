@@ -29,7 +29,7 @@ func checkControlPlane(p *pass) {
 	if role, isTemplate := model.RoleOf(p.Group(), p.Kind); role == model.ControlPlane && isTemplate {
 		p.checkTemplateVersion()
 		for _, class := range p.OfKind(workspace.CoreGroup, "ClusterClass") {
-			if slot := model.ReadClass(class.Object).Slot(model.ControlPlaneHolder, "", model.ControlPlane); slot != nil && p.Resolve(class.File, slot.Target).Object == p.Object {
+			if slot := p.Written(class).Slot(model.ControlPlaneHolder, "", model.ControlPlane); slot != nil && p.Resolve(class.File, slot.Target).Object == p.Object {
 				p.checkTemplateAgainst(p.Class(class))
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/finding"
+	"github.com/capi-ls/capi-ls/internal/parallel"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
@@ -21,16 +22,28 @@ func (c *checker) softenDefaults(all []located) []located {
 		path  string
 		start int
 	}
-	var files []*workspace.File
-	listed := map[*workspace.File]bool{}
+	again := newChecker(c.Context(), c.WithoutDefaults(), nil, Options{})
+	var issues []*issue
+	var objects []*workspace.Object
+	queued := map[*workspace.Object]bool{}
 	for _, l := range all {
-		if eligible(l) && !listed[l.File] {
-			listed[l.File], files = true, append(files, c.WithoutDefaults().File(l.File.Path))
+		if !eligible(l) {
+			continue
+		}
+		if file := again.File(l.File.Path); !again.reported[file] {
+			again.reported[file], issues = true, append(issues, checkText(file)...)
+		}
+		for _, involved := range append([]*workspace.Object{l.issue.at.object}, l.issue.clusters...) {
+			if twin := again.twinOf(involved); twin != nil && !queued[twin] {
+				queued[twin], objects = true, append(objects, twin)
+			}
 		}
 	}
-	again := newChecker(c.Context(), c.WithoutDefaults(), files, Options{Quick: c.Quick})
+	for _, checked := range parallel.Map(objects, again.checkObject) {
+		issues = append(issues, checked.issues...)
+	}
 	certain := map[spot]bool{}
-	for _, l := range again.locateAll(again.findIssues()) {
+	for _, l := range again.locateAll(issues) {
 		at := spot{l.File.Path, l.Span.Start}
 		certain[at] = certain[at] || l.Severity == finding.Error
 	}
@@ -40,6 +53,20 @@ func (c *checker) softenDefaults(all []located) []located {
 		}
 	}
 	return all
+}
+
+// twinOf returns the object that is written at the same place in the checker's own snapshot, or nil.
+func (c *checker) twinOf(object *workspace.Object) *workspace.Object {
+	if object == nil {
+		return nil
+	}
+	inDocument := func(file *workspace.File) []*workspace.Object {
+		return slices.DeleteFunc(slices.Clone(file.Objects), func(o *workspace.Object) bool { return o.Document.Span != object.Document.Span })
+	}
+	if twins, i := inDocument(c.File(object.File.Path)), slices.Index(inDocument(object.File), object); i < len(twins) {
+		return twins[i]
+	}
+	return nil
 }
 
 // defaultsBehind names the defaulted variables nearest to a finding: at its places, or else in their documents.

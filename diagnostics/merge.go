@@ -8,6 +8,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/config"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/parallel"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
@@ -23,28 +24,24 @@ type located struct {
 const maxClustersNamed = 5
 
 // locateAll leaves one finding for each cause, in the reported files.
-func (c *checker) locateAll(issues []*issue) (all []located) {
+func (c *checker) locateAll(issues []*issue) []located {
 	type identity struct {
 		file *workspace.File
 		span text.Span
-		rule string
 		said string
 	}
 	seen := map[identity]bool{}
-	for _, i := range withoutSilenced(groupByCause(issues)) {
-		if !c.reported[i.at.file] && !c.moveToCluster(i) {
-			continue
-		}
-		l := locate(i)
-		id := identity{l.File, l.Span, l.Rule, l.Message}
-		if l.Rule == noSchema || l.Rule == deprecatedVersion { // once in a file is enough
-			id.span = text.Span{}
-		}
-		if !seen[id] {
-			seen[id], all = true, append(all, l)
-		}
+	repeats := func(id identity) bool {
+		repeated := seen[id]
+		seen[id] = true
+		return repeated
 	}
-	return all
+	issues = slices.DeleteFunc(withoutSilenced(groupByCause(issues)), func(i *issue) bool {
+		onceInFile := i.rule == noSchema || i.rule == deprecatedVersion
+		return !c.reported[i.at.file] && !c.moveToCluster(i) || onceInFile && repeats(identity{file: i.at.file, said: i.message})
+	})
+	// Aliases make one text serve several paths.
+	return slices.DeleteFunc(parallel.Map(issues, locate), func(l located) bool { return repeats(identity{l.File, l.Span, l.Rule + l.Message}) })
 }
 
 // groupByCause joins the issues that several Clusters, or several objects of one, find at one place.

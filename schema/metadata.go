@@ -2,9 +2,12 @@ package schema
 
 import (
 	"maps"
+	"strings"
 
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/shape"
 )
 
@@ -46,4 +49,56 @@ func addTypeAndObjectMeta(root *structuralschema.Structural) {
 	metadata.Properties = maps.Clone(metadata.Properties)
 	maps.Copy(metadata.Properties, root.Properties["metadata"].Properties) // a CRD may narrow the name
 	root.Properties["metadata"] = metadata
+}
+
+// isPlainMetadata passes the usual metadata without the JSON round trip and the regular expressions of the API server's code, which judges the rest.
+func isPlainMetadata(metadata map[string]any) bool {
+	const roomForAnnotations = 64 << 10
+	annotationBytes := 0
+	for field, value := range metadata {
+		entries, isMap := value.(map[string]any)
+		switch field {
+		case "name", "namespace":
+			if !isPlainName(manifest.String(value, nil), "-") {
+				return false
+			}
+		case "labels", "annotations":
+			for key, entry := range entries {
+				content, isString := entry.(string)
+				if annotationBytes += len(key) + len(content); !isString || !isPlainKey(key) || field == "labels" && content != "" && !isPlainName(content, "-_.") {
+					return false
+				}
+			}
+			if !isMap {
+				return false
+			}
+		default:
+			return false
+		}
+	}
+	return metadata["name"] != nil && annotationBytes < roomForAnnotations
+}
+
+func isPlainKey(key string) bool {
+	prefix, name, qualified := strings.Cut(key, "/")
+	if !qualified {
+		return isPlainName(key, "-_.")
+	}
+	for label := range strings.SplitSeq(prefix, ".") {
+		if !isPlainName(label, "-") {
+			return false
+		}
+	}
+	return len(prefix) <= validation.DNS1123SubdomainMaxLength && isPlainName(name, "-_.")
+}
+
+// isPlainName reports whether a name is at most 63 lower-case letters and digits, with punctuation inside only.
+func isPlainName(name, punctuation string) bool {
+	for i := range len(name) {
+		c := name[i]
+		if (c < 'a' || c > 'z') && (c < '0' || c > '9') && (i == 0 || i == len(name)-1 || strings.IndexByte(punctuation, c) < 0) {
+			return false
+		}
+	}
+	return name != "" && len(name) <= validation.DNS1123LabelMaxLength
 }

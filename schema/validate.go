@@ -6,35 +6,34 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/shape"
 )
 
-// Decode changes object as the API server does on receiving it: unknown fields, nulls and status go, and defaults come.
-// It returns the names of the unknown fields, which strict field validation refuses.
-func (v *Version) Decode(object map[string]any) (unknown []string) {
+// Decode returns object as the API server has it on receiving it: unknown fields, nulls and status are gone, and defaults are there.
+// That is object itself if nothing changes. unknown names the unknown fields, which strict field validation refuses.
+func (v *Version) Decode(object map[string]any) (decoded map[string]any, unknown []string) {
 	root := v.Schema()
 	_, hasStatus := root.Properties["status"]
-	if hasStatus {
-		delete(object, "status")
+	if _, written := object["status"]; !written && v.validator().IsSettled(object) {
+		return object, nil
 	}
-	unknown = shape.Decode(root, object)
-	if err, embedded := objectmeta.CoerceWithOptions(nil, object, root, false, objectmeta.CoerceOptions{DropInvalidFields: true, ReturnUnknownFieldPaths: true}); err == nil {
-		unknown = append(unknown, embedded...)
+	if decoded = runtime.DeepCopyJSON(object); hasStatus {
+		delete(decoded, "status")
 	}
-	if hasStatus {
-		delete(object, "status")
+	if unknown = shape.Decode(root, decoded); hasStatus {
+		delete(decoded, "status")
 	}
-	return unknown
+	return decoded, unknown
 }
 
 // Validate checks a decoded object against OpenAPI, list keys and the rules for metadata.
 func (v *Version) Validate(object map[string]any) field.ErrorList {
 	errs := v.validator().Validate(object)
 	errs = append(errs, v.validateMetadata(object)...)
-	errs = append(errs, objectmeta.Validate(nil, object, v.Schema(), false)...)
 	if v.replicasPath != "" {
 		path := manifest.P(v.replicasPath[1:])
 		value, _ := manifest.Get(object, path)
@@ -51,6 +50,9 @@ func (v *Version) ValidateRules(ctx context.Context, object, old map[string]any)
 }
 
 func (v *Version) validateMetadata(object map[string]any) field.ErrorList {
+	if isPlainMetadata(manifest.Map(object, manifest.Path{"metadata"})) {
+		return nil
+	}
 	meta, found, err := objectmeta.GetObjectMeta(object, true)
 	if err != nil {
 		return nil // Validate reports the type

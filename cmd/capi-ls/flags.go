@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -51,6 +52,7 @@ func (f *workspaceFlags) load(cmd *cobra.Command, paths []string) ([]*workspace.
 	if err != nil {
 		return nil, err
 	}
+	tradeMemoryForTime()
 	if options.Stdin = cmd.InOrStdin(); len(paths) == 0 {
 		paths = []string{"."}
 	}
@@ -59,6 +61,14 @@ func (f *workspaceFlags) load(cmd *cobra.Command, paths []string) ([]*workspace.
 		err = errors.Join(err, w.Config.Err())
 	}
 	return workspaces, err
+}
+
+// tradeMemoryForTime lets a command that soon exits collect garbage rarely, until it nears the memory that 10,000 Clusters may take.
+func tradeMemoryForTime() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(500)
+		debug.SetMemoryLimit(400 << 20)
+	}
 }
 
 // choice is a flag with a fixed set of values, which the shell completes.

@@ -12,8 +12,8 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
@@ -27,6 +27,8 @@ import (
 type Request struct {
 	Object  map[string]any // not changed
 	Version *schema.Version
+	// Typed is Object as a v1beta2 Go value, if the caller has that. It saves decoding, and is not changed.
+	Typed client.Object
 	// Class is a Cluster's class, or nil if that is unknown.
 	Class *Class
 	// Untyped reports whether the unknown placeholder at a path may be a value of any type.
@@ -40,7 +42,7 @@ type Request struct {
 // Result is the cluster's answer.
 type Result struct {
 	Faults []Fault
-	// Value is the object after decoding: defaulted, without unknown fields, and with stand-ins.
+	// Value is the object after decoding: defaulted, without unknown fields, and with stand-ins. It must not be changed.
 	Value map[string]any
 	// Hub is the defaulted v1beta2 object, or nil for a provider's kind.
 	Hub      client.Object
@@ -75,8 +77,9 @@ type run struct {
 
 func newRun(ctx context.Context, request Request, values standInValues) *run {
 	r := &run{Request: request, ctx: ctx, kind: kindOf(request.Version), client: &Client{}}
-	r.Value, r.version, r.hasUnknown = runtime.DeepCopyJSON(request.Object), request.Version, manifest.HoldsUnknown(request.Object)
+	r.Value, r.version, r.hasUnknown = request.Object, request.Version, manifest.HoldsUnknown(request.Object)
 	if r.hasUnknown {
+		r.Value = runtime.DeepCopyJSON(request.Object)
 		r.fitStandIns(values)
 	}
 	if request.Class != nil {
@@ -94,7 +97,9 @@ func variableNames(cluster map[string]any) (names []string) {
 
 func (r *run) create() *Result {
 	var faults, webhookFaults []Fault
-	for _, name := range r.Version.Decode(r.Value) {
+	var unknown []string
+	r.Value, unknown = r.Version.Decode(r.Value)
+	for _, name := range unknown {
 		faults = append(faults, Fault{Stage: UnknownField, Path: manifest.ParseField(r.Object, name)})
 	}
 	var undecodable []Fault
@@ -102,7 +107,8 @@ func (r *run) create() *Result {
 		undecodable = r.decodeHub()
 	}
 	runWebhooks := r.Hub != nil && !r.Partial
-	if runWebhooks && r.kind.mutates {
+	cluster, isCluster := r.Hub.(*clusterv1.Cluster)
+	if runWebhooks && r.kind.mutates && (r.Class == nil || !r.Class.defaultPlainly(cluster, r.Value)) {
 		webhookFaults = r.callWebhook(func(ctx context.Context) error { return r.kind.mutate(ctx, r.client, r.Hub) })
 	}
 	validated, schemaFaults := r.validate(runWebhooks && r.kind.mutates && undecodable == nil)
@@ -111,7 +117,7 @@ func (r *run) create() *Result {
 		faults = append(faults, r.certain(validated, faultsOf(Rule, validated, r.Version.ValidateRules(r.ctx, validated, nil)))...)
 	}
 	// A defaulter that gave up has left the object half done. A Cluster's only gives up on variables, which nothing else reads.
-	if _, isCluster := r.Hub.(*clusterv1.Cluster); runWebhooks && (webhookFaults == nil || isCluster) {
+	if runWebhooks && (webhookFaults == nil || isCluster) {
 		webhookFaults = append(webhookFaults, r.callWebhook(func(ctx context.Context) error { return r.kind.validate(ctx, r.client, nil, r.Hub) })...)
 	}
 	r.Faults = distinct(faults, r.certain(r.Value, webhookFaults))
@@ -120,6 +126,10 @@ func (r *run) create() *Result {
 
 // decodeHub sets Hub, leaving out the values that do not decode, so that the rest is still checked.
 func (r *run) decodeHub() (undecodable []Fault) {
+	if r.Typed != nil && !r.hasUnknown {
+		r.Hub = r.Typed.DeepCopyObject().(client.Object)
+		return nil
+	}
 	hub, err := r.kind.decode(r.ctx, r.Version.Name, r.Value)
 	if err != nil {
 		undecodable = r.kind.undecodable(r.ctx, r.Version.Name, r.Value, nil)
@@ -141,7 +151,7 @@ func (r *run) decodeHub() (undecodable []Fault) {
 func (r *run) validate(mutated bool) (map[string]any, []Fault) {
 	if !mutated || r.Version.Name == model.V1Beta2 {
 		errs := r.Version.Validate(r.Value)
-		if !mutated || len(errs)+len(metavalidation.ValidateLabels(r.Hub.GetLabels(), nil)) == 0 {
+		if !mutated || len(errs) == 0 && r.addsValidLabels() {
 			return r.Value, faultsOf(Schema, r.Value, errs)
 		}
 	}
@@ -149,6 +159,16 @@ func (r *run) validate(mutated bool) (map[string]any, []Fault) {
 	manifest.Set(written, manifest.P("metadata.namespace"), r.Hub.GetNamespace())
 	value := r.kind.mutated(r.ctx, r.Version, written, r.Hub)
 	return value, faultsOf(Schema, value, r.Version.Validate(value))
+}
+
+func (r *run) addsValidLabels() bool {
+	written := manifest.Map(r.Value, manifest.Path{"metadata", "labels"})
+	for key, value := range r.Hub.GetLabels() {
+		if written[key] != any(value) && validation.IsValidLabelValue(value) != nil {
+			return false
+		}
+	}
+	return true
 }
 
 func (r *run) callWebhook(webhook func(context.Context) error) []Fault {

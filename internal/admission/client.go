@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/shape"
 )
 
 // Client answers the few reads that upstream's webhooks and generator make. Any other call panics.
@@ -62,6 +63,8 @@ func (c *Client) List(_ context.Context, into client.ObjectList, _ ...client.Lis
 type Class struct {
 	Hub   *clusterv1.ClusterClass
 	Model *model.Class
+
+	validators map[string]*shape.Validator // by variable
 }
 
 // Reconcile returns the class as a Cluster's webhook needs to find it.
@@ -74,7 +77,13 @@ func Reconcile(hub *clusterv1.ClusterClass, written *model.Class) *Class {
 	for _, variable := range class.Spec.Variables {
 		class.Status.Variables = append(class.Status.Variables, statusVariable(variable))
 	}
-	return &Class{&class, written}
+	validators := map[string]*shape.Validator{}
+	for _, variable := range written.Variables {
+		if variable.Schema != nil {
+			validators[variable.Name] = shape.NewValidator(variable.Schema)
+		}
+	}
+	return &Class{&class, written, validators}
 }
 
 // Default fills in a Cluster's variables from the class's defaults.

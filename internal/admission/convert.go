@@ -2,10 +2,12 @@ package admission
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"reflect"
 
 	"k8s.io/apimachinery/pkg/runtime"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	conversionutil "sigs.k8s.io/cluster-api/util/conversion"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -31,13 +33,22 @@ func (k *kind) decode(ctx context.Context, version string, value map[string]any)
 	hub := k.newHub()
 	s, isSpoke := k.spokes[version]
 	if !isSpoke {
-		return hub, runtime.DefaultUnstructuredConverter.FromUnstructured(value, hub)
+		return hub, recode(value, hub)
 	}
 	old := s.new()
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(value, old); err != nil {
+	if err := recode(value, old); err != nil {
 		return nil, err
 	}
 	return hub, s.toHub(ctx, old, hub)
+}
+
+// recode goes through JSON, as a webhook does. apimachinery's reflective converter takes longer to warm up than a whole check may.
+func recode[From, To any](from From, to To) error {
+	encoded, err := json.Marshal(from)
+	if err != nil {
+		return err
+	}
+	return utiljson.Unmarshal(encoded, to)
 }
 
 // encode converts the hub to a value of some version, as the API server would serve it.
@@ -49,23 +60,20 @@ func (k *kind) encode(ctx context.Context, version *schema.Version, hub client.O
 			return nil, err
 		}
 	}
-	value, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
-	if err != nil {
-		return nil, err
-	}
+	value := Value(object)
 	value["apiVersion"], value["kind"] = version.APIVersion(), version.Kind.Name
 	annotations := manifest.P("metadata.annotations")
 	if manifest.Delete(value, annotations.Child(conversionutil.DataAnnotation)); len(manifest.Map(value, annotations)) == 0 {
 		manifest.Delete(value, annotations)
 	}
-	version.Decode(value)
+	value, _ = version.Decode(value)
 	return value, nil
 }
 
 // Value returns a typed object as JSON values.
 func Value(object runtime.Object) map[string]any {
-	value, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
-	if err != nil {
+	var value map[string]any
+	if err := recode(object, &value); err != nil {
 		panic(err) // upstream's types always encode
 	}
 	return value

@@ -35,11 +35,7 @@ func (r *run) isUntyped(path manifest.Path) bool {
 
 // fitStandIns gives each unknown placeholder a value that lets the rest of the object be decoded and checked.
 func (r *run) fitStandIns(values standInValues) {
-	manifest.Walk(r.Object, nil, func(path manifest.Path, value any) {
-		written, ok := value.(string)
-		if !ok || !placeholder.IsUnknown(written) {
-			return
-		}
+	manifest.WalkUnknown(r.Object, make(manifest.Path, 0, 16), func(path manifest.Path, written string) {
 		if r.kind != nil && !model.IsVariableValue(path) && (path.Last() == "version" || path.Field() == "kubernetesVersions") {
 			manifest.Set(r.Value, path, placeholder.VersionStandIn(written))
 		} else if fitted := r.fit(path, written, values); fitted != nil {
@@ -147,9 +143,7 @@ func (r *run) dependsOnPlaceholder(validated map[string]any, f Fault) bool {
 
 func (r *run) ruleReadsPlaceholder(validated map[string]any, f Fault) (found bool) {
 	parent, _ := manifest.Get(validated, f.Path.Parent())
-	manifest.Walk(parent, slices.Clone(f.Path.Parent()), func(path manifest.Path, value any) {
-		found = found || placeholder.IsUnknown(manifest.String(value, nil)) && r.reads(f, path)
-	})
+	manifest.WalkUnknown(parent, slices.Clone(f.Path.Parent()), func(path manifest.Path, _ string) { found = found || r.reads(f, path) })
 	return found
 }
 

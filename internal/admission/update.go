@@ -77,7 +77,7 @@ func (r *run) settle(old, cluster *clusterv1.Cluster, oldClass *Class) {
 	if r.Class == nil {
 		// An unseen class may list versions, which allows skipping a minor one.
 		unseen := &clusterv1.ClusterClass{Spec: clusterv1.ClusterClassSpec{KubernetesVersions: []string{cluster.Spec.Topology.Version}}}
-		r.client.Classes = []*clusterv1.ClusterClass{Reconcile(unseen, nil).Hub}
+		r.client.Classes = []*clusterv1.ClusterClass{Reconcile(unseen, &model.Class{}).Hub}
 	} else if oldClass != nil {
 		r.client.Classes = append(r.client.Classes, oldClass.Hub)
 	}

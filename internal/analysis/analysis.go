@@ -11,6 +11,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/admission"
 	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
@@ -19,6 +20,7 @@ type Analysis struct {
 	*workspace.Snapshot
 	ctx      context.Context
 	admitted Memo[*workspace.Object, *admission.Result]
+	written  Memo[*workspace.Object, *model.Class]
 	classes  Memo[*workspace.Object, *Class]
 	users    func() map[*workspace.Object][]*workspace.Object
 }

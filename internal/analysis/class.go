@@ -53,11 +53,16 @@ func (a *Analysis) findUsers() map[*workspace.Object][]*workspace.Object {
 	return users
 }
 
+// Written reads a ClusterClass without admitting it.
+func (a *Analysis) Written(class *workspace.Object) *model.Class {
+	return a.written.Get(class, func() *model.Class { return model.ReadClass(class.Object) })
+}
+
 // Class prepares a ClusterClass.
 func (a *Analysis) Class(object *workspace.Object) *Class {
 	return a.classes.Get(object, func() *Class {
 		class := &Class{
-			Class: model.ReadClass(object.Object), Object: object, Programs: &topology.Programs{},
+			Class: a.Written(object), Object: object, Programs: &topology.Programs{},
 			Templates: map[*model.Slot]*workspace.Object{}, Gaps: map[*model.Slot]string{}, Refused: map[*model.Operation]bool{},
 		}
 		for _, slot := range class.Slots {
@@ -165,7 +170,7 @@ func (a *Analysis) served(slot *model.Slot, object *workspace.Object) (topology.
 // Supplier returns the first operation that writes at or around a path of a template, and its class.
 func (a *Analysis) Supplier(template *workspace.Object, path manifest.Path) (class *workspace.Object, operation *model.Operation) {
 	for _, object := range a.OfKind(workspace.CoreGroup, "ClusterClass") {
-		for _, candidate := range model.ReadClass(object.Object).Operations() {
+		for _, candidate := range a.Written(object).Operations() {
 			selects := slices.ContainsFunc(candidate.Definition.Slots, func(slot *model.Slot) bool {
 				return slot.Kind == template.Kind && slices.Contains(a.Resolve(object.File, slot.Target).Candidates, template)
 			})

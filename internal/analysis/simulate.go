@@ -68,7 +68,7 @@ func (a *Analysis) AdmitGenerated(object *topology.Object, value map[string]any)
 	if object.Empty || version == nil || version.Err() != nil {
 		return nil
 	}
-	request := admission.Request{Object: value, Version: version, Untyped: func(manifest.Path) bool { return true }}
+	request := admission.Request{Object: value, Typed: object.Typed, Version: version, Untyped: func(manifest.Path) bool { return true }}
 	for _, unknown := range object.Unknown {
 		request.Unknown = append(request.Unknown, object.FromTemplate(unknown))
 	}

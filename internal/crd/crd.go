@@ -4,6 +4,7 @@
 package crd
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -39,7 +40,7 @@ type Version struct {
 	Served       bool   `json:"served"`
 	Deprecated   bool   `json:"deprecated,omitempty"`
 	ReplicasPath string `json:"replicasPath,omitempty"` // of the scale subresource
-	// Schema returns the OpenAPI schema as JSON. Descriptions are most of its size, and only editors need them.
+	// Schema returns the OpenAPI schema as JSON. Descriptions and status are most of its size, and only editors need them.
 	Schema func(descriptions bool) ([]byte, error) `json:"-"`
 }
 
@@ -133,7 +134,10 @@ type definitionSpec struct {
 
 func (b *Bundle) addDefinition(origin string, parsed envelope, blocks []string) error {
 	var spec definitionSpec
-	if err := yaml.Unmarshal(parsed.Spec.Raw, &spec); err != nil {
+	if parsed.Spec.Raw == nil {
+		return nil
+	}
+	if err := json.Unmarshal(parsed.Spec.Raw, &spec); err != nil {
 		return err
 	}
 	if spec.Group == "" && spec.Names.Kind == "" && len(spec.Versions) == 0 {

@@ -23,15 +23,32 @@ func cutSchemas(document string) (outline string, blocks []string) {
 	return outline, blocks
 }
 
+// withoutStatus empties the schema of status, which creation ignores, unless a rule reads it.
+func withoutStatus(block string) string {
+	lines := strings.TrimLeft(block, "\r\n")
+	top := lines[:len(lines)-len(strings.TrimLeft(lines, " "))]
+	_, properties, _ := strings.Cut("\n"+block, "\n"+top+"properties:")
+	_, properties, _ = strings.Cut(properties, "\n")
+	indent := properties[:len(properties)-len(strings.TrimLeft(properties, " "))]
+	_, status, found := strings.Cut(deeperLines(properties, indent), "\n"+indent+"status:")
+	sameLine, below, _ := strings.Cut(status, "\n")
+	if !found || strings.TrimSpace(sameLine) != "" || len(indent) <= len(top) || strings.Contains(block, "elf.status") {
+		return block
+	}
+	start := len(block) - len(properties) + len(deeperLines(properties, indent)) - len(status)
+	return block[:start] + " {type: object}\n" + block[start+len(sameLine)+1+len(deeperLines(below, indent+" ")):]
+}
+
 func withoutDescriptions(block string) string {
 	return replaceEntries(block, "description:", func(sameLine, _ string) (string, bool) {
 		// With nothing on its line, or a brace, it is a property named description.
 		value := strings.TrimSpace(sameLine)
-		return " ''\n", value != "" && !strings.Contains("{#&", value[:1])
+		return "", value != "" && !strings.Contains("{#&", value[:1])
 	})
 }
 
 // replaceEntries offers the value of each entry whose line starts with key: the rest of that line, and the deeper lines below.
+// An empty replacement drops the entry.
 func replaceEntries(document, key string, replace func(sameLine, below string) (string, bool)) string {
 	var out strings.Builder
 	done := 0
@@ -49,7 +66,13 @@ func replaceEntries(document, key string, replace func(sameLine, below string) (
 		sameLine, rest, _ := strings.Cut(document[at:], "\n")
 		below := deeperLines(rest, indent+" ")
 		if replacement, ok := replace(sameLine, below); ok {
-			out.WriteString(document[done:at] + replacement)
+			if replacement == "" && !strings.HasPrefix(rest[len(below):], indent) { // a mapping's last key may be its only one
+				replacement = " ''\n"
+			} else if replacement == "" {
+				at = start - len(indent)
+			}
+			out.WriteString(document[done:at])
+			out.WriteString(replacement)
 			done = len(document) - len(rest) + len(below)
 			at = done
 		}
@@ -78,6 +101,6 @@ func schemaLoader(inOutline []byte, blocks []string) func(bool) ([]byte, error) 
 		if descriptions {
 			return yaml.YAMLToJSON([]byte(blocks[index]))
 		}
-		return yaml.YAMLToJSON([]byte(withoutDescriptions(blocks[index])))
+		return yaml.YAMLToJSON([]byte(withoutDescriptions(withoutStatus(blocks[index]))))
 	}
 }

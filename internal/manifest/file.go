@@ -89,7 +89,21 @@ func Unparsed(source string) *File {
 }
 
 // Parse reads source, with values for its placeholders.
-func Parse(source string, values placeholder.Values) *File {
+func Parse(source string, values placeholder.Values) *File { return parse(source, values, nil) }
+
+// Reparse reads the same text with other values, and shares the documents that those leave as they were.
+func (f *File) Reparse(values placeholder.Values) *File {
+	if f.Problems != nil {
+		return Parse(f.Text, values)
+	}
+	known := map[string]*Document{}
+	for _, document := range f.Documents {
+		known[document.body] = document
+	}
+	return parse(f.Text, values, known)
+}
+
+func parse(source string, values placeholder.Values, known map[string]*Document) *File {
 	file := Unparsed(source)
 	if len(source) > MaxFileSize {
 		file.Problems = []Problem{{Kind: Limit, Message: fmt.Sprintf("the file is larger than %d MiB", MaxFileSize>>20)}}
@@ -104,7 +118,11 @@ func Parse(source string, values placeholder.Values) *File {
 		if document.Deferred = IsCRD(document.body); document.Deferred {
 			continue
 		}
-		document.read(&budget)
+		if same := known[document.body]; same != nil {
+			document.Value, document.untyped = same.Value, same.untyped
+		} else {
+			document.read(&budget)
+		}
 		file.collect(document, nil, document.Value)
 		if budget < 0 {
 			break

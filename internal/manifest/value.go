@@ -160,6 +160,24 @@ func HoldsUnknown(value any) bool {
 	return false
 }
 
+// WalkUnknown visits, in no order, the strings in value that hold a stand-in. The path is reused between calls.
+func WalkUnknown(value any, path Path, visit func(path Path, written string)) {
+	switch value := value.(type) {
+	case string:
+		if placeholder.IsUnknown(value) {
+			visit(path, value)
+		}
+	case map[string]any:
+		for key, child := range value {
+			WalkUnknown(child, append(path, key), visit)
+		}
+	case []any:
+		for i, item := range value {
+			WalkUnknown(item, append(path, strconv.Itoa(i)), visit)
+		}
+	}
+}
+
 // TypeName returns the OpenAPI name of a value's type.
 func TypeName(value any) string {
 	switch value.(type) {

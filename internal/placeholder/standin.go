@@ -36,7 +36,14 @@ func VersionStandIn(s string) string { return versionPrefix + StandIn(Restore(s)
 
 // IsUnknown reports whether s holds a stand-in.
 func IsUnknown(s string) bool {
-	return (strings.Contains(s, "zq") || strings.Contains(s, "ZQ")) && standIn.MatchString(s)
+	if at := strings.Index(s, "zq"); at >= 0 && at+standInLength <= len(s) {
+		if _, known := expressions.Load(s[at : at+standInLength]); known {
+			return true
+		}
+	} else if !strings.Contains(s, "ZQ") {
+		return false
+	}
+	return standIn.MatchString(s)
 }
 
 // IsWhollyUnknown reports whether s is stand-ins alone, and so may be a value of any type.

@@ -4,11 +4,8 @@
 package shape
 
 import (
-	"encoding/json"
 	"slices"
 
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
@@ -19,19 +16,6 @@ type Schema = structuralschema.Structural
 
 // Properties are the fields of an object's schema.
 type Properties = map[string]Schema
-
-// FromJSON decodes an OpenAPI schema.
-func FromJSON(encoded json.RawMessage) (*Schema, error) {
-	var versioned apiextensionsv1.JSONSchemaProps
-	if err := json.Unmarshal(encoded, &versioned); err != nil {
-		return nil, err
-	}
-	var internal apiextensions.JSONSchemaProps
-	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&versioned, &internal, nil); err != nil {
-		return nil, err
-	}
-	return structuralschema.NewStructural(&internal)
-}
 
 // Scalar returns the schema of a string, an integer or a boolean.
 func Scalar(typeName, description string) Schema {

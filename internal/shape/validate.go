@@ -2,13 +2,17 @@ package shape
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/json"
 	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/kube-openapi/pkg/validation/spec"
@@ -24,6 +28,9 @@ import (
 func Decode(root *Schema, value any) []string {
 	unknown := pruning.PruneWithOptions(value, root, false, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
 	defaulting.PruneNonNullableNullsWithoutDefaults(value, root)
+	if err, embedded := objectmeta.CoerceWithOptions(nil, value, root, false, objectmeta.CoerceOptions{DropInvalidFields: true, ReturnUnknownFieldPaths: true}); err == nil {
+		unknown = append(unknown, embedded...)
+	}
 	defaulting.Default(value, root)
 	return unknown
 }
@@ -33,6 +40,7 @@ type Validator struct {
 	root    *Schema
 	openAPI func() *spec.Schema
 	rules   func() []ruleSite
+	screen  func() *screen
 }
 
 // ruleSite is a topmost place with CEL rules. Compiling is slow, so it waits until a value is there.
@@ -45,7 +53,7 @@ type ruleSite struct {
 // NewValidator returns a validator that compiles root on first use.
 func NewValidator(root *Schema) *Validator {
 	return &Validator{
-		root: root,
+		root: root, screen: lazyScreen(root),
 		openAPI: sync.OnceValue(func() *spec.Schema {
 			converted := root.ToKubeOpenAPI()
 			adaptToAPIServer(converted)
@@ -79,13 +87,32 @@ func (v openAPIValidator) Validate(value any, _ ...validation.ValidationOption) 
 	return validate.NewSchemaValidator(v.schema, nil, "", strfmt.Default).Validate(value)
 }
 
-// Validate checks OpenAPI constraints and list keys.
+// IsSettled reports whether Decode would certainly leave a value as it is.
+func (v *Validator) IsSettled(value any) bool { return v.screen().settled(value) }
+
+// PlainlySound returns a value with its defaults, and whether it then certainly meets the schema, which must have no CEL rule.
+func (v *Validator) PlainlySound(value any) (any, bool) {
+	if !v.IsSettled(value) {
+		value = runtime.DeepCopyJSONValue(value)
+		defaulting.Default(value, v.root)
+	}
+	return value, len(v.rules()) == 0 && v.screen().passes(value)
+}
+
+// Validate checks OpenAPI constraints, list keys and embedded resources.
 func (v *Validator) Validate(value any) field.ErrorList {
+	if v.screen().passes(value) {
+		return nil
+	}
+	return v.validateFully(value)
+}
+
+func (v *Validator) validateFully(value any) field.ErrorList {
 	errs := validation.ValidateCustomResource(nil, value, openAPIValidator{v.openAPI()})
 	if fields, ok := value.(map[string]any); ok {
 		errs = append(errs, listtype.ValidateListSetsAndMaps(nil, v.root, fields)...)
 	}
-	return errs
+	return append(errs, objectmeta.Validate(nil, value, v.root, false)...)
 }
 
 func findRules(s *Schema, pattern manifest.Path) []ruleSite {
@@ -94,7 +121,7 @@ func findRules(s *Schema, pattern manifest.Path) []ruleSite {
 	}
 	if len(s.XValidations) > 0 {
 		isResource := len(pattern) == 0 || s.XEmbeddedResource
-		return []ruleSite{{pattern, s, sync.OnceValue(func() *cel.Validator { return cel.NewValidator(s, isResource, celconfig.PerCallLimit) })}}
+		return []ruleSite{{pattern, s, sync.OnceValue(func() *cel.Validator { return compileRules(s, isResource) })}}
 	}
 	sites := findRules(s.Items, pattern.Child(Element))
 	if s.AdditionalProperties != nil {
@@ -105,6 +132,19 @@ func findRules(s *Schema, pattern manifest.Path) []ruleSite {
 		sites = append(sites, findRules(&property, pattern.Child(name))...)
 	}
 	return sites
+}
+
+// compiledRules is keyed by a hash of the schema, since kubeadm's few rules recur in many places and kinds.
+var compiledRules sync.Map
+
+func compileRules(s *Schema, isResource bool) *cel.Validator {
+	compile := sync.OnceValue(func() *cel.Validator { return cel.NewValidator(s, isResource, celconfig.PerCallLimit) })
+	encoded, err := json.Marshal(s)
+	if isResource || err != nil {
+		return compile()
+	}
+	shared, _ := compiledRules.LoadOrStore(sha256.Sum256(encoded), compile)
+	return shared.(func() *cel.Validator)()
 }
 
 // ValidateRules evaluates the CEL rules. old is nil on creation.

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 	"sigs.k8s.io/cluster-api/controllers/clustercache"
@@ -14,6 +13,7 @@ import (
 	runtimeclient "sigs.k8s.io/cluster-api/exp/runtime/client"
 	"sigs.k8s.io/cluster-api/exp/topology/desiredstate"
 	"sigs.k8s.io/cluster-api/exp/topology/scope"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capi-ls/capi-ls/internal/admission"
 	"github.com/capi-ls/capi-ls/internal/manifest"
@@ -51,6 +51,8 @@ type Object struct {
 	Value map[string]any
 	// Slot is the template that it comes from, or nil for a MachineDeployment, a MachinePool and a MachineHealthCheck.
 	Slot *model.Slot
+	// Typed is the same object as a Go value, where there is no Slot.
+	Typed client.Object
 	// Empty marks an object whose template is not known.
 	Empty bool
 	// Unpatched is the object before any patch.
@@ -183,10 +185,10 @@ func (g *generation) addHealthCheck(part *Part, check *clusterv1.MachineHealthCh
 	}
 }
 
-func (g *generation) addCore(part *Part, kind string, object runtime.Object) {
+func (g *generation) addCore(part *Part, kind string, object client.Object) {
 	value := admission.Value(object)
 	value["apiVersion"], value["kind"] = clusterv1.GroupVersion.String(), kind
-	g.add(&Object{Part: part, Value: value})
+	g.add(&Object{Part: part, Value: value, Typed: object})
 }
 
 func (g *generation) add(object *Object) {

@@ -68,25 +68,32 @@ func newFile(path, content string, values placeholder.Values) *File {
 	if slices.ContainsFunc(parsed.Documents, holdsCRD) || slices.ContainsFunc(parsed.Objects, isCRD) {
 		file.readCRDs()
 	}
-	isOurs := func(o *manifest.Object) bool { return IsClusterAPIGroup(o.Group()) }
 	if !slices.ContainsFunc(parsed.Objects, isOurs) && !declaresGroup.MatchString(content) && len(content) <= manifest.MaxFileSize {
 		return file
 	}
 	if file.Templating = templating(path, parsed); file.Templating != "" {
 		return file
 	}
-	file.File = parsed
-	for _, object := range parsed.Objects {
-		if isOurs(object) {
-			file.Objects = append(file.Objects, &Object{object, file})
-		}
-	}
+	file.adopt(parsed)
 	if file.usesDefaults() {
 		file.withoutDefaults = sync.OnceValue(func() *File {
-			return newFile(path, content, placeholder.Values{Set: values.Set, DistrustDefaults: true})
+			distrusted := *file
+			distrusted.adopt(parsed.Reparse(placeholder.Values{Set: values.Set, DistrustDefaults: true}))
+			return &distrusted
 		})
 	}
 	return file
+}
+
+func isOurs(o *manifest.Object) bool { return IsClusterAPIGroup(o.Group()) }
+
+func (f *File) adopt(parsed *manifest.File) {
+	f.File, f.Objects = parsed, nil
+	for _, object := range parsed.Objects {
+		if isOurs(object) {
+			f.Objects = append(f.Objects, &Object{object, f})
+		}
+	}
 }
 
 // declaresGroup recognises a Cluster API object in a document that does not parse.

@@ -37,15 +37,10 @@ func (s *Snapshot) derive(files map[string]*File) *Snapshot {
 	next := &Snapshot{Settings: s.Settings, files: files}
 	next.index = sync.OnceValue(next.buildIndex)
 	next.withoutDefaults = sync.OnceValue(func() *Snapshot {
-		distrusted, changed := make(map[string]*File, len(files)), false
-		for path, file := range files {
-			distrusted[path] = file.withoutDefaults()
-			changed = changed || distrusted[path] != file
+		if distrusted := parallel.Map(next.Files(), func(f *File) *File { return f.withoutDefaults() }); !slices.Equal(distrusted, next.Files()) {
+			return next.withFiles(distrusted)
 		}
-		if !changed {
-			return next
-		}
-		return next.derive(distrusted)
+		return next
 	})
 	return next
 }
