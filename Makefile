@@ -13,4 +13,8 @@ $(PACK): go.mod $(wildcard internal/crd/*.go)
 test: $(PACK)
 	go test ./...
 
+# The examples hold mistakes on purpose, so the check must exit with 1.
+demo: build
+	bin/capi-ls check examples; test $$? -eq 1
+
 -include editors/editors.mk

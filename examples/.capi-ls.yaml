@@ -1,0 +1,2 @@
+# This file makes the folder one workspace, so that any file in it can be checked alone.
+version: 1
