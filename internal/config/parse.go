@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -85,7 +86,7 @@ func parse(path, content string, rules map[string]string, read func(string) (str
 		return c
 	}
 	c.validate(settings, Schema(rules))
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(settings, c); err != nil {
+	if err := json.Unmarshal([]byte(manifest.JSON(settings)), c); err != nil {
 		c.Reportf(nil, "%v", err)
 	}
 	c.checkPatterns(settings)
