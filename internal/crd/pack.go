@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 )
 
 // A pack is a zip archive of index.json and two JSON schemas for each served version, so one version decodes alone.
@@ -30,6 +31,7 @@ func entryName(definition *Definition, version Version, descriptions bool) strin
 
 // Pack encodes a bundle. The same bundle gives the same bytes.
 func Pack(bundle Bundle) ([]byte, error) {
+	bundle.Definitions = lastOfEachKind(bundle.Definitions)
 	var out bytes.Buffer
 	archive := zip.NewWriter(&out)
 	add := func(name string, content []byte) error {
@@ -43,24 +45,43 @@ func Pack(bundle Bundle) ([]byte, error) {
 	if err == nil {
 		err = add(indexName, encoded)
 	}
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = bundle.eachSchema(add)
 	}
-	for _, definition := range bundle.Definitions {
+	if err == nil {
+		err = archive.Close()
+	}
+	return out.Bytes(), err
+}
+
+// eachSchema loads every schema, and passes it on with its name in a pack.
+func (b *Bundle) eachSchema(use func(name string, content []byte) error) error {
+	for _, definition := range b.Definitions {
 		for _, version := range definition.Versions {
 			for _, descriptions := range []bool{false, true} {
 				content, err := version.Schema(descriptions)
 				if err == nil {
-					err = add(entryName(definition, version, descriptions), content)
+					err = use(entryName(definition, version, descriptions), content)
 				}
 				if err != nil {
-					return nil, fmt.Errorf("%s: %s %s: %w", definition.Origin, definition.Kind, version.Name, err)
+					return fmt.Errorf("%s: %s %s: %w", definition.Origin, definition.Kind, version.Name, err)
 				}
 			}
 		}
 	}
-	err = archive.Close()
-	return out.Bytes(), err
+	return nil
+}
+
+// lastOfEachKind keeps the definitions that a catalog would use, since a zip archive cannot hold a name twice.
+func lastOfEachKind(definitions []*Definition) (kept []*Definition) {
+	for i, definition := range definitions {
+		if !slices.ContainsFunc(definitions[i+1:], func(later *Definition) bool {
+			return later.Group == definition.Group && later.Kind == definition.Kind
+		}) {
+			kept = append(kept, definition)
+		}
+	}
+	return kept
 }
 
 // Unpack reads a pack's index.
@@ -91,16 +112,8 @@ func Unpack(origin string, pack io.ReaderAt, size int64) (Bundle, error) {
 	return decoded.Bundle, nil
 }
 
-// Intact reports whether every entry of a pack matches its checksum.
+// Intact reports whether a pack has this release's format, and every schema in it matches its checksum.
 func Intact(pack []byte) bool {
-	archive, err := zip.NewReader(bytes.NewReader(pack), int64(len(pack)))
-	if err != nil {
-		return false
-	}
-	for _, file := range archive.File {
-		if _, err := fs.ReadFile(archive, file.Name); err != nil {
-			return false
-		}
-	}
-	return true
+	bundle, err := Unpack("", bytes.NewReader(pack), int64(len(pack)))
+	return err == nil && bundle.eachSchema(func(string, []byte) error { return nil }) == nil
 }
