@@ -105,8 +105,8 @@ func isScalar(value any) bool {
 func describe(name string, fault admission.Fault, root any) string {
 	value, _ := manifest.Get(root, fault.Path)
 	detail := plainly(fault.Detail)
-	if rest, ok := strings.CutPrefix(detail, fault.Path.Last()+" must"); ok {
-		detail = "must" + rest
+	if rest, ok := strings.CutPrefix(detail, fault.Path.Last()+" "); ok && startsWithVerb(rest) {
+		detail = rest
 	}
 	switch {
 	case fault.Stage == admission.UnknownField:
@@ -121,13 +121,15 @@ func describe(name string, fault admission.Fault, root any) string {
 		return name + " repeats " + shown(fault.Value)
 	case fault.OnKey:
 		return "key " + shown(fault.Path.Last()) + " is not valid: " + detail
-	case isScalar(value) && !strings.Contains(detail, shown(value)):
+	case isScalar(value) && (manifest.TypeName(value) != "string" || !strings.Contains(detail, shown(value))):
 		name += " " + shown(value)
 	}
-	for _, verb := range []string{"must ", "cannot ", "can ", "may not "} {
-		if strings.HasPrefix(detail, verb) {
-			return name + " " + detail
-		}
+	if startsWithVerb(detail) {
+		return name + " " + detail
 	}
 	return name + ": " + detail
+}
+
+func startsWithVerb(detail string) bool {
+	return slices.ContainsFunc([]string{"must ", "cannot ", "can ", "may not "}, func(verb string) bool { return strings.HasPrefix(detail, verb) })
 }

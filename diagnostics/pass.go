@@ -3,6 +3,7 @@ package diagnostics
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/capi-ls/capi-ls/internal/admission"
@@ -107,10 +108,18 @@ func (i *issue) fix(isSafe bool, title string, groups ...[]text.Edit) *issue {
 	if slices.ContainsFunc(groups, func(group []text.Edit) bool { return group == nil }) {
 		return i
 	}
-	if _, err := text.Apply(i.at.file.Text, edits); err == nil {
-		i.fixes = append(i.fixes, finding.Fix{Title: title, Safe: isSafe, Edits: edits})
+	lost := i.losesPlaceholder(edits)
+	// The fault is then in the placeholder's value, which a literal in its place would only hide.
+	hides := lost && slices.ContainsFunc(edits, func(edit text.Edit) bool { return edit.Span.Covers(i.at.locate()) && edit.Text != "" }) && !i.at.onKey
+	if _, err := text.Apply(i.at.file.Text, edits); err == nil && !hides {
+		i.fixes = append(i.fixes, finding.Fix{Title: title, Safe: isSafe && !lost, Edits: edits})
 	}
 	return i
+}
+
+func (i *issue) losesPlaceholder(edits []text.Edit) bool {
+	return slices.ContainsFunc(edits, func(edit text.Edit) bool { return strings.Contains(edit.Span.In(i.at.file.Text), "${") }) &&
+		!slices.ContainsFunc(edits, func(edit text.Edit) bool { return strings.Contains(edit.Text, "${") })
 }
 
 // suggest offers the candidate nearest to the misspelled string at the issue's place, and returns it.

@@ -88,12 +88,12 @@ func (r *Result) Served(ctx context.Context, version *schema.Version) (map[strin
 		if served, err = k.encode(ctx, version, r.Hub); err != nil {
 			return nil, err
 		}
-	} else if version != r.version {
+	} else if version.Name != r.version.Name {
 		return nil, fmt.Errorf("it is written as %s, and only its provider can convert it to %s", r.version.Name, version.Name)
 	}
 	for _, standIn := range r.StandIns {
 		path := standIn.Hub
-		if version == r.version {
+		if version.Name == r.version.Name {
 			path = standIn.Path
 		} else if version.Name == v1beta1 {
 			path, _ = model.ToV1Beta1(version.Kind.Name, path)

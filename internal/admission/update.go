@@ -30,7 +30,7 @@ func Update(ctx context.Context, request Request, previous Previous) []Fault {
 	}
 	var faults, webhookFaults []Fault
 	if old, err := previous.Object.Served(ctx, request.Version); err == nil {
-		if previous.Object.version == request.Version {
+		if previous.Object.version.Name == request.Version.Name {
 			old = previous.Object.Value
 		}
 		faults = r.certain(r.Value, faultsOf(Rule, r.Value, r.Version.ValidateRules(ctx, r.Value, old)))

@@ -1,0 +1,137 @@
+package diagnostics_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/capi-ls/capi-ls/diagnostics"
+	"github.com/capi-ls/capi-ls/internal/finding"
+	"github.com/capi-ls/capi-ls/internal/fixture"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/rulebook"
+	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+// TestCases holds each archive's findings to its @error, @warning and @info markers, and their words and fixes to @findings.
+// v1beta1's deprecation needs no marker.
+func TestCases(t *testing.T) {
+	fixture.Run(t, "testdata/*.txtar", func(t *testing.T, c *fixture.Case) {
+		snapshot := c.Load(t).Snapshot
+		base := c.Before(snapshot)
+		findings := check(t, snapshot, base)
+		unmet := slices.Clone(c.Markers)
+		var golden strings.Builder
+		for _, f := range findings {
+			if at := slices.IndexFunc(unmet, func(m fixture.Marker) bool { return marks(m, f) }); at >= 0 {
+				unmet = slices.Delete(unmet, at, at+1)
+			} else if f.Rule == "deprecated-version" {
+				continue
+			} else {
+				t.Errorf("%s: unmarked @%s(%q, %s): %s", where(f.File, f.Span), f.Severity, firstLine(f).In(f.File.Text), f.Rule, f.Message)
+			}
+			describe(&golden, f)
+			for _, fix := range f.Fixes {
+				proveFix(t, snapshot, base, findings, f, fix)
+			}
+		}
+		for _, m := range unmet {
+			t.Errorf("%s: nothing is reported as @%s(%q, %s)", where(snapshot.File(m.Path), m.Span), m.Name, m.Span.In(snapshot.File(m.Path).Text), m.Args[0])
+		}
+		c.Golden(t, "findings", golden.String())
+		proveFixesSettle(t, snapshot, base)
+	})
+}
+
+func check(t testing.TB, snapshot, base *workspace.Snapshot) []finding.Finding {
+	t.Helper()
+	report, err := diagnostics.Check(t.Context(), snapshot, snapshot.Files(), diagnostics.Options{Base: base})
+	if err != nil || report.Failures != nil {
+		t.Fatalf("the check failed: %v %v", err, report.Failures)
+	}
+	for _, f := range report.Findings {
+		if rulebook.Summaries()[f.Rule] == "" {
+			t.Errorf("the rulebook lacks %s", f.Rule)
+		}
+	}
+	return report.Findings
+}
+
+func firstLine(f finding.Finding) text.Span {
+	return text.Span{Start: f.Span.Start, End: min(f.Span.End, text.LineEnd(f.File.Text, f.Span.Start))}
+}
+
+func marks(m fixture.Marker, f finding.Finding) bool {
+	return m.Name == string(f.Severity) && m.Args[0] == f.Rule && m.Path == f.File.Path && m.Span == firstLine(f)
+}
+
+func where(file *workspace.File, span text.Span) string {
+	return fmt.Sprintf("%s:%d", file.Path[strings.LastIndexAny(file.Path, `/\`)+1:], file.Lines().Position(span.Start).Line)
+}
+
+func describe(out *strings.Builder, f finding.Finding) {
+	fmt.Fprintf(out, "%s: %s\n", where(f.File, f.Span), f.Message)
+	for _, r := range f.Related {
+		fmt.Fprintf(out, "  see %s: %s\n", where(r.File, r.Span), r.Message)
+	}
+	for _, fix := range f.Fixes {
+		fmt.Fprintf(out, "  %s fix: %s\n", map[bool]string{true: "safe", false: "unsafe"}[fix.Safe], fix.Title)
+		after, _ := text.Apply(f.File.Text, fix.Edits)
+		diff, _ := udiff.ToUnified("", "", f.File.Text, udiff.Lines(f.File.Text, after), 0)
+		for _, line := range slices.Collect(strings.Lines(diff))[2:] {
+			if line[0] != '@' {
+				out.WriteString("    " + line)
+			}
+		}
+	}
+}
+
+// proveFix checks that the fixed file parses, that the finding is gone, and that no comment is lost.
+func proveFix(t *testing.T, snapshot, base *workspace.Snapshot, all []finding.Finding, f finding.Finding, fix finding.Fix) {
+	t.Helper()
+	name := fmt.Sprintf("%s: the fix %q", where(f.File, f.Span), fix.Title)
+	after, err := text.Apply(f.File.Text, fix.Edits)
+	if err != nil {
+		t.Fatalf("%s: %v", name, err)
+	}
+	fixed := snapshot.With(map[string]string{f.File.Path: after})
+	if file := fixed.File(f.File.Path); len(file.Problems) > len(f.File.Problems) {
+		t.Errorf("%s breaks the YAML: %v", name, file.Problems)
+	}
+	alike := func(findings []finding.Finding) int {
+		return len(slices.DeleteFunc(slices.Clone(findings), func(o finding.Finding) bool { return o.Rule != f.Rule || o.Message != f.Message }))
+	}
+	if alike(check(t, fixed, base)) >= alike(all) {
+		t.Errorf("%s leaves the finding", name)
+	}
+	for _, comment := range comments(f.File.File) {
+		if !strings.Contains(after, comment) && f.Rule != "stale-ignore" {
+			t.Errorf("%s loses the comment %q", name, comment)
+		}
+	}
+}
+
+func comments(file *manifest.File) (all []string) {
+	for _, document := range file.Documents {
+		for _, comment := range document.Comments() {
+			all = append(all, comment.In(file.Text))
+		}
+	}
+	return all
+}
+
+func proveFixesSettle(t *testing.T, snapshot, base *workspace.Snapshot) {
+	t.Helper()
+	for range 8 {
+		texts, fixed := finding.Fixed(check(t, snapshot, base), true)
+		if fixed == 0 {
+			return
+		}
+		snapshot = snapshot.With(texts)
+	}
+	t.Errorf("repeated fixing does not settle: %v", check(t, snapshot, base)[0].Message)
+}
