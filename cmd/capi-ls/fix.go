@@ -36,11 +36,10 @@ func (f *fixFlags) validate(paths []string) error {
 // applyFixes fixes in memory until nothing changes, since one fix can uncover the next, and then writes or prints each file once.
 // It returns the findings of the files as they then are on disk.
 func (f *fixFlags) applyFixes(cmd *cobra.Command, w *workspace.Workspace, check func() (finding.Report, error)) (finding.Report, error) {
-	const maxRounds = 10
 	original, changed, total := w.Snapshot, map[string]string{}, 0
 	first, err := check()
 	found := first
-	for round := 0; round < maxRounds && err == nil; round++ {
+	for round := 0; round < finding.MaxFixRounds && err == nil; round++ {
 		texts, fixed := finding.Fixed(found.Findings, f.unsafe)
 		if total += fixed; fixed == 0 {
 			break

@@ -106,6 +106,9 @@ func Edits(findings []Finding, unsafe bool) (edits []text.Edit, fixed int) {
 	return edits, fixed
 }
 
+// MaxFixRounds bounds how often fixing is repeated for the findings that a fix uncovers.
+const MaxFixRounds = 10
+
 // Fixed returns the text of each file, by path, after its Edits, and how many findings those fix.
 func Fixed(findings []Finding, unsafe bool) (texts map[string]string, fixed int) {
 	texts = map[string]string{}

@@ -63,7 +63,7 @@ func Load(paths []string, options Options) ([]*Workspace, error) {
 		}
 		workspaces = append(workspaces, loaded)
 		for _, configPath := range nested {
-			if dir := filepath.Dir(configPath); within(loaded.Asked, dir) {
+			if dir := filepath.Dir(configPath); Within(loaded.Asked, dir) {
 				if asked[configPath] == nil {
 					queue = append(queue, configPath)
 				}
@@ -251,15 +251,16 @@ func exists(path string) bool {
 
 // Reported returns the files that findings are reported for, in order of path.
 func (w *Workspace) Reported() []*File {
-	return slices.DeleteFunc(slices.Clone(w.Files()), func(f *File) bool { return !within(w.Asked, f.Path) })
+	return slices.DeleteFunc(slices.Clone(w.Files()), func(f *File) bool { return !Within(w.Asked, f.Path) })
 }
 
 // Holds reports whether a file at path would belong to the workspace, as far as its name and the configuration tell.
 func (w *Workspace) Holds(path string) bool {
-	return slices.Contains(w.Asked, path) || isWanted(path) && within(w.Roots, path) && !w.Config.Excludes(path)
+	return slices.Contains(w.Asked, path) || isWanted(path) && Within(w.Roots, path) && !w.Config.Excludes(path)
 }
 
-func within(roots []string, path string) bool {
+// Within reports whether path is one of the roots, or lies under one.
+func Within(roots []string, path string) bool {
 	return slices.ContainsFunc(roots, func(root string) bool {
 		rest, ok := strings.CutPrefix(path, root)
 		return ok && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(root[len(root)-1]))

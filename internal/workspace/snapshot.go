@@ -99,6 +99,13 @@ func (s *Snapshot) File(path string) *File { return s.files[path] }
 // Files returns every file, in order of path.
 func (s *Snapshot) Files() []*File { return s.index().files }
 
+// Relevant returns the files that bear on a check. A change to any other changes no finding.
+func (s *Snapshot) Relevant() []*File {
+	return slices.DeleteFunc(slices.Clone(s.Files()), func(f *File) bool {
+		return f.Documents == nil && f.Problems == nil && f.Templating == "" && f.Err == nil && f.catalog == nil && f.kustomization == nil && !s.index().fragments[f]
+	})
+}
+
 // Catalog returns the CRDs in force.
 func (s *Snapshot) Catalog() *schema.Catalog { return s.index().catalog }
 
