@@ -1,0 +1,144 @@
+package ide
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/placeholder"
+	"github.com/capi-ls/capi-ls/internal/shape"
+	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+// Kind says what a completion or a symbol stands for.
+type Kind int
+
+// The kinds.
+const (
+	Field Kind = iota
+	Value
+	Object
+	Variable
+	Function
+	Skeleton
+)
+
+// Completion is one thing that can be typed at a cursor.
+type Completion struct {
+	Label, Detail string
+	Documentation Markdown
+	Kind          Kind
+	// Edit inserts plain text.
+	Edit text.Edit
+	// Snippet, if not empty, is a richer text for the same span, with $1 for a tab stop.
+	// Its later lines are indented relative to the cursor's line.
+	Snippet string
+	// Continues marks a completion after which there is more to offer at once.
+	Continues bool
+}
+
+// completer makes the completions of one cursor.
+type completer struct {
+	*site
+	source string
+	offset int
+}
+
+// Complete returns what can be typed at an offset, best first. The editor narrows the list by what is typed.
+func Complete(snapshot *workspace.Snapshot, file *workspace.File, offset int) []Completion {
+	if strings.HasPrefix(file.Text, text.BOM) {
+		offset = max(offset, len(text.BOM))
+	}
+	c := &completer{source: file.Text, offset: offset}
+	if file.Documents != nil && openPlaceholder.MatchString(c.linePrefix()) {
+		return c.placeholders(snapshot)
+	}
+	if c.site = typingSite(snapshot, file, offset); c.site == nil || file.Templating != "" {
+		return nil
+	}
+	if c.isKey && manifest.IsIndex(c.path.Parent().Last()) {
+		// After "- ", only the schema tells a key from a value.
+		if item := c.schemaAt(c.path.Parent()); item != nil && item.Type != "" && !isCollection(item) {
+			c.path, c.isKey = c.path.Parent(), false
+		}
+	}
+	var completions []Completion
+	if c.isKey {
+		completions = c.keys()
+	} else {
+		completions = c.values()
+	}
+	seen := map[string]bool{}
+	return slices.DeleteFunc(completions, func(completion Completion) bool {
+		repeated := seen[completion.Label]
+		seen[completion.Label] = true
+		return repeated || completion.Label == "" || strings.Contains(completion.Label, marker)
+	})
+}
+
+func (c *completer) linePrefix() string { return c.source[text.LineStart(c.source, c.offset):c.offset] }
+
+// word returns the span around the cursor up to white space or one of the delimiters.
+func (c *completer) word(delimiters string) text.Span {
+	delimiters += " \t\r\n"
+	start := c.offset - len(c.linePrefix()) + strings.LastIndexAny(c.linePrefix(), delimiters) + 1
+	length := strings.IndexAny(c.source[c.offset:], delimiters)
+	if length < 0 {
+		length = len(c.source) - c.offset
+	}
+	return text.Span{Start: start, End: c.offset + length}
+}
+
+// Delimiters for word.
+const (
+	yamlPunctuation = `"'[]{},:`
+	allPunctuation  = yamlPunctuation + "./()|$=-`\\"
+)
+
+func offer(kind Kind, span text.Span, label, detail string) Completion {
+	return Completion{Label: label, Detail: detail, Kind: kind, Edit: text.Edit{Span: span, Text: label}}
+}
+
+// fieldsOf offers a schema's fields by their bare names, the required ones first.
+func fieldsOf(parent *shape.Schema, span text.Span) []Completion {
+	var required, optional []Completion
+	for _, name := range shape.FieldNames(parent) {
+		field := new(parent.Properties[name])
+		completion := offer(Field, span, name, typeName(field))
+		if completion.Documentation = describe(field); shape.Requires(parent, name) {
+			completion.Detail += ", required"
+			required = append(required, completion)
+		} else {
+			optional = append(optional, completion)
+		}
+	}
+	return append(required, optional...)
+}
+
+var openPlaceholder = regexp.MustCompile(`(^|[^$])\$\{\w*$`)
+
+// placeholders offers names alone, since a value may be a credential.
+func (c *completer) placeholders(snapshot *workspace.Snapshot) (completions []Completion) {
+	span := c.word(allPunctuation)
+	details := map[string]string{}
+	for _, file := range snapshot.Files() {
+		for _, use := range file.Expansion.Uses {
+			if use.State != placeholder.Invalid && use.Name != "" && use.Name != span.In(c.source) {
+				details[use.Name] = "used in the workspace"
+			}
+		}
+	}
+	for name := range snapshot.Variables {
+		details[name] = "has a value"
+	}
+	for _, name := range manifest.Keys(details) {
+		completion := offer(Variable, span, name, details[name])
+		if rest := c.source[span.End:]; !strings.HasPrefix(rest, "}") && !strings.HasPrefix(rest, ":=") {
+			completion.Edit.Text += "}"
+		}
+		completions = append(completions, completion)
+	}
+	return completions
+}

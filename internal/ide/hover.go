@@ -1,0 +1,161 @@
+package ide
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/config"
+	"github.com/capi-ls/capi-ls/internal/gotemplate"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/placeholder"
+	"github.com/capi-ls/capi-ls/internal/shape"
+	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+// Hover describes what is at an offset, and returns its span. The description is empty if there is nothing to say.
+func Hover(snapshot *workspace.Snapshot, file *workspace.File, offset int) (Markdown, text.Span) {
+	snapshot, file = mended(snapshot, file)
+	s := siteAt(snapshot, file, offset)
+	for _, use := range file.Expansion.UsesIn(text.Span{Start: offset, End: offset + 1}) {
+		if use.Name != "" {
+			inClusterAPI := s != nil && workspace.IsClusterAPIGroup(s.object.Group())
+			return describePlaceholder(snapshot, file, use, inClusterAPI), use.Source
+		}
+	}
+	switch {
+	case s == nil:
+		return "", text.Span{}
+	case s.isKey || s.node.Kind == manifest.Alias:
+	case s.inTemplate():
+		return s.hoverTemplate(offset)
+	case s.inClass(operationPattern + ".path"):
+		return s.hoverSegment(offset, s.patchSchema(), pointerSegment, manifest.ParsePointer)
+	case s.inClass(operationPattern + ".valueFrom.variable"):
+		return s.hoverSegment(offset, s.dataSchema(), variableSegment, model.ParseVariablePath)
+	}
+	if found := occurrenceAt(snapshot, file, offset); found != nil && (!found.declares || found.role == variableSymbol) {
+		return describeSymbol(found.symbol), found.span
+	}
+	field := s.schemaAt(s.path)
+	if field == nil {
+		return "", text.Span{}
+	}
+	return paragraphs(describeField(s.path.Field(), s.schemaAt(s.path.Parent()), field), s.writers()), s.node.Span
+}
+
+var credentialName = regexp.MustCompile(`(?i)secret|passw|passphrase|token|credential|private|auth|cert|b64|base64|kubeconfig|(^|_)(pass|pwd|\w*key)($|_)`)
+
+// describePlaceholder shows a value only inside a Cluster API object, which rules out a Secret's data.
+func describePlaceholder(snapshot *workspace.Snapshot, file *workspace.File, use placeholder.Use, inClusterAPI bool) Markdown {
+	if use.State == placeholder.Unknown {
+		return paragraphs(code(use.Name)+" has no value, so nothing that depends on it is reported.", "Give it one under "+code("variables")+" in "+code(config.FileName)+".")
+	}
+	value := code(use.Name) + " = " + code(manifest.JSON(use.Expanded.In(file.Expansion.Text)))
+	if !inClusterAPI || credentialName.MatchString(use.Source.In(file.Text)) {
+		value = code(use.Name) + " has a value, which is hidden because it may be a credential."
+	}
+	origin := Markdown("From the editor's settings, or the server's command line or environment.")
+	if configured, ok := snapshot.Config.Variables[use.Name]; use.State == placeholder.Defaulted {
+		origin = "From the placeholder's own default."
+	} else if ok && configured == snapshot.Variables[use.Name] {
+		origin = "From " + code(config.FileName) + " or one of its variable files."
+	}
+	return paragraphs(value, origin)
+}
+
+var (
+	pointerSegment  = regexp.MustCompile(`[^/]+`)
+	variableSegment = regexp.MustCompile(`[^.]+`)
+)
+
+// hoverSegment describes the field that a written path has reached at the segment under the cursor.
+func (s *site) hoverSegment(offset int, root *shape.Schema, segment *regexp.Regexp, parse func(string) manifest.Path) (Markdown, text.Span) {
+	for _, match := range segment.FindAllStringIndex(s.node.Text, -1) {
+		if span := s.node.SpanOf(match[0], match[1]); span.Touches(offset) {
+			return describePath(root, parse(s.node.Text[:match[1]])), span
+		}
+	}
+	return "", text.Span{}
+}
+
+func describePath(root *shape.Schema, path manifest.Path) Markdown {
+	field := shape.At(root, path)
+	if field == nil {
+		return ""
+	}
+	return describeField(path.Last(), shape.At(root, path.Parent()), field)
+}
+
+var (
+	templateAction = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
+	templateToken  = regexp.MustCompile(`"[^"]*"|[.$]?\w+`)
+)
+
+func (s *site) hoverTemplate(offset int) (Markdown, text.Span) {
+	for _, read := range readsOf(s.node) {
+		for depth := range read.Path {
+			if name, written := read.NameSpan(depth); written && s.node.SpanOf(name.Start, name.End).Touches(offset) {
+				return describePath(s.dataSchema(), read.Path[:depth+1]), s.node.SpanOf(name.Start, name.End)
+			}
+		}
+	}
+	for _, action := range templateAction.FindAllStringIndex(s.node.Text, -1) {
+		for _, token := range templateToken.FindAllStringIndex(s.node.Text[action[0]:action[1]], -1) {
+			start, end := action[0]+token[0], action[0]+token[1]
+			if signature := gotemplate.Signature(s.node.Text[start:end]); signature != "" && s.node.SpanOf(start, end).Touches(offset) {
+				return code(s.node.Text[start:end] + strings.TrimPrefix(signature, "func")), s.node.SpanOf(start, end)
+			}
+		}
+	}
+	return "", text.Span{}
+}
+
+func describeSymbol(s symbol) Markdown {
+	where := prose(s.owner.Kind) + " " + code(s.owner.Name) + " in " + position(s.owner, s.declaration())
+	switch s.role {
+	case variableSymbol:
+		return paragraphs(describePath(model.ReadClass(s.owner.Object).DataSchema(), manifest.Path{s.name}), "A variable of "+where+".")
+	case workerSymbol:
+		var templates []Markdown
+		for _, slot := range model.ReadClass(s.owner.Object).Slots {
+			if slot.Holder == s.holder && slot.Worker == s.name {
+				templates = append(templates, "- "+prose(slot.Kind)+" "+code(slot.Name))
+			}
+		}
+		return paragraphs(prose(s.holder.Kind())+" class "+code(s.name)+" of "+where+".", join("\n", templates...))
+	}
+	return paragraphs(where+".", code(s.owner.APIVersion))
+}
+
+func position(object *workspace.Object, path manifest.Path) Markdown {
+	line := object.File.Lines().Position(object.Locate(path).KeySpan().Start).Line
+	return code(fmt.Sprintf("%s:%d", filepath.Base(object.File.Path), line))
+}
+
+// writers lists the patches that write the template field at the site, or something in it.
+func (s *site) writers() Markdown {
+	if len(s.path) <= len(model.KeptByPatching[0]) {
+		return ""
+	}
+	var lines []Markdown
+	for _, class := range s.snapshot.OfKind(workspace.CoreGroup, "ClusterClass") {
+		isThisTemplate := func(slot *model.Slot) bool {
+			target := s.snapshot.Resolve(class.File, slot.Target).Object
+			return target != nil && target.Object == s.object.Object
+		}
+		for _, operation := range model.ReadClass(class.Object).Operations() {
+			if len(operation.Target) > 0 && operation.Target.Overlaps(s.path) && slices.ContainsFunc(operation.Definition.Slots, isThisTemplate) {
+				lines = append(lines, "- "+code(operation.Patch.Name)+" of ClusterClass "+code(class.Name)+": "+code(operation.Op+" "+operation.Pointer)+" at "+position(class, operation.Path))
+			}
+		}
+	}
+	if lines == nil {
+		return ""
+	}
+	return paragraphs("Patched by:", join("\n", lines...))
+}

@@ -1,0 +1,94 @@
+// Package ide answers an editor's questions about a snapshot: completion, hover, navigation, rename, symbols, hints and previews.
+//
+// It works in byte offsets, accepts half-typed text, and knows nothing of LSP or of the disk.
+package ide
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/config"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/placeholder"
+	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+// Location is a span of a file.
+type Location struct {
+	Path string
+	Span text.Span
+}
+
+// maxBlankedLines bounds the parses that one request spends on broken text.
+const maxBlankedLines = 6
+
+// mended returns a file as it would be without the lines that do not parse. Offsets stay as they are.
+func mended(snapshot *workspace.Snapshot, file *workspace.File) (*workspace.Snapshot, *workspace.File) {
+	for range maxBlankedLines {
+		source := withoutBrokenLines(file.File)
+		if source == file.Text {
+			break
+		}
+		snapshot = snapshot.With(map[string]string{file.Path: source})
+		file = snapshot.File(file.Path)
+	}
+	return snapshot, file
+}
+
+func withoutBrokenLines(file *manifest.File) string {
+	source := file.Text
+	for _, problem := range file.Problems {
+		if problem.Kind == manifest.Syntax {
+			start, end := text.LineStart(source, problem.Span.Start), text.LineEnd(source, problem.Span.Start)
+			source = source[:start] + strings.Repeat(" ", end-start) + source[end:]
+		}
+	}
+	return source
+}
+
+// Companions returns some files with those of their classes and templates. Checked together, each fault stays in the file that causes it.
+func Companions(snapshot *workspace.Snapshot, files ...*workspace.File) []*workspace.File {
+	all := slices.Clone(files)
+	add := func(object *workspace.Object) {
+		if object != nil && !slices.Contains(all, object.File) {
+			all = append(all, object.File)
+		}
+	}
+	for i := 0; i < len(all); i++ {
+		for _, object := range all[i].Objects {
+			if !object.Is("ClusterClass") {
+				add(model.ClassOf(snapshot, object).Object)
+				continue
+			}
+			for _, ref := range model.Refs(object.Object) {
+				add(snapshot.Resolve(object.File, ref.Target).Object)
+			}
+		}
+	}
+	return all
+}
+
+func isConfig(file *workspace.File) bool { return filepath.Base(file.Path) == config.FileName }
+
+func nameOf(object *workspace.Object) string { return placeholder.Restore(object.Name) }
+
+var namePath = manifest.P("metadata.name")
+
+// scalarAt returns the scalar written at path, or nil.
+func scalarAt(object *workspace.Object, path manifest.Path) *manifest.Node {
+	if at := object.Locate(path); at.Found && at.Node.Resolved().Kind == manifest.Scalar && !at.Node.IsEmpty() {
+		return at.Node
+	}
+	return nil
+}
+
+// contentSpan returns the span of a scalar without its quotes.
+func contentSpan(node *manifest.Node) text.Span {
+	if node.Kind == manifest.Alias || node.Style == manifest.Plain {
+		return node.Span
+	}
+	return node.SpanOf(0, len(node.Text))
+}

@@ -1,0 +1,106 @@
+package ide
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/placeholder"
+	"github.com/capi-ls/capi-ls/internal/shape"
+)
+
+// Markdown is documentation in which text from files and CRDs is escaped, so that it cannot become a link, an image or HTML.
+type Markdown string
+
+var (
+	markdownPunctuation = regexp.MustCompile("[\\\\`*_\\[\\]<>#|~&]")
+	escapeOrCode        = regexp.MustCompile("\\\\(.)|`+ (.*?) `+")
+)
+
+// Plain returns the text for an editor that cannot show Markdown.
+func (m Markdown) Plain() string { return escapeOrCode.ReplaceAllString(string(m), "$1$2") }
+
+func prose(s string) Markdown {
+	return Markdown(markdownPunctuation.ReplaceAllString(placeholder.Restore(s), `\$0`))
+}
+
+func code(s string) Markdown {
+	s = strings.Join(strings.Fields(placeholder.Restore(s)), " ")
+	fence := "`"
+	for strings.Contains(s, fence) {
+		fence += "`"
+	}
+	return Markdown(fence + " " + s + " " + fence)
+}
+
+func join(separator string, parts ...Markdown) Markdown {
+	var joined Markdown
+	for _, part := range slices.DeleteFunc(parts, func(part Markdown) bool { return part == "" }) {
+		if joined != "" {
+			joined += Markdown(separator)
+		}
+		joined += part
+	}
+	return joined
+}
+
+func paragraphs(parts ...Markdown) Markdown { return join("\n\n", parts...) }
+
+// describeField heads a schema's description with its name and type.
+func describeField(name string, parent, field *shape.Schema) Markdown {
+	heading := code(name) + ": " + prose(typeName(field))
+	if shape.Requires(parent, name) {
+		heading += ", required"
+	}
+	return paragraphs(heading, describe(field))
+}
+
+// describe gives a schema's description, default and constraints.
+func describe(s *shape.Schema) Markdown {
+	if s == nil {
+		return ""
+	}
+	var facts []Markdown
+	add := func(label string, value Markdown) {
+		if value != "" {
+			facts = append(facts, Markdown("- "+label+": ")+value)
+		}
+	}
+	if s.Default.Object != nil {
+		add("Default", code(manifest.JSON(s.Default.Object)))
+	}
+	var allowed []Markdown
+	for _, value := range shape.Enum(s) {
+		allowed = append(allowed, code(manifest.JSON(value)))
+	}
+	limits := shape.Constraints(s)
+	add("One of", join(", ", allowed...))
+	add("Value", bounds(limits.Minimum, limits.Maximum))
+	add("Length", bounds(limits.MinLength, limits.MaxLength))
+	add("Items", bounds(limits.MinItems, limits.MaxItems))
+	add("Fields", bounds(limits.MinProperties, limits.MaxProperties))
+	add("Format", prose(limits.Format))
+	if limits.Pattern != "" {
+		add("Pattern", code(limits.Pattern))
+	}
+	for _, rule := range s.XValidations {
+		add("Rule", code(rule.Rule))
+	}
+	return paragraphs(prose(s.Description), join("\n", facts...))
+}
+
+func bounds[N int64 | float64](low, high *N) Markdown {
+	number := func(n *N) string { return strconv.FormatFloat(float64(*n), 'f', -1, 64) }
+	switch {
+	case low != nil && high != nil:
+		return Markdown(fmt.Sprintf("%s to %s", number(low), number(high)))
+	case low != nil:
+		return Markdown("at least " + number(low))
+	case high != nil:
+		return Markdown("at most " + number(high))
+	}
+	return ""
+}

@@ -1,0 +1,213 @@
+package ide
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/gotemplate"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+type symbolRole int
+
+const (
+	objectSymbol symbolRole = iota
+	variableSymbol
+	workerSymbol
+)
+
+// symbol is something that has a name: an object, or a variable or a worker class of a ClusterClass.
+type symbol struct {
+	owner  *workspace.Object
+	role   symbolRole
+	holder model.Holder
+	name   string
+}
+
+// declaration returns where the owner gives the symbol its name, or nil if it does not.
+func (s symbol) declaration() manifest.Path {
+	if s.role == objectSymbol {
+		return namePath
+	}
+	pattern := manifest.P("spec.variables.*.name")
+	if s.role == workerSymbol {
+		pattern = manifest.P("spec").Child(s.holder.List()...).Child("*", "class")
+	}
+	for _, path := range manifest.Expand(s.owner.Value, pattern) {
+		if manifest.String(s.owner.Value, path) == s.name {
+			return path
+		}
+	}
+	return nil
+}
+
+// occurrence is one place where a symbol's name is written.
+type occurrence struct {
+	symbol
+	file     *workspace.File
+	node     *manifest.Node
+	span     text.Span
+	declares bool
+	// ambiguous marks a name that may mean another symbol too.
+	ambiguous bool
+}
+
+func (o occurrence) location() Location { return Location{o.file.Path, o.span} }
+
+// occurrenceFinder collects the occurrences in one object, of the symbols that are wanted.
+type occurrenceFinder struct {
+	*workspace.Object
+	wanted func(symbol) bool
+	found  []occurrence
+}
+
+func occurrencesIn(snapshot *workspace.Snapshot, object *workspace.Object, wanted func(symbol) bool) []occurrence {
+	f := &occurrenceFinder{Object: object, wanted: wanted}
+	f.add(occurrence{symbol: symbol{owner: object, name: object.Name}, declares: true}, namePath)
+	for _, ref := range model.Refs(object.Object) {
+		targets := snapshot.Resolve(object.File, ref.Target).Candidates
+		for _, target := range targets {
+			f.add(occurrence{symbol: symbol{owner: target, name: target.Name}, ambiguous: len(targets) > 1}, ref.NamePath)
+			if ref.Role == model.ClassRole {
+				f.usesOfClass(target, len(targets) > 1)
+			}
+		}
+	}
+	if object.Is("ClusterClass") {
+		f.inClass(model.ReadClass(object.Object))
+	}
+	return f.found
+}
+
+// add records an occurrence that is the whole scalar at path.
+func (f *occurrenceFinder) add(o occurrence, path manifest.Path) {
+	if !f.wanted(o.symbol) {
+		return
+	}
+	if node := scalarAt(f.Object, path); node != nil {
+		o.file, o.node, o.span = f.File, node, contentSpan(node)
+		f.found = append(f.found, o)
+	}
+}
+
+// addPart records an occurrence that is a part of a scalar's text.
+func (f *occurrenceFinder) addPart(s symbol, node *manifest.Node, part text.Span) {
+	if f.wanted(s) && s.declaration() != nil {
+		f.found = append(f.found, occurrence{symbol: s, file: f.File, node: node, span: node.SpanOf(part.Start, part.End)})
+	}
+}
+
+// addUse records the name at path, if the class declares it.
+func (f *occurrenceFinder) addUse(o occurrence, path manifest.Path) {
+	if o.name = manifest.String(f.Value, path); f.wanted(o.symbol) && o.declaration() != nil {
+		f.add(o, path)
+	}
+}
+
+// workerUsePattern returns where a Cluster or a class names worker classes.
+func workerUsePattern(object *workspace.Object, holder model.Holder) manifest.Path {
+	if object.Is("Cluster") {
+		return manifest.P("spec.topology").Child(holder.List()...).Child("*", "class")
+	}
+	return manifest.P(selectorPattern).Child("matchResources", string(holder)+"Class", "names", "*")
+}
+
+func (f *occurrenceFinder) usesOfClass(class *workspace.Object, ambiguous bool) {
+	for _, entry := range model.VariableEntries(f.Value) {
+		f.addUse(occurrence{symbol: symbol{owner: class, role: variableSymbol}, ambiguous: ambiguous}, entry.Child("name"))
+	}
+	for _, holder := range model.WorkerHolders {
+		for _, path := range manifest.Expand(f.Value, workerUsePattern(f.Object, holder)) {
+			f.addUse(occurrence{symbol: symbol{owner: class, role: workerSymbol, holder: holder}, ambiguous: ambiguous}, path)
+		}
+	}
+}
+
+func (f *occurrenceFinder) inClass(class *model.Class) {
+	for _, variable := range class.Variables {
+		f.add(occurrence{symbol: symbol{f.Object, variableSymbol, "", variable.Name}, declares: true}, variable.Path.Child("name"))
+	}
+	for _, worker := range class.Workers {
+		f.add(occurrence{symbol: symbol{f.Object, workerSymbol, worker.Holder, worker.Name}, declares: true}, worker.Path.Child("class"))
+	}
+	f.usesOfClass(f.Object, false)
+	for _, operation := range class.Operations() {
+		if node := scalarAt(f.Object, operation.Path.Dot("valueFrom.variable")); node != nil {
+			name := model.ParseVariablePath(operation.Variable)[0]
+			f.addPart(symbol{f.Object, variableSymbol, "", name}, node.Resolved(), text.Span{End: len(name)})
+		}
+	}
+	for _, node := range templateNodes(f.Object) {
+		for _, read := range readsOf(node) {
+			f.inRead(node, read)
+		}
+	}
+}
+
+func (f *occurrenceFinder) inRead(node *manifest.Node, read gotemplate.Read) {
+	if name, written := read.NameSpan(0); written {
+		f.addPart(symbol{f.Object, variableSymbol, "", read.Path[0]}, node, name)
+	}
+	if readsWorkerClass(read) && read.Compared != nil {
+		if name, ok := read.Compared.Value.(string); ok {
+			inQuotes := text.Span{Start: read.Compared.Span.Start + 1, End: read.Compared.Span.End - 1}
+			f.addPart(symbol{f.Object, workerSymbol, model.Holder(read.Path[1]), name}, node, inQuotes)
+		}
+	}
+}
+
+func readsWorkerClass(read gotemplate.Read) bool {
+	return read.Path.Matches(manifest.Path{model.Builtin, "*", "class"})
+}
+
+// templateNodes returns the Go templates in a class's patches.
+func templateNodes(class *workspace.Object) (nodes []*manifest.Node) {
+	for _, pattern := range []string{patchPattern + ".enabledIf", operationPattern + ".valueFrom.template"} {
+		for _, path := range manifest.Expand(class.Value, manifest.P(pattern)) {
+			if node := scalarAt(class, path); node != nil {
+				nodes = append(nodes, node.Resolved())
+			}
+		}
+	}
+	return nodes
+}
+
+func readsOf(node *manifest.Node) []gotemplate.Read {
+	template, err := gotemplate.Compile(node.Text)
+	if err != nil {
+		return nil
+	}
+	return template.Reads
+}
+
+// occurrencesAt returns one occurrence for each symbol that the name at an offset may mean.
+func occurrencesAt(snapshot *workspace.Snapshot, file *workspace.File, offset int) (found []occurrence) {
+	for _, object := range file.Objects {
+		if object.Document.Span.Touches(offset) {
+			found = append(found, occurrencesIn(snapshot, object, func(symbol) bool { return true })...)
+		}
+	}
+	return slices.DeleteFunc(found, func(o occurrence) bool { return !o.span.Touches(offset) })
+}
+
+func occurrenceAt(snapshot *workspace.Snapshot, file *workspace.File, offset int) *occurrence {
+	if found := occurrencesAt(snapshot, file, offset); len(found) > 0 {
+		return &found[0]
+	}
+	return nil
+}
+
+// occurrencesOf returns every occurrence of a symbol, in order of path and position.
+func occurrencesOf(snapshot *workspace.Snapshot, wanted symbol) (found []occurrence) {
+	for _, object := range snapshot.Objects() {
+		found = append(found, occurrencesIn(snapshot, object, func(s symbol) bool { return s == wanted })...)
+	}
+	slices.SortStableFunc(found, func(a, b occurrence) int {
+		return cmp.Or(strings.Compare(a.file.Path, b.file.Path), a.span.Start-b.span.Start)
+	})
+	return slices.CompactFunc(found, func(a, b occurrence) bool { return a.location() == b.location() })
+}

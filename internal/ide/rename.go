@@ -1,0 +1,183 @@
+package ide
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/capi-ls/capi-ls/internal/gotemplate"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/placeholder"
+	"github.com/capi-ls/capi-ls/internal/shape"
+	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+// renaming is a symbol whose uses are all known.
+type renaming struct {
+	occurrence
+	snapshot *workspace.Snapshot
+	all      []occurrence
+}
+
+// PrepareRename returns the span of the name at an offset, or why no rename of it could be complete.
+func PrepareRename(snapshot *workspace.Snapshot, file *workspace.File, offset int) (text.Span, error) {
+	r, err := newRenaming(snapshot, file, offset)
+	if err != nil {
+		return text.Span{}, err
+	}
+	return r.span, nil
+}
+
+// Rename returns the edits, by path, that give the name at an offset a new one. It refuses a rename that would be incomplete.
+func Rename(snapshot *workspace.Snapshot, file *workspace.File, offset int, written string) (map[string][]text.Edit, error) {
+	r, err := newRenaming(snapshot, file, offset)
+	if err != nil {
+		return nil, err
+	}
+	if name := placeholder.Expand(written, placeholder.Values{Set: snapshot.Variables}).Text; name != r.name {
+		if err := r.checkNewName(name); err != nil {
+			return nil, err
+		}
+	}
+	edits := map[string][]text.Edit{}
+	for _, o := range r.all {
+		if r.role == variableSymbol && strings.HasSuffix(o.file.Text[:o.span.Start], ".") && !identifier.MatchString(written) {
+			return nil, fmt.Errorf("the Go template at %s could not read .%s; use letters, digits and underscores", place(o), written)
+		}
+		edits[o.file.Path] = append(edits[o.file.Path], text.Edit{Span: o.span, Text: written})
+	}
+	return edits, nil
+}
+
+func newRenaming(snapshot *workspace.Snapshot, file *workspace.File, offset int) (*renaming, error) {
+	at := occurrenceAt(snapshot, file, offset)
+	switch {
+	case at == nil && !isReadable(file):
+		return nil, errors.New("fix this file's syntax first")
+	case at == nil:
+		return nil, errors.New("only an object, a worker class or a variable that is declared in the workspace can be renamed")
+	case at.role == objectSymbol && at.owner.Is("Cluster"):
+		return nil, errors.New("a Cluster's name is also in labels, selectors and the names of Secrets, which a rename cannot follow")
+	}
+	r := &renaming{*at, snapshot, occurrencesOf(snapshot, at.symbol)}
+	for _, check := range []func() error{r.checkOccurrences, r.checkUnreadFiles, r.checkPatches} {
+		if err := check(); err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+func place(o occurrence) string {
+	return fmt.Sprintf("%s:%d", filepath.Base(o.file.Path), o.file.Lines().Position(o.span.Start).Line)
+}
+
+func (r *renaming) written() string { return r.span.In(r.file.Text) }
+
+func (r *renaming) checkOccurrences() error {
+	for _, o := range r.all {
+		switch {
+		case o.ambiguous:
+			return fmt.Errorf("the name at %s may also mean something in another %s of the same name", place(o), r.owner.Kind)
+		case o.node.Kind == manifest.Alias || o.node.Anchor != "":
+			return fmt.Errorf("the name at %s is shared through a YAML anchor", place(o))
+		case o.span.In(o.file.Text) != r.written():
+			return fmt.Errorf("the name at %s is written differently, as %s", place(o), o.span.In(o.file.Text))
+		}
+	}
+	return nil
+}
+
+func isReadable(file *workspace.File) bool {
+	return file.Templating == "" && !slices.ContainsFunc(file.Problems, func(p manifest.Problem) bool { return p.Kind != manifest.DuplicateKey })
+}
+
+func (r *renaming) checkUnreadFiles() error {
+	for _, file := range r.snapshot.Files() {
+		isOverlay := strings.HasPrefix(strings.ToLower(filepath.Base(file.Path)), "kustomization") || slices.ContainsFunc(file.Objects, r.snapshot.IsFragment)
+		switch name := filepath.Base(file.Path); {
+		case !strings.Contains(file.Text, r.written()):
+		case !isReadable(file):
+			return fmt.Errorf("%s mentions %s, but cannot be read as YAML", name, r.written())
+		case isOverlay && r.isMentionedIn(file.Text):
+			return fmt.Errorf("%s mentions %s, but a rename cannot follow kustomize", name, r.written())
+		}
+	}
+	return nil
+}
+
+func (r *renaming) isMentionedIn(source string) bool {
+	return regexp.MustCompile(`(?m)(^|[^\w-])` + regexp.QuoteMeta(r.written()) + `($|[^\w./-]|\.\w+[ }])`).MatchString(source)
+}
+
+// checkPatches looks for patches that may use a variable or a worker class without naming it plainly.
+func (r *renaming) checkPatches() error {
+	if r.role == objectSymbol {
+		return nil
+	}
+	for _, patch := range model.ReadClass(r.owner.Object).Patches {
+		if patch.External && r.role == variableSymbol {
+			return fmt.Errorf("the external patch %q may read the variable by its name", patch.Name)
+		}
+	}
+	for _, node := range templateNodes(r.owner) {
+		at := place(occurrence{file: r.owner.File, span: node.Span})
+		template, err := gotemplate.Compile(node.Text)
+		switch {
+		case err != nil && strings.Contains(node.Text, r.name):
+			return fmt.Errorf("the Go template at %s does not parse", at)
+		case err == nil && slices.ContainsFunc(template.Reads, r.mayBeHiddenIn):
+			return fmt.Errorf("the Go template at %s may use %s in a way that a rename cannot follow", at, r.name)
+		}
+	}
+	return nil
+}
+
+func (r *renaming) mayBeHiddenIn(read gotemplate.Read) bool {
+	if r.role == variableSymbol {
+		return len(read.Path) == 0 || read.Path[0] == shape.Element
+	}
+	return readsWorkerClass(read) && read.Compared == nil && read.Use != gotemplate.Printed
+}
+
+var plainName = regexp.MustCompile(`^\w[\w-]*$`)
+
+func (r *renaming) checkNewName(name string) error {
+	renamed := r.symbol
+	renamed.name = name
+	value, _ := manifest.ParseValue(name)
+	switch _, isString := value.(string); {
+	case r.role == objectSymbol && len(validation.IsDNS1123Subdomain(name)) > 0:
+		return errors.New("an object's name takes lower-case letters, digits, hyphens and dots")
+	case r.role != objectSymbol && (!plainName.MatchString(name) || name == model.Builtin):
+		return fmt.Errorf("the name takes letters, digits, hyphens and underscores, and cannot be %s", model.Builtin)
+	case !isString:
+		return fmt.Errorf("YAML would not read %s as a string", name)
+	case r.role != objectSymbol && renamed.declaration() != nil, r.role == objectSymbol && r.collidesWith(name):
+		return fmt.Errorf("the name %s is taken", placeholder.Restore(name))
+	case r.role != workerSymbol:
+		return nil
+	}
+	for _, path := range manifest.Expand(r.owner.Value, workerUsePattern(r.owner, r.holder)) {
+		if pattern := manifest.String(r.owner.Value, path); pattern != r.name && model.MatchesWorker(pattern, r.name) != model.MatchesWorker(pattern, name) {
+			return fmt.Errorf("the selector %q would match other worker classes than it does now", pattern)
+		}
+	}
+	return nil
+}
+
+func (r *renaming) collidesWith(name string) bool {
+	target := workspace.Target{Group: r.owner.Group(), Kind: r.owner.Kind, Name: name, Namespace: r.owner.Namespace}
+	return slices.ContainsFunc(r.all, func(o occurrence) bool {
+		return slices.ContainsFunc(r.snapshot.Resolve(o.file, target).Candidates, func(other *workspace.Object) bool {
+			return workspace.Closeness(o.file, other.File) >= workspace.Closeness(o.file, r.owner.File)
+		})
+	})
+}

@@ -1,0 +1,104 @@
+package ide
+
+import (
+	"slices"
+
+	"github.com/capi-ls/capi-ls/internal/config"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/rulebook"
+	"github.com/capi-ls/capi-ls/internal/shape"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+// schemaAt returns the schema of a path near the site. It looks through the fields that a CRD leaves
+// free-form: a variable's schema, a variable's value and a patch's value.
+func (s *site) schemaAt(path manifest.Path) *shape.Schema {
+	if isConfig(s.object.File) {
+		return shape.At(config.Schema(rulebook.Summaries()), path)
+	}
+	if !workspace.IsClusterAPIGroup(s.object.Group()) {
+		return nil
+	}
+	root := s.snapshot.Schema(s.object).Described()
+	switch {
+	case s.class == nil:
+	case s.object.Is("Cluster"):
+		for _, entry := range model.VariableEntries(s.object.Value) {
+			if variable := s.class.Variable(manifest.String(s.object.Value, entry.Child("name"))); variable != nil && path.Under(entry.Child("value")) {
+				return shape.At(variable.Schema, path[len(entry)+1:])
+			}
+		}
+	default:
+		for _, variable := range s.class.Variables {
+			if top := variable.Path.Dot("schema.openAPIV3Schema"); path.Under(top) {
+				return withinVariableSchema(shape.At(root, top), variable.Schema, path[len(top):])
+			}
+		}
+		for _, operation := range s.class.Operations() {
+			if top := operation.Path.Child("value"); path.Under(top) {
+				return shape.At(s.patchSchema(), operation.Target.Child(path[len(top):]...))
+			}
+		}
+	}
+	return shape.At(root, path)
+}
+
+var variableTypes = []string{"string", "integer", "number", "boolean", "object", "array"}
+
+// withinVariableSchema follows a path through an OpenAPI schema that describes declared. The CRD spells out only its top level, as meta.
+func withinVariableSchema(meta, declared *shape.Schema, path manifest.Path) *shape.Schema {
+	if len(path) == 0 || meta == nil {
+		return meta
+	}
+	switch keyword := path[0]; {
+	case keyword == "items" || keyword == "additionalProperties" || keyword == "not":
+		return withinVariableSchema(meta, shape.At(declared, manifest.Path{shape.Element}), path[1:])
+	case len(path) > 1 && slices.Contains([]string{"properties", "allOf", "anyOf", "oneOf"}, keyword):
+		return withinVariableSchema(meta, shape.At(declared, path[1:2]), path[2:])
+	case declared != nil && (keyword == "default" || keyword == "example"):
+		return shape.At(declared, path[1:])
+	case keyword == "type":
+		return new(shape.OneOf(meta.Properties[keyword].Description, variableTypes...))
+	case keyword == "required" && len(path) == 2:
+		return new(shape.OneOf("", shape.FieldNames(declared)...))
+	}
+	return shape.At(meta, path)
+}
+
+// patchSchema returns the schema that the paths of the site's definition lie in, or nil.
+func (s *site) patchSchema() *shape.Schema {
+	for _, definition := range s.definitions() {
+		return model.PatchSchema(s.snapshot.Catalog(), definition, true)
+	}
+	return nil
+}
+
+// dataSchema describes what the patch at the site can read. Until its selector matches, that is every builtin.
+func (s *site) dataSchema() *shape.Schema {
+	var slots []*model.Slot
+	for _, definition := range s.definitions() {
+		slots = append(slots, definition.Slots...)
+	}
+	if len(slots) == 0 {
+		return s.class.DataSchema(model.AllHolders...)
+	}
+	return s.class.DataSchema(model.Holders(slots)...)
+}
+
+// typeName names a schema's type in a few words: "list of string".
+func typeName(s *shape.Schema) string {
+	switch {
+	case s == nil || s.Type == "" && !s.XIntOrString:
+		return "any"
+	case s.XIntOrString:
+		return "integer or string"
+	case s.Type == "array":
+		return "list of " + typeName(s.Items)
+	case s.AdditionalProperties != nil && len(s.Properties) == 0:
+		return "map of " + typeName(s.AdditionalProperties.Structural)
+	}
+	return s.Type
+}
+
+func isCollection(s *shape.Schema) bool { return s != nil && (s.Type == "object" || s.Type == "array") }

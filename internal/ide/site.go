@@ -1,0 +1,189 @@
+package ide
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/placeholder"
+	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+// site is the key or the scalar that a cursor is in.
+type site struct {
+	snapshot *workspace.Snapshot
+	// object may be of no known kind, and in a document being begun has no kind at all.
+	object *workspace.Object
+	path   manifest.Path
+	node   *manifest.Node
+	isKey  bool
+	// class is the object itself or the class of a Cluster. It is nil otherwise.
+	class *model.Class
+}
+
+// findSite returns the last key or scalar of a document that is wanted, or nil.
+func findSite(snapshot *workspace.Snapshot, file *workspace.File, document *manifest.Document, wanted func(*manifest.Node) bool) *site {
+	fields, isMapping := document.Value.(map[string]any)
+	if !isMapping {
+		return nil
+	}
+	objects := slices.DeleteFunc(slices.Clone(document.File.Objects), func(o *manifest.Object) bool { return o.Document != document })
+	if len(objects) == 0 {
+		objects = []*manifest.Object{{Document: document, Value: fields}}
+	}
+	var found *site
+	for _, object := range objects {
+		object.Locate(nil).Node.Walk(nil, func(path manifest.Path, node *manifest.Node, isKey bool) {
+			if (node.Kind == manifest.Scalar || node.Kind == manifest.Alias) && wanted(node) {
+				found = &site{snapshot: snapshot, object: &workspace.Object{Object: object, File: file}, path: slices.Clone(path), node: node, isKey: isKey}
+			}
+		})
+	}
+	if found != nil {
+		if class := classObject(snapshot, found.object); class != nil {
+			found.class = model.ReadClass(class.Object)
+		}
+	}
+	return found
+}
+
+func classObject(snapshot *workspace.Snapshot, object *workspace.Object) *workspace.Object {
+	if object.Is("ClusterClass") {
+		return object
+	}
+	return model.ClassOf(snapshot, object).Object
+}
+
+// siteAt returns what is written at an offset, or nil.
+func siteAt(snapshot *workspace.Snapshot, file *workspace.File, offset int) *site {
+	parsed := file.File
+	if isConfig(file) {
+		parsed = manifest.Parse(file.Text, placeholder.Values{})
+	}
+	for _, document := range parsed.Documents {
+		if document.Span.Touches(offset) {
+			return findSite(snapshot, file, document, func(node *manifest.Node) bool { return node.Span.Touches(offset) && !node.IsEmpty() })
+		}
+	}
+	return nil
+}
+
+// marker stands for the cursor while half-typed text is parsed. It is a word in YAML and in Go templates.
+const marker = "capiLsCursor"
+
+// startsKey matches the start of a line up to a cursor that may be in a key.
+var startsKey = regexp.MustCompile(`^ *(- +)*[\w./-]*$`)
+
+// typingSite finds where a cursor is in text that may not parse yet: it marks the cursor,
+// finishes the line in each likely way, and failing that blanks other lines that are broken.
+func typingSite(snapshot *workspace.Snapshot, file *workspace.File, offset int) *site {
+	marked := file.Text[:offset] + marker + file.Text[offset:]
+	spans := manifest.Split(marked)
+	i := slices.IndexFunc(spans, func(span text.Span) bool { return span.Touches(offset) })
+	if i < 0 {
+		return nil
+	}
+	start, end := max(text.LineStart(marked, offset), spans[i].Start), min(text.LineEnd(marked, offset), spans[i].End)
+	for _, parses := range []int{1, maxBlankedLines} {
+		for _, line := range finishedLines(marked[start:end], offset-start) {
+			source := marked[spans[i].Start:start] + line + marked[end:spans[i].End]
+			for try := 0; try < parses && strings.Contains(source, marker); try++ {
+				parsed := manifest.Parse(source, placeholder.Values{Set: snapshot.Variables})
+				if len(parsed.Documents) == 1 && parsed.Documents[0].Value != nil {
+					return findSite(snapshot, file, parsed.Documents[0], func(node *manifest.Node) bool { return strings.Contains(node.Text, marker) })
+				}
+				source = withoutBrokenLines(parsed)
+			}
+		}
+	}
+	return nil
+}
+
+func finishedLines(line string, cursor int) []string {
+	if startsKey.MatchString(line[:cursor]) && !followedByColon.MatchString(line[cursor:]) {
+		return []string{line[:cursor] + marker + ":", line}
+	}
+	quote, brackets := unclosed(line)
+	return slices.Compact([]string{line + quote + brackets, line + quote, line, line + quote + ","})
+}
+
+var followedByColon = regexp.MustCompile(`^[\w./-]*["']?:(\s|$)`)
+
+// unclosed returns what closes the quote and the brackets that a line leaves open.
+func unclosed(line string) (quote, brackets string) {
+	startsValue := true
+	for i := 0; i < len(line); i++ {
+		switch c := line[i : i+1]; {
+		case quote == `"` && c == `\`, quote == "'" && strings.HasPrefix(line[i:], "''"):
+			i++
+		case quote != "":
+			quote = strings.TrimPrefix(quote, c)
+		case c == " ":
+		case startsValue && (c == `"` || c == "'"):
+			quote, startsValue = c, false
+		case startsValue && c == "[":
+			brackets = "]" + brackets
+		case startsValue && c == "{":
+			brackets = "}" + brackets
+		default:
+			brackets = strings.TrimPrefix(brackets, c)
+			startsValue = c == ":" || c == "-" && startsValue || c == "," && brackets != ""
+		}
+	}
+	return quote, brackets
+}
+
+// typed returns the site's text before the cursor.
+func (s *site) typed() string {
+	before, _, _ := strings.Cut(s.node.Text, marker)
+	return before
+}
+
+// sibling returns the string beside the site's value, under another key.
+func (s *site) sibling(key string) string {
+	return manifest.String(s.object.Value, s.path.Parent().Child(key))
+}
+
+// inClass reports whether the site is in a ClusterClass, at a dotted pattern.
+func (s *site) inClass(pattern string) bool {
+	return s.object.Is("ClusterClass") && s.path.Matches(manifest.P(pattern))
+}
+
+// The places in a ClusterClass.
+const (
+	patchPattern     = "spec.patches.*"
+	selectorPattern  = patchPattern + ".definitions.*.selector"
+	operationPattern = patchPattern + ".definitions.*.jsonPatches.*"
+)
+
+func (s *site) inTemplate() bool {
+	return !s.isKey && (s.inClass(patchPattern+".enabledIf") || s.inClass(operationPattern+".valueFrom.template"))
+}
+
+// definitions returns the class's definitions that hold the site, or all those of a patch for its own fields.
+func (s *site) definitions() (definitions []*model.Definition) {
+	if !s.object.Is("ClusterClass") {
+		return nil
+	}
+	for _, patch := range s.class.Patches {
+		for _, definition := range patch.Definitions {
+			if s.path.Under(definition.Path) || s.path.Parent().Equal(patch.Path) {
+				definitions = append(definitions, definition)
+			}
+		}
+	}
+	return definitions
+}
+
+// reference returns the reference that the site is, or is a field of.
+func (s *site) reference() (model.Ref, bool) {
+	for _, ref := range model.Refs(s.object.Object) {
+		if s.path.Equal(ref.NamePath) || s.path.Parent().Equal(ref.Path) {
+			return ref, true
+		}
+	}
+	return model.Ref{}, false
+}

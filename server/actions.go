@@ -1,0 +1,127 @@
+package server
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/capi-ls/capi-ls/diagnostics"
+	"github.com/capi-ls/capi-ls/internal/finding"
+	"github.com/capi-ls/capi-ls/internal/ide"
+	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+const (
+	fixAllKind  = protocol.CodeActionKindSourceFixAll + "." + name
+	previewKind = protocol.CodeActionKindSource + ".preview." + name
+)
+
+func (s *session) CodeAction(ctx context.Context, params *protocol.CodeActionParams) ([]protocol.CommandOrCodeAction, error) {
+	d, err := s.documentFor(ctx, params.TextDocument.URI)
+	if err != nil {
+		return nil, err
+	}
+	shown := s.publisher.get(d.file.Path)
+	findings := shown.findings
+	if shown.buffer == nil || shown.buffer != d.buffers[d.file.Path] {
+		if findings, err = quickFindings(ctx, d.snapshot, d.file); err != nil {
+			return nil, err
+		}
+	}
+	wants := func(kind protocol.CodeActionKind) bool {
+		return len(params.Context.Only) == 0 || slices.ContainsFunc(params.Context.Only, func(only protocol.CodeActionKind) bool {
+			return strings.HasPrefix(string(kind)+".", string(only)+".")
+		})
+	}
+	var actions []*protocol.CodeAction
+	span := spanOf(d.file.Lines(), params.Range)
+	if wants(protocol.CodeActionKindQuickFix) {
+		actions = s.quickFixes(d, findings, span)
+	}
+	if wants(fixAllKind) {
+		edits, err := safeEdits(ctx, d, findings)
+		if err != nil {
+			return nil, err
+		} else if edits != nil {
+			actions = append(actions, &protocol.CodeAction{Title: "Apply all safe fixes", Kind: new(fixAllKind), Edit: s.editOf(d, edits)})
+		}
+	}
+	if wants(previewKind) {
+		for _, lens := range ide.Previewable(d.snapshot, d.file) {
+			if lens.Extent.Touches(span.Start) || span.Covers(lens.Extent) {
+				actions = append(actions, &protocol.CodeAction{Title: lens.Title + " of " + lens.Object, Kind: new(previewKind), Command: d.lensCommand(lens)})
+			}
+		}
+	}
+	return convertAll(actions, s.client.inItsForm), nil
+}
+
+// inItsForm gives a client that knows only commands a command that does the same.
+func (c *client) inItsForm(action *protocol.CodeAction) protocol.CommandOrCodeAction {
+	switch {
+	case c.actionLiterals:
+		return action
+	case action.Edit != nil:
+		return &protocol.Command{Title: action.Title, Command: applyEditCommand, Arguments: []protocol.LSPAny{raw(action.Edit)}}
+	}
+	return &protocol.Command{Title: action.Title, Command: action.Command.Command, Arguments: action.Command.Arguments}
+}
+
+func quickFindings(ctx context.Context, snapshot *workspace.Snapshot, file *workspace.File) ([]finding.Finding, error) {
+	if isConfig(file.Path) || snapshot.Config.Excludes(file.Path) {
+		return nil, nil
+	}
+	report, err := check(ctx, snapshot, ide.Companions(snapshot, file), diagnostics.Options{Quick: true})
+	return slices.DeleteFunc(report.Findings, func(f finding.Finding) bool { return f.File != file }), err
+}
+
+func (s *session) editOf(d *document, edits []text.Edit) *protocol.WorkspaceEdit {
+	return d.workspaceEdit(map[string][]text.Edit{d.file.Path: edits}, s.client.versionedEdits)
+}
+
+// quickFixes offers the fixes of the findings on some lines, since a cursor is seldom on the very word. Ignoring comes last.
+func (s *session) quickFixes(d *document, findings []finding.Finding, at text.Span) []*protocol.CodeAction {
+	lines := text.Span{Start: text.LineStart(d.file.Text, at.Start), End: text.LineEnd(d.file.Text, at.End)}
+	var fixes, ignores []*protocol.CodeAction
+	for _, f := range findings {
+		if !lines.Touches(f.Span.Start) && !f.Span.Touches(lines.Start) {
+			continue
+		}
+		action := func(title string) *protocol.CodeAction {
+			return &protocol.CodeAction{Title: title, Kind: new(protocol.CodeActionKindQuickFix), Diagnostics: []protocol.Diagnostic{d.diagnostic(f, s.client.relatedPlaces)}}
+		}
+		for i, fix := range f.Fixes {
+			offered := action(fix.Title)
+			offered.Edit, offered.IsPreferred = s.editOf(d, fix.Edits), new(i == 0)
+			fixes = append(fixes, offered)
+		}
+		if isConfig(d.file.Path) {
+			continue
+		}
+		if fix, ok := diagnostics.IgnoreFix(f); ok && !slices.ContainsFunc(ignores, func(a *protocol.CodeAction) bool { return a.Title == fix.Title }) {
+			offered := action(fix.Title)
+			offered.Edit = s.editOf(d, fix.Edits)
+			ignores = append(ignores, offered)
+		}
+	}
+	return append(fixes, ignores...)
+}
+
+// safeEdits returns what `check --fix` would do to the document. One fix can uncover the next.
+func safeEdits(ctx context.Context, d *document, findings []finding.Finding) (_ []text.Edit, err error) {
+	snapshot, path := d.snapshot, d.file.Path
+	for range finding.MaxFixRounds {
+		texts, fixed := finding.Fixed(findings, false)
+		if fixed == 0 {
+			break
+		}
+		snapshot = snapshot.With(texts)
+		if findings, err = quickFindings(ctx, snapshot, snapshot.File(path)); err != nil {
+			return nil, err
+		}
+	}
+	return text.Diff(d.file.Text, snapshot.File(path).Text), nil
+}

@@ -1,0 +1,83 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/capi-ls/capi-ls/internal/ide"
+)
+
+// The commands. Their names and arguments are a contract with the editors.
+const (
+	previewCommand   = name + ".preview"
+	renderCommand    = name + ".render"
+	usersCommand     = name + ".users"
+	applyEditCommand = name + ".applyEdit"
+)
+
+type command func(s *session, ctx context.Context, arguments []protocol.LSPAny) (protocol.LSPAny, error)
+
+var commands = map[string]command{
+	previewCommand:   onDocument((*session).showPreview),
+	renderCommand:    onDocument((*session).render),
+	usersCommand:     onDocument((*session).users),
+	applyEditCommand: (*session).applyGivenEdit,
+}
+
+func (s *session) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCommandParams) (protocol.LSPAny, error) {
+	run, known := commands[params.Command]
+	if !known {
+		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "there is no command %q", params.Command)
+	}
+	result, err := run(s, ctx, params.Arguments)
+	if result == nil {
+		result = protocol.LSPAny("null")
+	}
+	return result, err
+}
+
+// onDocument makes a command whose arguments are a document's URI and a name.
+func onDocument(run func(s *session, ctx context.Context, d *document, subject string) (protocol.LSPAny, error)) command {
+	return func(s *session, ctx context.Context, arguments []protocol.LSPAny) (protocol.LSPAny, error) {
+		var target uri.URI
+		var subject string
+		if len(arguments) != 2 || errors.Join(protocol.Unmarshal(arguments[0], &target), protocol.Unmarshal(arguments[1], &subject)) != nil {
+			return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, "the command takes a document's URI and a name")
+		}
+		d, err := s.documentFor(ctx, target)
+		if err != nil {
+			return nil, err
+		}
+		return run(s, ctx, d, subject)
+	}
+}
+
+func (d *document) command(title, command, subject string) protocol.Command {
+	return protocol.Command{Title: title, Command: command, Arguments: []protocol.LSPAny{raw(d.uriOf(d.file.Path)), raw(subject)}}
+}
+
+func (s *session) users(_ context.Context, d *document, class string) (protocol.LSPAny, error) {
+	return raw(convertAll(ide.Users(d.snapshot, d.file, class), d.location)), nil
+}
+
+func (s *session) applyGivenEdit(ctx context.Context, arguments []protocol.LSPAny) (protocol.LSPAny, error) {
+	var edit protocol.WorkspaceEdit
+	if len(arguments) != 1 || protocol.Unmarshal(arguments[0], &edit) != nil {
+		return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, "the command takes a WorkspaceEdit")
+	}
+	jsonrpc2.Async(ctx)
+	return nil, s.client.apply(ctx, &edit)
+}
+
+func (c *client) apply(ctx context.Context, edit *protocol.WorkspaceEdit) error {
+	result, err := c.ApplyEdit(ctx, &protocol.ApplyWorkspaceEditParams{Edit: *edit})
+	if err == nil && !valueOf(result).Applied {
+		err = requestFailed(errors.New(cmp.Or(valueOf(valueOf(result).FailureReason), "the editor did not apply the edit")))
+	}
+	return err
+}
