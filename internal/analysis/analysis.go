@@ -23,13 +23,14 @@ type Analysis struct {
 	written  Memo[*workspace.Object, *model.Class]
 	classes  Memo[*workspace.Object, *Class]
 	users    func() map[*workspace.Object][]*workspace.Object
+	workers  func() map[*workspace.Object][]*workspace.Object
 }
 
 // New starts an analysis. Once ctx is cancelled, its results are not to be trusted.
 func New(ctx context.Context, snapshot *workspace.Snapshot) *Analysis {
 	admission.SetFeatureGates(snapshot.Config.FeatureGates)
 	a := &Analysis{Snapshot: snapshot, ctx: ctx}
-	a.users = sync.OnceValue(a.findUsers)
+	a.users, a.workers = sync.OnceValue(a.findUsers), sync.OnceValue(a.findWorkers)
 	return a
 }
 

@@ -62,8 +62,34 @@ func (a *Analysis) obstacle(s *Simulation) error {
 	return nil
 }
 
+// Workers returns the MachineDeployments and MachinePools that are written out for a Cluster.
+func (a *Analysis) Workers(cluster *workspace.Object) []*workspace.Object {
+	return a.workers()[cluster]
+}
+
+func (a *Analysis) findWorkers() map[*workspace.Object][]*workspace.Object {
+	workers := map[*workspace.Object][]*workspace.Object{}
+	for _, holder := range model.WorkerHolders {
+		for _, worker := range a.OfKind(workspace.CoreGroup, holder.Kind()) {
+			target := workspace.Target{Group: workspace.CoreGroup, Kind: "Cluster", Name: manifest.String(worker.Value, manifest.P("spec.clusterName")), Namespace: worker.Namespace}
+			if cluster := a.Resolve(worker.File, target).Object; cluster != nil {
+				workers[cluster] = append(workers[cluster], worker)
+			}
+		}
+	}
+	return workers
+}
+
 // AdmitGenerated returns the faults of a generated object, after its patches or before them. Without its CRD there are none.
 func (a *Analysis) AdmitGenerated(object *topology.Object, value map[string]any) []admission.Fault {
+	if result := a.CreateGenerated(object, value); result != nil {
+		return result.Faults
+	}
+	return nil
+}
+
+// CreateGenerated returns the cluster's answer to a generated object, or nil without its CRD.
+func (a *Analysis) CreateGenerated(object *topology.Object, value map[string]any) *admission.Result {
 	version := a.Catalog().Version(object.APIVersion(), object.Kind())
 	if object.Empty || version == nil || version.Err() != nil {
 		return nil
@@ -72,5 +98,5 @@ func (a *Analysis) AdmitGenerated(object *topology.Object, value map[string]any)
 	for _, unknown := range object.Unknown {
 		request.Unknown = append(request.Unknown, object.FromTemplate(unknown))
 	}
-	return admission.Create(a.ctx, request).Faults
+	return admission.Create(a.ctx, request)
 }

@@ -1,0 +1,163 @@
+package impact
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/placeholder"
+)
+
+// The rules here restate upstream's, whose packages would link an etcd client into every start. Tests hold them equal to it.
+
+// verdict is the effect of one changed field.
+type verdict struct {
+	effect Effect
+	// cause names what changed, and condition says why a roll is not certain.
+	cause, condition string
+}
+
+const (
+	upToProvider  = "depends on the provider"
+	firstMachine  = "only the Machine that ran kubeadm init, if it is still there"
+	onDelete      = "under OnDelete, only as you delete them"
+	afterThatTime = "once that time has passed"
+)
+
+func paths(prefix string, fields ...string) (all []manifest.Path) {
+	for _, field := range fields {
+		all = append(all, manifest.P(prefix+field))
+	}
+	return all
+}
+
+var (
+	workerRollsOn       = paths("spec.template.spec.", "version", "bootstrap", "infrastructureRef", "failureDomain")
+	planeRollsOn        = paths("spec.", "version", "machineTemplate.spec.infrastructureRef", "machineTemplate.infrastructureRef")
+	planeChangesInPlace = paths("spec.", "replicas", "machineTemplate", "rollout")
+	kubeadmSpec         = manifest.P("spec.kubeadmConfigSpec")
+	kubeadmIgnores      = paths("", "clusterConfiguration.dns", "clusterConfiguration.controlPlaneEndpoint", "joinConfiguration.discovery",
+		"initConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds", "joinConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds")
+	// kubeadmDefaults are the values that count as unset.
+	kubeadmDefaults = map[string]string{"format": "cloud-config", "imagePullPolicy": "IfNotPresent"}
+)
+
+func within(path manifest.Path, fields []manifest.Path) bool {
+	return slices.ContainsFunc(fields, path.Under)
+}
+
+func judge(before, after *part, r role, path manifest.Path) verdict {
+	v := verdict{effect: Rolls, cause: path.String()}
+	if r != owner {
+		v.cause = "the " + manifest.String(after.objects[r], kindPath)
+	}
+	switch {
+	case after.holder == model.ClusterHolder || r == healthCheck || path[0] != "spec":
+		v.effect = InPlace
+	case r != owner:
+		// Only the topology gives a changed template a new name. One that is edited by hand reaches new Machines alone.
+		if !after.generated && after.holder != model.PoolHolder {
+			v.effect = InPlace
+		} else if version := manifest.P("apiVersion"); manifest.String(before.objects[r], version) != manifest.String(after.objects[r], version) {
+			v.condition = upToProvider // its conversion may give the same object
+		}
+	case path.Equal(manifest.P("spec.rollout.after")):
+		if v.condition = afterThatTime; !manifest.Has(after.objects[owner], path) {
+			v.effect = InPlace
+		}
+	case after.holder != model.ControlPlaneHolder:
+		if !within(path, workerRollsOn) && !path.Under(manifest.P("spec.failureDomains")) {
+			v.effect = InPlace
+		}
+	case within(path, planeRollsOn):
+	case after.kind() == "KubeadmControlPlane":
+		v.effect, v.condition = judgeKubeadm(before.objects[owner], after.objects[owner], path)
+	case within(path, planeChangesInPlace):
+		v.effect = InPlace
+	}
+	return qualified(v, after)
+}
+
+// qualified adds the conditions that hold for a whole part.
+func qualified(v verdict, p *part) verdict {
+	switch {
+	case v.effect == InPlace:
+		return v
+	case p.holder == model.PoolHolder, p.holder == model.ControlPlaneHolder && p.kind() != "KubeadmControlPlane":
+		v.condition = upToProvider
+	case manifest.String(p.objects[owner], manifest.P("spec.rollout.strategy.type")) == "OnDelete":
+		v.condition = onDelete
+	}
+	if v.condition != "" {
+		v.effect = MayRoll
+	}
+	return v
+}
+
+func judgeKubeadm(before, after map[string]any, path manifest.Path) (effect Effect, condition string) {
+	if !path.Under(kubeadmSpec) {
+		return InPlace, ""
+	}
+	old, current, inSpec := manifest.Map(before, kubeadmSpec), manifest.Map(after, kubeadmSpec), path[len(kubeadmSpec):]
+	switch {
+	case !differs(old, current, inSpec):
+		return InPlace, ""
+	case inSpec[0] != "initConfiguration":
+		return Rolls, ""
+	}
+	// The first Machine is up to date as long as it looks like one that joins today.
+	asJoined := map[string]any{}
+	for _, name := range []string{"timeouts", "patches", "skipPhases", "nodeRegistration"} {
+		value, _ := manifest.Get(old, manifest.Path{"initConfiguration", name})
+		asJoined[name] = value
+	}
+	if endpoint := manifest.Map(old, manifest.P("initConfiguration.localAPIEndpoint")); endpoint != nil {
+		asJoined["controlPlane"] = map[string]any{"localAPIEndpoint": endpoint}
+	}
+	join := manifest.P("joinConfiguration")
+	first := map[string]any{join[0]: asJoined}
+	if slices.ContainsFunc(changedFields(join, asJoined, current[join[0]]), func(f field) bool {
+		return len(f.path) > 1 && f.path.Last() != "caCertPath" && differs(first, current, f.path)
+	}) {
+		return Rolls, firstMachine
+	}
+	return InPlace, ""
+}
+
+// differs reports whether two kubeadm specs differ at a path in a way that the control plane acts on.
+func differs(before, after map[string]any, path manifest.Path) bool {
+	meaning := func(spec map[string]any) any {
+		value, _ := manifest.Get(spec, path)
+		isEmpty := manifest.List(value, nil) != nil && len(manifest.List(value, nil)) == 0 || manifest.Map(value, nil) != nil && len(manifest.Map(value, nil)) == 0
+		if def, ok := kubeadmDefaults[path.Last()]; ok && value == any(def) || isEmpty && path.Last() != "taints" { // no taints is not the default taints
+			return nil
+		}
+		return value
+	}
+	return !within(path, kubeadmIgnores) && !reflect.DeepEqual(meaning(before), meaning(after))
+}
+
+// rollOf sums up a part's verdicts. Certain causes make the uncertain ones beside the point.
+func rollOf(p *part, verdicts []verdict) (Roll, bool) {
+	const mostNamed = 3
+	roll := Roll{Kind: p.kind(), Name: placeholder.Restore(p.name), Certain: slices.ContainsFunc(verdicts, func(v verdict) bool { return v.effect == Rolls })}
+	var causes, conditions []string
+	for _, v := range verdicts {
+		if v.effect == InPlace || roll.Certain && v.effect != Rolls {
+			continue
+		}
+		if !slices.Contains(causes, v.cause) {
+			causes = append(causes, v.cause)
+		}
+		if v.condition != "" && !slices.Contains(conditions, v.condition) {
+			conditions = append(conditions, v.condition)
+		}
+	}
+	if len(causes) > mostNamed {
+		causes = append(causes[:mostNamed], "more")
+	}
+	roll.Reason = placeholder.Restore(strings.Join(slices.Concat([]string{"a change to " + strings.Join(causes, " and ")}, conditions), "; "))
+	return roll, causes != nil
+}

@@ -1,0 +1,138 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/impact"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/text"
+)
+
+// ImpactFormats holds each format of `capi-ls diff` by its name on the command line.
+var ImpactFormats = map[string]func(io.Writer, []impact.Cluster) error{"text": writeImpactText, "markdown": writeImpactMarkdown, "json": writeImpactJSON}
+
+func writeImpactJSON(w io.Writer, clusters []impact.Cluster) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(struct {
+		Version  int              `json:"version"`
+		Clusters []impact.Cluster `json:"clusters"`
+	}{1, append([]impact.Cluster{}, clusters...)})
+}
+
+// group is the Clusters with the same change, and that change in words.
+type group struct {
+	names                 []string
+	rolls, changes, notes []string
+}
+
+// grouped puts the groups whose Machines roll first. Clusters whose changes differ only by their own names are one group.
+func grouped(clusters []impact.Cluster) (groups []*group) {
+	byChange := map[string]*group{}
+	for _, c := range clusters {
+		own, name := describeImpact(c, nil), c.Namespace+"/"+c.Name
+		anonymous := describeImpact(c, regexp.MustCompile(`\b`+regexp.QuoteMeta(c.Name)+`\b`))
+		if same := byChange[own.key()]; same != nil {
+			same.names = append(same.names, name)
+		} else if alike := byChange[anonymous.key()]; alike != nil {
+			alike.names, alike.changes = append(alike.names, name), anonymous.changes
+		} else {
+			own.names = []string{name}
+			groups, byChange[own.key()], byChange[anonymous.key()] = append(groups, own), own, own
+		}
+	}
+	slices.SortStableFunc(groups, func(a, b *group) int { return min(len(b.rolls), 1) - min(len(a.rolls), 1) })
+	return groups
+}
+
+func (g *group) key() string { return fmt.Sprintf("%q", [][]string{g.rolls, g.changes, g.notes}) }
+
+// describeImpact writes <cluster> for what ownName matches in values.
+func describeImpact(c impact.Cluster, ownName *regexp.Regexp) *group {
+	g := &group{notes: c.Notes}
+	for _, roll := range c.Rolls {
+		verb := "may roll"
+		if roll.Certain {
+			verb = "rolls"
+		}
+		g.rolls = append(g.rolls, fmt.Sprintf("%s %s %s: %s", roll.Kind, roll.Name, verb, roll.Reason))
+	}
+	for _, change := range c.Changes {
+		object := strings.TrimSpace(change.Kind + " " + change.Name)
+		if change.Path == "" {
+			g.changes = append(g.changes, fmt.Sprintf("%s is %s", object, change.Effect))
+			continue
+		}
+		before, after := valueText(change.Before, ownName), valueText(change.After, ownName)
+		g.changes = append(g.changes, fmt.Sprintf("%s: %s: %s -> %s (%s)", object, change.Path, around(before, after), around(after, before), strings.ReplaceAll(string(change.Effect), "-", " ")))
+	}
+	return g
+}
+
+func valueText(value any, ownName *regexp.Regexp) string {
+	switch {
+	case value == nil:
+		return "unset"
+	case ownName != nil:
+		return ownName.ReplaceAllLiteralString(manifest.JSON(value), "<cluster>")
+	}
+	return manifest.JSON(value)
+}
+
+// around cuts a long value to the part where it starts to differ from another.
+func around(value, other string) string {
+	const lead, width = 20, 100
+	runes, others, start := []rune(value), []rune(other), 0
+	if len(runes) <= width {
+		return value
+	}
+	for start < len(runes) && start < len(others) && runes[start] == others[start] {
+		start++
+	}
+	start = max(0, start-lead)
+	end := min(len(runes), start+width)
+	return strings.Repeat("…", min(start, 1)) + string(runes[start:end]) + strings.Repeat("…", min(len(runes)-end, 1))
+}
+
+func impactSummary(clusters []impact.Cluster) string {
+	if len(clusters) == 0 {
+		return "No Cluster changes."
+	}
+	var certain, possible int
+	for _, c := range clusters {
+		if slices.ContainsFunc(c.Rolls, func(r impact.Roll) bool { return r.Certain }) {
+			certain++
+		} else if len(c.Rolls) > 0 {
+			possible++
+		}
+	}
+	summary := fmt.Sprintf("The change affects %s; Machines roll in %d", text.Count(len(clusters), "Cluster"), certain)
+	if possible > 0 {
+		summary += fmt.Sprintf(", and may roll in %d", possible)
+	}
+	return summary + "."
+}
+
+func writeImpactText(w io.Writer, clusters []impact.Cluster) error {
+	var out strings.Builder
+	for _, g := range grouped(clusters) {
+		fmt.Fprintf(&out, "%s: %s\n", text.Count(len(g.names), "Cluster"), Printable(strings.Join(g.names, ", ")))
+		for _, section := range []struct {
+			mark  string
+			lines []string
+		}{{"!", g.rolls}, {"~", g.changes}, {"?", g.notes}} {
+			for _, line := range section.lines {
+				fmt.Fprintf(&out, "  %s %s\n", section.mark, Printable(line))
+			}
+		}
+		out.WriteString("\n")
+	}
+	_, err := io.WriteString(w, out.String()+impactSummary(clusters)+"\n")
+	return err
+}
