@@ -33,7 +33,7 @@ func (f *fetcher) interpret(what string) ([]config.Provider, error) {
 	if !filepath.IsAbs(what) {
 		local = filepath.Join(f.Dir, what)
 	}
-	if !strings.ContainsAny(what, `/\`) && !crd.IsManifestName(what) {
+	if name, _, _ := strings.Cut(what, ":"); !filepath.IsAbs(what) && !strings.ContainsAny(name, `/\`) && !crd.IsManifestName(name) {
 		releases, err := f.releasesNamed(what)
 		if _, missing := os.Stat(local); !errors.Is(err, errUnknownProvider) || missing != nil || what == "" {
 			return releases, err
