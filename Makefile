@@ -2,7 +2,7 @@ export CGO_ENABLED ?= 0
 
 PACK := schema/builtin/crds.zip
 
-.PHONY: build test demo
+.PHONY: build test race lint bench fuzz demo
 
 build: $(PACK)
 	go build -ldflags '-s -w' -o bin/capi-ls ./cmd/capi-ls
@@ -12,6 +12,23 @@ $(PACK): go.mod $(wildcard internal/crd/*.go)
 
 test: $(PACK)
 	go test ./...
+
+race: $(PACK)
+	CGO_ENABLED=1 go test -race -timeout 30m ./...
+
+lint: $(PACK)
+	go vet -tags conformance ./...
+	golangci-lint run
+
+bench: $(PACK)
+	go test -p 1 -run '^$$' -bench . -benchmem ./...
+
+# Go fuzzes one target at a time.
+FUZZTIME ?= 30s
+fuzz: $(PACK)
+	@grep -r --include '*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=: read -r file target; do \
+		go test -run '^$$' -fuzz "^$${target#func }\$$" -fuzztime $(FUZZTIME) "$$(dirname $$file)" || exit 1; \
+	done
 
 # The examples hold mistakes on purpose, so the check must exit with 1.
 demo: build

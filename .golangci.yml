@@ -1,0 +1,21 @@
+version: "2"
+run:
+  build-tags: [conformance]
+linters:
+  default: standard
+  enable: [bodyclose, errorlint, misspell, nilerr, revive, unconvert, unparam, wastedassign]
+  settings:
+    revive:
+      rules:
+      - name: exported
+      - name: package-comments
+      - name: context-as-argument
+        arguments: [{allowTypesBefore: "*testing.T,testing.TB"}]
+      - name: error-return
+      - name: unused-parameter
+      - name: var-naming
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
