@@ -13,7 +13,7 @@ import (
 // Replace sets the scalar at path, and keeps its quotes.
 func (o *Object) Replace(path Path, value any) []text.Edit {
 	at := o.Locate(path)
-	if !at.Found || at.Node.Kind != Scalar || at.Node.Style == Block {
+	if !at.Found || at.Node.Kind != Scalar || at.Node.Style == Block || at.Node.tagged {
 		return nil
 	}
 	written := at.Node.respell(value)

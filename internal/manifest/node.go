@@ -47,6 +47,7 @@ type Node struct {
 
 	document *Document
 	inBody   text.Span
+	tagged   bool
 }
 
 // Entry is one key of a mapping.
@@ -92,7 +93,7 @@ func styleOf(node *yaml.Node) Style {
 }
 
 func (b *treeBuilder) build(source *yaml.Node) *Node {
-	node := &Node{Style: styleOf(source), Anchor: source.Anchor, document: b.document}
+	node := &Node{Style: styleOf(source), Anchor: source.Anchor, document: b.document, tagged: source.Style&yaml.TaggedStyle != 0}
 	if source.Anchor != "" {
 		b.anchored[source] = node
 	}
