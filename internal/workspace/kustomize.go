@@ -28,11 +28,13 @@ type kustomizePatch struct {
 	file       string
 	changes    []change // of a patch written inline
 	kind, name string   // of the target, when one is given; name is a regular expression
+	version    string   // of the target
 }
 
 // change is the fields that a patch writes in the objects of a kind and name.
 type change struct {
 	kind, name string
+	version    string
 	paths      []manifest.Path
 }
 
@@ -60,6 +62,7 @@ func readKustomization(path, content string) *kustomization {
 
 func (k *kustomization) addPatch(entry any) {
 	patch := kustomizePatch{kind: manifest.String(entry, manifest.P("target.kind")), name: manifest.String(entry, manifest.P("target.name"))}
+	patch.version = manifest.String(entry, manifest.P("target.version"))
 	file, inline := manifest.String(entry, manifest.P("path")), manifest.String(entry, manifest.P("patch"))
 	if bare, ok := entry.(string); ok && strings.Contains(bare, "\n") {
 		inline = bare
@@ -80,8 +83,8 @@ func (k *kustomization) addReplacement(target map[string]any) {
 		replaced.paths = append(replaced.paths, manifest.P(before))
 	}
 	k.patches = append(k.patches, kustomizePatch{
-		changes: []change{replaced},
-		kind:    manifest.String(target, manifest.P("select.kind")), name: manifest.String(target, manifest.P("select.name")),
+		changes: []change{replaced}, version: manifest.String(target, manifest.P("select.version")),
+		kind: manifest.String(target, manifest.P("select.kind")), name: manifest.String(target, manifest.P("select.name")),
 	})
 }
 
@@ -89,6 +92,7 @@ func changesIn(patch *manifest.File) []change {
 	var changes []change
 	for _, document := range patch.Documents {
 		found := change{kind: manifest.String(document.Value, manifest.P("kind")), name: manifest.String(document.Value, manifest.P("metadata.name"))}
+		_, found.version = manifest.SplitAPIVersion(manifest.String(document.Value, manifest.P("apiVersion")))
 		for _, operation := range manifest.List(document.Value, nil) {
 			path := manifest.ParsePointer(manifest.String(operation, manifest.P("path")))
 			if path.Last() == "-" {
@@ -119,14 +123,32 @@ func leaves(fields map[string]any, path manifest.Path) []manifest.Path {
 	return paths
 }
 
+// Overlay is a kustomize patch or replacement that selects an object.
+type Overlay struct {
+	// Kustomization is the folder of the kustomization that names it.
+	Kustomization string
+	// Fragment is the patch, if that is an object in a file of its own.
+	Fragment *Object
+	// Version is the API version by which the kustomization's own text selects the object, if any.
+	Version string
+	Paths   []manifest.Path
+
+	from     *kustomization
+	includes map[*kustomization]bool
+}
+
+// Meets reports whether one build may apply both overlays.
+func (o Overlay) Meets(other Overlay) bool { return o.includes[other.from] || other.includes[o.from] }
+
 // overlays is what the workspace's kustomizations do to its files.
 type overlays struct {
 	fragments map[*File]bool
 	patched   map[*Object][]manifest.Path
+	selecting map[*Object][]Overlay
 }
 
 func findOverlays(files map[string]*File) overlays {
-	found := overlays{map[*File]bool{}, map[*Object][]manifest.Path{}}
+	found := overlays{map[*File]bool{}, map[*Object][]manifest.Path{}, map[*Object][]Overlay{}}
 	byDir := map[string]*kustomization{}
 	for _, file := range files {
 		if file.kustomization != nil {
@@ -142,15 +164,16 @@ func findOverlays(files map[string]*File) overlays {
 			listed[resource] = true
 		}
 		var targets []*Object
+		overlay := Overlay{Kustomization: k.dir, from: k, includes: map[*kustomization]bool{}}
 		if len(k.patches) > 0 {
-			targets = k.objects(files, byDir, map[*kustomization]bool{})
+			targets = k.objects(files, byDir, overlay.includes)
 		}
 		for _, patch := range k.patches {
 			if file := files[patch.file]; file != nil {
 				found.fragments[file] = true
 				patch.changes = changesIn(file.parsed())
 			}
-			found.apply(patch, targets)
+			found.apply(patch, overlay, files[patch.file], targets)
 		}
 	}
 	for path, file := range files {
@@ -192,9 +215,17 @@ func (k *kustomization) objects(files map[string]*File, byDir map[string]*kustom
 	return objects
 }
 
-func (o overlays) apply(patch kustomizePatch, targets []*Object) {
+func (o overlays) apply(patch kustomizePatch, overlay Overlay, file *File, targets []*Object) {
 	pattern, err := regexp.Compile("^(?:" + patch.name + ")$")
 	for _, change := range patch.changes {
+		overlay.Fragment, overlay.Version, overlay.Paths = nil, patch.version, change.paths
+		if file != nil {
+			if i := slices.IndexFunc(file.Objects, func(o *Object) bool { return o.Kind == change.kind && o.Name == change.name }); i >= 0 {
+				overlay.Fragment = file.Objects[i]
+			}
+		} else if patch.kind == "" && patch.version == "" {
+			overlay.Version = change.version
+		}
 		for _, object := range targets {
 			selected := object.Kind == change.kind && placeholder.MayEqual(object.Name, change.name)
 			if patch.kind != "" || patch.name != "" || change.kind == "" {
@@ -202,6 +233,7 @@ func (o overlays) apply(patch kustomizePatch, targets []*Object) {
 			}
 			if selected {
 				o.patched[object] = append(o.patched[object], change.paths...)
+				o.selecting[object] = append(o.selecting[object], overlay)
 			}
 		}
 	}

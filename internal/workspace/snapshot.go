@@ -128,6 +128,9 @@ func (s *Snapshot) IsFragment(object *Object) bool { return s.index().fragments[
 // Patched returns the fields of an object that a kustomization may write.
 func (s *Snapshot) Patched(object *Object) []manifest.Path { return s.index().patched[object] }
 
+// Overlays returns the kustomize patches that select an object, in no order.
+func (s *Snapshot) Overlays(object *Object) []Overlay { return s.index().selecting[object] }
+
 type groupKind struct{ group, kind string }
 
 type objectName struct {
