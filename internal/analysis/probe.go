@@ -42,7 +42,7 @@ func (a *Analysis) Probes(class *Class) []Probe {
 		{"every variable set", true, MadeUp(true, true)},
 		{"every variable set, but no optional property", true, MadeUp(false, true)},
 	} {
-		cluster := class.madeUpCluster(variant.all, variant.sampler)
+		cluster := class.madeUpCluster(class.MadeUpValues(variant.all, variant.sampler))
 		if err := class.Admitted.Default(cluster); err != nil {
 			continue
 		}
@@ -56,7 +56,27 @@ func (a *Analysis) Probes(class *Class) []Probe {
 	return probes
 }
 
-func (c *Class) madeUpCluster(all bool, sampler shape.Sampler) *clusterv1.Cluster {
+// ProbeWith generates the made-up Cluster that gives a class's variables some values. The class must have a Blueprint.
+func (a *Analysis) ProbeWith(class *Class, values map[string]any) (*topology.Result, error) {
+	cluster := class.madeUpCluster(values)
+	if err := class.Admitted.Default(cluster); err != nil {
+		return nil, err
+	}
+	return class.Blueprint.Generate(a.ctx, topology.Cluster{Hub: cluster, MadeUp: true})
+}
+
+// MadeUpValues returns, by name, a sample of every variable, or of each that a Cluster must set.
+func (c *Class) MadeUpValues(all bool, sampler shape.Sampler) map[string]any {
+	values := map[string]any{}
+	for _, variable := range c.Variables {
+		if all || variable.Required && (variable.Schema == nil || variable.Schema.Default.Object == nil) {
+			values[variable.Name] = sampler.Sample(variable.Schema)
+		}
+	}
+	return values
+}
+
+func (c *Class) madeUpCluster(values map[string]any) *clusterv1.Cluster {
 	hub, replicas := c.Admitted.Hub, new(int32(3))
 	cluster := &clusterv1.Cluster{
 		ObjectMeta: metav1.ObjectMeta{Name: placeholder.StandIn("<cluster>"), Namespace: hub.Namespace},
@@ -83,8 +103,8 @@ func (c *Class) madeUpCluster(all bool, sampler shape.Sampler) *clusterv1.Cluste
 		spec.Workers.MachinePools = append(spec.Workers.MachinePools, clusterv1.MachinePoolTopology{Class: name, Name: fmt.Sprint("mp-", i), Replicas: replicas})
 	}
 	for _, variable := range c.Variables {
-		if all || variable.Required && (variable.Schema == nil || variable.Schema.Default.Object == nil) {
-			encoded, _ := json.Marshal(sampler.Sample(variable.Schema)) // samples are JSON values
+		if value, set := values[variable.Name]; set {
+			encoded, _ := json.Marshal(value) // samples are JSON values
 			spec.Variables = append(spec.Variables, clusterv1.ClusterVariable{Name: variable.Name, Value: apiextensionsv1.JSON{Raw: encoded}})
 		}
 	}

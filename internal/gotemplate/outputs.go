@@ -12,6 +12,9 @@ const maxOutputs = 256
 
 var predicates = set("eq", "ne", "lt", "le", "gt", "ge", "not", "empty", "hasKey", "has", "semverCompare", "contains", "hasPrefix", "hasSuffix", "regexMatch")
 
+// IsPredicate reports whether a function returns a boolean.
+func IsPredicate(function string) bool { return predicates[function] }
+
 // Outputs returns every text that the template can print, or nil if they cannot be listed.
 // printed gives the texts that the value at a path can print as, or nil likewise.
 func (t *Template) Outputs(printed func(manifest.Path) []string) []string {
