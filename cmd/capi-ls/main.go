@@ -24,7 +24,7 @@ const (
 // errFindings ends a command that ran, and has already said what it found.
 var errFindings = errors.New("findings")
 
-var commands = []func() *cobra.Command{newServeCommand, newCheckCommand, newRenderCommand, newDiffCommand, newExplainCommand, newSchemasCommand, newVersionCommand}
+var commands = []func() *cobra.Command{newServeCommand, newCheckCommand, newRenderCommand, newMigrateCommand, newDiffCommand, newExplainCommand, newSchemasCommand, newVersionCommand}
 
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{

@@ -1,0 +1,84 @@
+package migrate
+
+import (
+	"slices"
+
+	"github.com/capi-ls/capi-ls/internal/admission"
+	"github.com/capi-ls/capi-ls/internal/analysis"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/migrate/draft"
+	"github.com/capi-ls/capi-ls/internal/migrate/patches"
+	"github.com/capi-ls/capi-ls/internal/migrate/reshape"
+	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+var patchesPath = manifest.P("spec.patches")
+
+// oldOperations returns the operations of a class that patch a kubeadm template at v1beta1.
+func (m *migration) oldOperations(class *workspace.Object) []*model.Operation {
+	return slices.DeleteFunc(m.Written(class).Operations(), func(o *model.Operation) bool { return !isOldType(o.Definition.APIVersion, o.Definition.Kind) })
+}
+
+// rewriteClass makes a class refer to its kubeadm templates as v1beta2, and patch them in that shape.
+func (m *migration) rewriteClass(object *workspace.Object, root *draft.Node) (notes []Remark, obstacles []*reshape.Obstacle) {
+	class, slots := m.Class(object), m.oldSlots(object)
+	if len(slots) == 0 {
+		return nil, nil
+	}
+	if obstacles = m.classObstacles(class); obstacles != nil {
+		return nil, obstacles
+	}
+	templates := map[*model.Slot]patches.Template{}
+	for _, slot := range slots {
+		path := slot.Path.Child("apiVersion")
+		if written := root.At(path); written == nil || written.Substituted {
+			return nil, append(obstacles, reshape.Obstaclef(path, "the apiVersion of its %s comes from a placeholder; write it out", slot.Kind))
+		}
+		root.At(path).Set(slot.Group + "/" + model.V1Beta2)
+		templates[slot] = m.template(class, slot)
+	}
+	dropped, obstacles := patches.Rewrite(patches.Class{Class: class.Class, Draft: root, Catalog: m.Catalog(), Templates: templates})
+	for _, operation := range dropped {
+		notes = append(notes, remarkAt(object, operation.Path, "patch %q no longer sets %s: v1beta2 does not have it", operation.Patch.Name, operation.Target.Field()))
+	}
+	return notes, obstacles
+}
+
+func (m *migration) classObstacles(class *analysis.Class) (obstacles []*reshape.Obstacle) {
+	for _, patch := range class.Patches {
+		if !m.ExtensionsReady && (patch.External || class.View.Has(patch.Path.Dot("external.validateTopologyExtension"))) {
+			obstacles = append(obstacles, reshape.Obstaclef(patch.Path.Child("external"),
+				"the runtime extension of patch %q would get its kubeadm templates as v1beta2; once it takes those, run `capi-ls migrate --extensions-ready`", patch.Name))
+		}
+	}
+	operations := m.oldOperations(class.Object)
+	if len(operations) > 0 && class.Blueprint == nil {
+		return append(obstacles, reshape.Obstaclef(patchesPath, "its patches cannot be tried out, since %s; see `capi-ls check`", class.Obstacle))
+	}
+	for _, operation := range operations {
+		if class.Refused[operation] {
+			obstacles = append(obstacles, reshape.Obstaclef(operation.Path, "a cluster refuses patch %q; correct that first, as `capi-ls check` explains", operation.Patch.Name))
+		}
+	}
+	return obstacles
+}
+
+// template returns what the patches find in a slot, before and after.
+func (m *migration) template(class *analysis.Class, slot *model.Slot) patches.Template {
+	object, version := class.Templates[slot], m.newVersion(slot.Group, slot.Kind)
+	if gap := class.Gaps[slot]; gap != "" || class.Blueprint == nil || version == nil || m.Admit(object) == nil {
+		return patches.Template{Gap: gap}
+	}
+	migrated := m.newShape(object)
+	if migrated == nil {
+		return patches.Template{Gap: "it cannot be migrated"}
+	}
+	request := m.Request(object)
+	request.Object, request.Version, request.Untyped = manifest.Map(migrated.Value(), nil), version, anyPath
+	served, err := admission.Create(m.Context(), request).Served(m.Context(), version)
+	if err != nil {
+		return patches.Template{Gap: err.Error()}
+	}
+	return patches.Template{Old: class.Blueprint.Templates[slot].Value, New: served, Draft: migrated, Overlaid: m.Patched(object)}
+}

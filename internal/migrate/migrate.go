@@ -1,0 +1,160 @@
+// Package migrate moves Cluster API's own kinds from v1beta1 to v1beta2 as text edits, and proves that a cluster would see no difference.
+//
+// A file is migrated whole or not at all. The package knows nothing of the disk or of LSP.
+package migrate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/analysis"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/parallel"
+	"github.com/capi-ls/capi-ls/internal/placeholder"
+	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+// Result is a proven migration, and what it leaves undone.
+type Result struct {
+	// Texts holds the new text of each migrated file, by path.
+	Texts map[string]string
+	// Leftovers say why the other files are not migrated, and what to do.
+	Leftovers []Remark
+	// Notes point out what the migrated files lose, and need no action.
+	Notes []Remark
+}
+
+// Remark is a message about a place in a file as it is before the migration.
+type Remark struct {
+	File    *workspace.File
+	Span    text.Span
+	Message string
+}
+
+func remarkAt(object *workspace.Object, path manifest.Path, format string, args ...any) Remark {
+	message := fmt.Sprintf("%s %q: ", object.Kind, object.Name) + fmt.Sprintf(format, args...)
+	return Remark{object.File, object.Locate(path).KeySpan(), placeholder.Restore(message)}
+}
+
+// Options are what only the user can vouch for.
+type Options struct {
+	// ExtensionsReady says that the runtime extensions behind external patches take v1beta2 kubeadm templates.
+	ExtensionsReady bool
+}
+
+type migration struct {
+	*analysis.Analysis
+	Options
+	// distrustsDefaults marks a snapshot in which every defaulted placeholder is unknown.
+	distrustsDefaults bool
+}
+
+// Companions returns a file and those that must be migrated with it, in order of path: a class and its kubeadm templates,
+// or an object and its kustomize patches.
+func Companions(ctx context.Context, snapshot *workspace.Snapshot, file *workspace.File) []*workspace.File {
+	m := migration{Analysis: analysis.New(ctx, snapshot)}
+	return m.withLinked([]*workspace.File{file})
+}
+
+// Plan migrates some of a snapshot's files. Its error is that of a cancelled context.
+func Plan(ctx context.Context, snapshot *workspace.Snapshot, files []*workspace.File) (*Result, error) {
+	return Options{}.Plan(ctx, snapshot, files)
+}
+
+// Plan is the package's Plan, with options.
+func (o Options) Plan(ctx context.Context, snapshot *workspace.Snapshot, files []*workspace.File) (*Result, error) {
+	m := &migration{Analysis: analysis.New(ctx, snapshot), Options: o}
+	files, twins := m.splitByDefaults(files)
+	result := m.plan(files)
+	if twins != nil {
+		other := (&migration{analysis.New(ctx, snapshot.WithoutDefaults()), o, true}).plan(twins)
+		maps.Copy(result.Texts, other.Texts)
+		result.Leftovers, result.Notes = append(result.Leftovers, other.Leftovers...), append(result.Notes, other.Notes...)
+	}
+	result.Leftovers, result.Notes = inOrder(result.Leftovers), inOrder(result.Notes)
+	return result, ctx.Err()
+}
+
+// splitByDefaults sets aside the files that are YAML only once a placeholder's default is overridden, and those tied to them.
+// It returns them as they read with every defaulted placeholder unknown.
+func (m *migration) splitByDefaults(files []*workspace.File) (rest, twins []*workspace.File) {
+	for _, file := range files {
+		if file.Problems != nil && m.WithoutDefaults().File(file.Path).Problems == nil {
+			twins = append(twins, m.WithoutDefaults().File(file.Path))
+		}
+	}
+	if twins == nil {
+		return files, nil
+	}
+	tied := (&migration{Analysis: analysis.New(m.Context(), m.WithoutDefaults())}).withLinked(twins)
+	twins = nil
+	for _, file := range files {
+		if twin := m.WithoutDefaults().File(file.Path); slices.Contains(tied, twin) {
+			twins = append(twins, twin)
+		} else {
+			rest = append(rest, file)
+		}
+	}
+	return rest, twins
+}
+
+func (m *migration) plan(files []*workspace.File) *Result {
+	files = slices.DeleteFunc(slices.Clone(files), func(file *workspace.File) bool { return !m.isPending(file) })
+	result := &Result{Texts: map[string]string{}}
+	for i, r := range parallel.Map(files, m.rewriteFile) {
+		result.Texts[files[i].Path] = r.text
+		result.Leftovers, result.Notes = append(result.Leftovers, r.leftovers...), append(result.Notes, r.notes...)
+	}
+	// Holding a file back changes what the others render to, so the proof runs until it finds nothing.
+	for links := m.links(); m.Context().Err() == nil; {
+		result.holdBack(files, links)
+		failures := m.prove(result.Texts)
+		if len(failures) == 0 {
+			break
+		}
+		result.Leftovers = append(result.Leftovers, failures...)
+	}
+	result.Notes = slices.DeleteFunc(result.Notes, func(note Remark) bool { return !result.migrates(note.File) })
+	return result
+}
+
+func (r *Result) migrates(file *workspace.File) bool {
+	_, found := r.Texts[file.Path]
+	return found
+}
+
+// holdBack takes out the files that have a leftover, and those tied to a file that stays as it is.
+func (r *Result) holdBack(files []*workspace.File, links map[*workspace.File][]link) {
+	for _, leftover := range r.Leftovers {
+		delete(r.Texts, leftover.File.Path)
+	}
+	for before := -1; before != len(r.Texts); {
+		before = len(r.Texts)
+		for _, file := range files {
+			i := slices.IndexFunc(links[file], func(l link) bool { return !r.migrates(l.to) })
+			if i < 0 || !r.migrates(file) {
+				continue
+			}
+			link, advice := links[file][i], "name that file too"
+			if slices.Contains(files, link.to) {
+				advice = "settle what is left there"
+			}
+			other, _ := filepath.Rel(filepath.Dir(file.Path), link.to.Path)
+			r.Leftovers = append(r.Leftovers, remarkAt(link.from, apiVersionPath, "it can only be migrated together with %s; %s", cmp.Or(other, link.to.Path), advice))
+			delete(r.Texts, file.Path)
+		}
+	}
+}
+
+func inOrder(remarks []Remark) []Remark {
+	slices.SortStableFunc(remarks, func(a, b Remark) int {
+		return cmp.Or(strings.Compare(a.File.Path, b.File.Path), a.Span.Start-b.Span.Start)
+	})
+	return slices.Compact(remarks)
+}

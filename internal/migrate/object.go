@@ -1,0 +1,196 @@
+package migrate
+
+import (
+	"slices"
+	"strings"
+
+	conversionutil "sigs.k8s.io/cluster-api/util/conversion"
+
+	"github.com/capi-ls/capi-ls/internal/admission"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/migrate/draft"
+	"github.com/capi-ls/capi-ls/internal/migrate/reshape"
+	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/shape"
+	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/schema"
+)
+
+var (
+	apiVersionPath = manifest.Path{"apiVersion"}
+	specPath       = manifest.Path{"spec"}
+	statusPath     = manifest.Path{"status"}
+	// savedPath is where a cluster keeps, on an object served as v1beta1, the fields that only v1beta2 has.
+	savedPath = manifest.Path{"metadata", "annotations", conversionutil.DataAnnotation}
+)
+
+// rewrite is the outcome for one file, before the proof.
+type rewrite struct {
+	text             string
+	leftovers, notes []Remark
+}
+
+func (m *migration) rewriteFile(file *workspace.File) (r rewrite) {
+	if r.leftovers = unreadable(file); r.leftovers != nil {
+		return r
+	}
+	var edits []text.Edit
+	for _, document := range file.Documents {
+		objects := slices.DeleteFunc(slices.Clone(file.Objects), func(o *workspace.Object) bool { return o.Document != document || !m.needsMigration(o) })
+		if len(objects) == 0 {
+			continue
+		}
+		d, err := draft.Read(document)
+		if err != nil {
+			r.leftovers = append(r.leftovers, remarkAt(objects[0], apiVersionPath, "%v; write each key, and each placeholder's key, in the usual form `key: value`", err))
+			continue
+		}
+		for _, object := range objects {
+			notes, obstacles := m.rewriteObject(object, d.Of(object.Locate(nil).Node))
+			r.notes = append(r.notes, notes...)
+			for _, obstacle := range obstacles {
+				r.leftovers = append(r.leftovers, remarkAt(object, obstacle.Path, "%s", obstacle.Advice))
+			}
+		}
+		edits = append(edits, d.Edit())
+	}
+	r.text, _ = text.Apply(file.Text, edits) // each edit lies in a document of its own
+	return r
+}
+
+// newVersion returns the v1beta2 of one of Cluster API's own kinds, or nil if the CRDs in force lack it.
+func (m *migration) newVersion(group, kind string) *schema.Version {
+	return m.Catalog().Version(group+"/"+model.V1Beta2, kind)
+}
+
+func (m *migration) rewriteObject(object *workspace.Object, root *draft.Node) (notes []Remark, obstacles []*reshape.Obstacle) {
+	if obstacles = m.unconvertible(object); obstacles != nil {
+		return nil, obstacles
+	}
+	if obstacles = m.overlayObstacles(object); obstacles != nil {
+		return nil, obstacles
+	}
+	if object.Is("ClusterClass") {
+		notes, obstacles = m.rewriteClass(object, root)
+	}
+	if !isOld(object) {
+		return notes, obstacles
+	}
+	fields, obstacle := m.convert(object, root)
+	if obstacle != nil {
+		return nil, append(obstacles, obstacle)
+	}
+	for _, field := range fields {
+		if field.Change == model.Dropped && !reshape.IsZero(field.Value) && field.Old.Last() != "apiVersion" && field.Old.Last() != "kind" {
+			notes = append(notes, remarkAt(object, field.Old, "%s is removed: v1beta2 does not have it", field.Old.Last()))
+		}
+	}
+	if status := root.Find(statusPath); status != nil {
+		if status.Remove(); !reshape.IsEmpty(status.Value.Value()) {
+			notes = append(notes, remarkAt(object, statusPath, "status is removed: it has another shape in v1beta2, and a cluster ignores it"))
+		}
+	}
+	return notes, obstacles
+}
+
+// unconvertible returns the faults that leave open what an object is meant to be.
+func (m *migration) unconvertible(object *workspace.Object) (obstacles []*reshape.Obstacle) {
+	admitted := m.Admit(object)
+	switch {
+	case admitted == nil:
+		return append(obstacles, reshape.Obstaclef(apiVersionPath, "%s is not served, so nothing can convert it; move the object to v1beta1 first", object.APIVersion))
+	case m.newVersion(object.Group(), object.Kind) == nil:
+		return append(obstacles, reshape.Obstaclef(apiVersionPath, "the CRD in use for %s has no v1beta2; use the CRDs of Cluster API v1.11 or later", object.Kind))
+	}
+	for _, fault := range admitted.Faults {
+		if fault.Loses() && !fault.IsMissing() {
+			obstacles = append(obstacles, reshape.Obstaclef(fault.Path, "%s; correct that first, as `capi-ls check` explains", describe(fault)))
+		}
+	}
+	for _, problem := range object.File.Problems {
+		if problem.Document == object.Document {
+			obstacles = append(obstacles, reshape.Obstaclef(nil, "%s; correct that first", problem.Message))
+		}
+	}
+	return obstacles
+}
+
+func describe(fault admission.Fault) string {
+	switch {
+	case fault.Stage == admission.UnknownField:
+		return fault.Path.String() + " is not a known field"
+	case fault.IsMissing():
+		return fault.Path.String() + " is required"
+	case fault.IsEmpty():
+		return fault.Path.String() + " must not be empty"
+	}
+	if _, rule, found := strings.Cut(fault.Detail, " in body "); found {
+		return fault.Path.String() + " " + rule
+	}
+	return fault.Path.String() + ": " + fault.Detail
+}
+
+// convert gives an object its v1beta2 shape.
+func (m *migration) convert(object *workspace.Object, root *draft.Node) ([]reshape.Field, *reshape.Obstacle) {
+	version := m.newVersion(object.Group(), object.Kind)
+	if written := root.At(apiVersionPath); written.Substituted {
+		return nil, reshape.Obstaclef(apiVersionPath, "apiVersion comes from %s; write it out", written.Text())
+	}
+	root.At(apiVersionPath).Set(version.APIVersion())
+	fields, obstacle := reshape.Move(object.Kind, root)
+	if obstacle != nil {
+		return nil, obstacle
+	}
+	if m.IsFragment(object) {
+		for _, field := range fields {
+			if field.Change == model.ToArgs && field.Value != nil && obstacle == nil {
+				obstacle = m.inheritArgs(object, root, field)
+			}
+		}
+		reshape.Prune(root, version.Schema(), nil, nil)
+		return fields, obstacle
+	}
+	converted, err := m.Admit(object).Served(m.Context(), version)
+	if err != nil {
+		return nil, reshape.Obstaclef(nil, "Cluster API cannot convert it: %v", err)
+	}
+	if spec := root.At(specPath); spec != nil {
+		reshape.Prune(spec, shape.At(version.Schema(), specPath), specPath, func(path manifest.Path) bool { return !manifest.Has(converted, path) })
+	}
+	if saved := root.Find(savedPath); saved != nil {
+		if saved.Remove(); len(root.At(savedPath.Parent()).Children) == 0 {
+			root.Find(savedPath.Parent()).Remove()
+		}
+		restoreSaved(root, converted, specPath)
+	}
+	reshape.Complete(object.Kind, root, nil)
+	return fields, nil
+}
+
+// newShape returns a draft of an object in v1beta2, to copy from, or nil if it cannot be migrated.
+func (m *migration) newShape(object *workspace.Object) *draft.Node {
+	d, err := draft.Read(object.Document)
+	if err != nil || m.unconvertible(object) != nil {
+		return nil
+	}
+	root := d.Of(object.Locate(nil).Node)
+	if isOld(object) {
+		if _, obstacle := m.convert(object, root); obstacle != nil {
+			return nil
+		}
+	}
+	return root
+}
+
+// restoreSaved writes out the fields that conversion takes from the annotation at savedPath.
+func restoreSaved(root *draft.Node, converted map[string]any, path manifest.Path) {
+	for _, key := range manifest.Keys(manifest.Map(converted, path)) {
+		value, _ := manifest.Get(converted, path.Child(key))
+		if manifest.Has(root.Value(), path.Child(key)) {
+			restoreSaved(root, converted, path.Child(key))
+		} else if !reshape.IsEmpty(value) {
+			root.Make(path).Append(key, draft.New(value))
+		}
+	}
+}

@@ -1,0 +1,118 @@
+package migrate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/admission"
+	"github.com/capi-ls/capi-ls/internal/analysis"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/parallel"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+// proof compares a workspace with its migrated self.
+type proof struct {
+	*migration
+	after *analysis.Analysis
+}
+
+// prove returns what the new texts would change for a cluster. Each remark lies in one of their files.
+func (m *migration) prove(texts map[string]string) []Remark {
+	after := m.With(texts)
+	if m.distrustsDefaults {
+		after = after.WithoutDefaults()
+	}
+	p := proof{m, analysis.New(m.Context(), after)}
+	var files []*workspace.File
+	for _, path := range manifest.Keys(texts) {
+		files = append(files, m.File(path))
+	}
+	for _, stage := range []func(*workspace.File) []Remark{p.sameText, p.sameObjects, p.sameRendering} {
+		if failures := slices.Concat(parallel.Map(files, stage)...); len(failures) > 0 {
+			return failures
+		}
+	}
+	return nil
+}
+
+// migrated returns an object as it is afterwards.
+func (p proof) migrated(object *workspace.Object) *workspace.Object {
+	return p.after.File(object.File.Path).Objects[slices.Index(object.File.Objects, object)]
+}
+
+// sameText checks that the file still parses, to as many objects, and has every comment.
+func (p proof) sameText(file *workspace.File) []Remark {
+	after := p.after.File(file.Path)
+	if len(after.Problems) > len(file.Problems) || len(after.Objects) != len(file.Objects) || len(after.Documents) != len(file.Documents) {
+		return []Remark{{File: file, Message: "the file's layout cannot be kept; write it in block style, without tags or anchors on the fields that move"}}
+	}
+	for i, document := range file.Documents {
+		was, is := document.Span.In(file.Text), after.Documents[i].Span.In(after.Text)
+		if was == is {
+			continue
+		}
+		for _, span := range document.Comments() {
+			if comment := strings.TrimSpace(span.In(file.Text)); strings.Count(is, comment) == 0 {
+				return []Remark{{file, span, "this comment would be lost; put it on a line of its own, above a key"}}
+			}
+		}
+	}
+	return nil
+}
+
+// sameObjects checks that each object equals upstream's conversion of what it was, and has no new fault.
+func (p proof) sameObjects(file *workspace.File) (failures []Remark) {
+	for _, object := range file.Objects {
+		var differences []difference
+		switch {
+		case !p.needsMigration(object):
+		case p.IsFragment(object):
+			differences = p.compareMerged(object)
+		default:
+			differences = p.compareAdmitted(object.Group(), object.Kind, p.Admit(object), p.after.Admit(p.migrated(object)), p.meantToDiffer(object)...)
+		}
+		for _, d := range differences {
+			failures = append(failures, remarkAt(object, model.ViewOf(object.Value).Path(d.path), "%s; write what is meant there in a form that both versions take", d.text))
+		}
+	}
+	return failures
+}
+
+// compareAdmitted compares the cluster's answers to an object before and after, as it would serve them in v1beta2.
+func (p proof) compareAdmitted(group, kind string, before, after *admission.Result, aside ...manifest.Path) []difference {
+	if gained := gainedFaults(kind, before.Faults, after.Faults); gained != nil {
+		return gained
+	}
+	version := p.newVersion(group, kind)
+	was, err := before.Served(p.Context(), version)
+	if err != nil {
+		return []difference{{text: err.Error()}}
+	}
+	is, err := after.Served(p.Context(), version)
+	if err != nil {
+		return []difference{{text: err.Error()}}
+	}
+	for _, path := range aside {
+		manifest.Delete(was, path)
+		manifest.Delete(is, path)
+	}
+	return differ(kind, was, is, nil)
+}
+
+// meantToDiffer returns the parts of an object that matter only for what they generate, which is compared by rendering.
+func (p proof) meantToDiffer(object *workspace.Object) (paths []manifest.Path) {
+	// Only v1beta1's CRD gives a template the strategy that the control plane's webhook sets anyway.
+	strategy := manifest.P("spec.template.spec.rollout.strategy")
+	if object.Kind == "KubeadmControlPlaneTemplate" && !model.ViewOf(object.Value).Has(strategy.Dot("rollingUpdate.maxSurge")) {
+		return []manifest.Path{strategy}
+	}
+	for _, slot := range p.oldSlots(object) {
+		paths = append(paths, slot.Hub.Child("apiVersion"))
+	}
+	if paths != nil && len(p.oldOperations(object)) > 0 {
+		paths = append(paths, patchesPath)
+	}
+	return paths
+}

@@ -1,0 +1,175 @@
+package migrate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/capi-ls/capi-ls/internal/admission"
+	"github.com/capi-ls/capi-ls/internal/analysis"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/parallel"
+	"github.com/capi-ls/capi-ls/internal/topology"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+// sameRendering checks that the Clusters of a file, and every Cluster of its classes, real or made up, generate what they did.
+func (p proof) sameRendering(file *workspace.File) (failures []Remark) {
+	for _, object := range file.Objects {
+		switch {
+		case !p.needsMigration(object) || p.IsFragment(object):
+		case object.Is("ClusterClass"):
+			failures = append(failures, p.sameForClass(object)...)
+		case object.Is("Cluster"):
+			if class := p.ClassOf(object); class == nil || p.after.File(class.Object.File.Path) == class.Object.File {
+				for _, change := range p.compareCluster(object).changes {
+					failures = append(failures, remarkAt(object, manifest.P("spec.topology"), "%s", change.text))
+				}
+			}
+		}
+	}
+	return failures
+}
+
+// comparison is the outcome of rendering one Cluster before and after.
+type comparison struct {
+	cluster string // how to name it in a sentence
+	changes []change
+	// failed holds the operations that did not work before, and worked holds those that did.
+	failed, worked []*model.Operation
+}
+
+// change is a difference in a generated object, with the operation of the old class that is nearest to it, if any.
+type change struct {
+	text      string
+	operation *model.Operation
+}
+
+func (p proof) sameForClass(object *workspace.Object) (failures []Remark) {
+	class, migrated := p.Class(object), p.after.Class(p.migrated(object))
+	if class.Blueprint == nil {
+		return nil // it has no patch to migrate, or it would have been left
+	}
+	if migrated.Blueprint == nil {
+		return []Remark{remarkAt(object, nil, "it could no longer be used: %s", migrated.Obstacle)}
+	}
+	comparisons := slices.Concat(parallel.Map(p.Users(object), p.compareCluster), parallel.Map(p.settings(class), func(s setting) comparison {
+		before, _ := p.ProbeWith(class, s.values) // a made-up value may break a rule of its variable; that proves nothing either way
+		after, err := p.after.ProbeWith(migrated, s.values)
+		return p.compare("a Cluster with "+s.name, before, after, err)
+	}))
+	reported, worked := map[*model.Operation]bool{}, map[*model.Operation]bool{}
+	for _, c := range comparisons {
+		for _, operation := range c.worked {
+			worked[operation] = true
+		}
+		for _, change := range c.changes {
+			if at := patchesPath; !reported[change.operation] {
+				if reported[change.operation] = true; change.operation != nil {
+					at = change.operation.Path
+				}
+				failures = append(failures, remarkAt(object, at, "for %s, %s; %s", c.cluster, change.text, change.advice()))
+			}
+		}
+	}
+	for _, operation := range p.oldOperations(object) {
+		if !worked[operation] && slices.ContainsFunc(comparisons, func(c comparison) bool { return slices.Contains(c.failed, operation) }) {
+			failures = append(failures, remarkAt(object, operation.Path, "patch %q fails as it is; correct that first, as `capi-ls check` explains", operation.Patch.Name))
+		}
+	}
+	return failures
+}
+
+func (c change) advice() string {
+	if c.operation == nil {
+		return "write that field in a form that both versions take"
+	}
+	return fmt.Sprintf("have patch %q set single fields, and give it an enabledIf so that it never writes an empty value", c.operation.Patch.Name)
+}
+
+func (p proof) compareCluster(cluster *workspace.Object) comparison {
+	after := p.after.Simulate(p.migrated(cluster))
+	return p.compare(fmt.Sprintf("Cluster %q", cluster.Name), p.Simulate(cluster).Result, after.Result, after.Err)
+}
+
+func (p proof) compare(cluster string, before, after *topology.Result, err error) comparison {
+	c := comparison{cluster: cluster}
+	if before == nil {
+		return c
+	}
+	if after == nil || len(after.Objects) != len(before.Objects) {
+		c.changes = []change{{text: fmt.Sprintf("other objects would be generated (%v)", err)}}
+		return c
+	}
+	for i, was := range before.Objects {
+		failed := failuresOf(before, was)
+		for _, event := range failed {
+			c.failed = append(c.failed, event.Operation)
+		}
+		for _, write := range was.Writes {
+			c.worked = append(c.worked, write.Operation)
+		}
+		if len(failed) > 0 || was.Empty {
+			continue
+		}
+		is := after.Objects[i]
+		var differences []difference
+		for _, event := range failuresOf(after, is) {
+			differences = append(differences, difference{is.FromTemplate(event.Path), fmt.Sprintf("patch %q would fail at %s %s", event.Patch.Name, event.Path.Pointer(), event.Detail)})
+		}
+		if differences == nil {
+			differences = p.compareGenerated(was, is)
+		}
+		for _, d := range differences {
+			c.changes = append(c.changes, change{fmt.Sprintf("in the generated %s, %s", was.Kind(), d.text), writerOf(was, d.path)})
+		}
+	}
+	return c
+}
+
+func failuresOf(result *topology.Result, object *topology.Object) []topology.Event {
+	return slices.DeleteFunc(slices.Clone(result.Events), func(e topology.Event) bool {
+		return e.Object != object || !e.Kind.Fails() && e.Kind != topology.PastLimit
+	})
+}
+
+func writerOf(object *topology.Object, hub manifest.Path) *model.Operation {
+	if object.Slot == nil {
+		return nil
+	}
+	path, _ := model.ToV1Beta1(object.Kind(), hub)
+	if write := object.NearestWrite(object.ToTemplate(path)); write != nil {
+		return write.Operation
+	}
+	return nil
+}
+
+func (p proof) compareGenerated(was, is *topology.Object) []difference {
+	if was.APIVersion() == is.APIVersion() && !model.IsUpstream(groupOf(was), was.Kind()) || was.Slot == nil {
+		return differ(was.Kind(), was.Value, is.Value, nil)
+	}
+	var unsure []manifest.Path
+	for _, path := range was.Unknown {
+		unsure = append(unsure, was.FromTemplate(path))
+	}
+	differences := p.compareAdmitted(groupOf(was), was.Kind(), admit(p.Analysis, was), admit(p.after, is))
+	// A patch that depends on an unknown value is applied on neither side. The made-up Clusters try it.
+	return slices.DeleteFunc(differences, func(d difference) bool {
+		old, _ := model.ToV1Beta1(was.Kind(), d.path)
+		return slices.ContainsFunc(unsure, old.Overlaps)
+	})
+}
+
+func groupOf(object *topology.Object) string {
+	group, _ := manifest.SplitAPIVersion(object.APIVersion())
+	return group
+}
+
+func admit(a *analysis.Analysis, object *topology.Object) *admission.Result {
+	return admission.Create(a.Context(), admission.Request{
+		Object: object.Value, Version: a.Catalog().Version(object.APIVersion(), object.Kind()), Untyped: anyPath,
+	})
+}
+
+// anyPath lets a placeholder have any type, in a value whose paths are no longer the written ones.
+func anyPath(manifest.Path) bool { return true }
