@@ -143,7 +143,9 @@ func locate(i *issue) located {
 		fix.Title = placeholder.Restore(fix.Title)
 		f.Fixes = append(f.Fixes, fix)
 	}
-	f.Sensitive = holdsSecret(f.File.DocumentAt(f.Span.Start))
+	if f.Sensitive = holdsSecret(f.File.DocumentAt(f.Span.Start)); f.Sensitive && i.at.object == nil {
+		f.Fixes = nil // their diffs would show the data
+	}
 	return located{f, i}
 }
 

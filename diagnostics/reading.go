@@ -86,9 +86,13 @@ func checkPlaceholders(file *workspace.File) (issues []*issue) {
 				fix(unsafe, "Escape it as $${", escape))
 		} else if inScript(use) && !seen[use.Name] {
 			seen[use.Name] = true
+			name := use.Name
+			if holdsSecret(file.DocumentAt(use.Source.Start)) {
+				name = "…"
+			}
 			issues = append(issues, newWarning(shellVariable, at,
-				"${%s} looks like the script's own variable, but clusterctl will substitute it; write $${%[1]s} to leave it for the shell", use.Name).
-				fix(unsafe, "Escape it as $${"+use.Name+"}", escapeAll(suspects, use.Name, inScript)))
+				"${%s} looks like the script's own variable, but clusterctl will substitute it; write $${%[1]s} to leave it for the shell", name).
+				fix(unsafe, "Escape it as $${"+name+"}", escapeAll(suspects, use.Name, inScript)))
 		}
 	}
 	return issues

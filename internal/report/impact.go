@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"regexp"
@@ -17,10 +16,7 @@ import (
 var ImpactFormats = map[string]func(io.Writer, []impact.Cluster) error{"text": writeImpactText, "markdown": writeImpactMarkdown, "json": writeImpactJSON}
 
 func writeImpactJSON(w io.Writer, clusters []impact.Cluster) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(struct {
+	return encodeJSON(w, struct {
 		Version  int              `json:"version"`
 		Clusters []impact.Cluster `json:"clusters"`
 	}{1, append([]impact.Cluster{}, clusters...)})

@@ -107,10 +107,10 @@ func writeSARIF(w io.Writer, r finding.Report, o Options) error {
 	return encodeJSON(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }
 
-// linkBreaker keeps users' text from forming a link, which SARIF reads even in a plain message.
-var linkBreaker = strings.NewReplacer("](", `\](`)
+// sarifEscaper keeps users' text from forming a link or a {0} placeholder, which SARIF reads even in a plain message.
+var sarifEscaper = strings.NewReplacer("](", `\](`, "{", "{{", "}", "}}")
 
-func sarifText(message string) sarifMessage { return sarifMessage{Text: linkBreaker.Replace(message)} }
+func sarifText(message string) sarifMessage { return sarifMessage{Text: sarifEscaper.Replace(message)} }
 
 func (l location) sarif() sarifPhysical {
 	uri := url.URL{Path: filepath.ToSlash(l.File)}

@@ -1,0 +1,130 @@
+package diagnostics_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"gopkg.in/yaml.v3"
+
+	"github.com/capi-ls/capi-ls/diagnostics"
+	"github.com/capi-ls/capi-ls/internal/finding"
+	"github.com/capi-ls/capi-ls/internal/fixture"
+	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+var separator = regexp.MustCompile(`(?m)^---$`)
+
+// restyled saves a file another way. Only one without placeholders or problems can go through an encoder.
+func restyled(r fixture.Random, file *workspace.File) string {
+	content := file.Text
+	if strings.HasSuffix(file.Path, ".yaml") && file.Templating == "" {
+		if file.Problems == nil && !strings.Contains(content, "${") && !strings.Contains(content, "capi-ls:ignore") {
+			content = reencoded(r, content)
+		}
+		content = fixture.Pick(r, "", "---\n", "# Größe 😀\n---\n---\n") + separator.ReplaceAllString(content, fixture.Pick(r, "---", "--- # é", "---\n---", "...\n---"))
+	}
+	if r.OneIn(2) {
+		content = strings.ReplaceAll(content, "\n", "\r\n")
+	}
+	return fixture.Pick(r, "", text.BOM) + content
+}
+
+func reencoded(r fixture.Random, content string) string {
+	var out strings.Builder
+	encoder, decoder := yaml.NewEncoder(&out), yaml.NewDecoder(strings.NewReader(content))
+	encoder.SetIndent(fixture.Pick(r, 2, 3, 4, 8))
+	var restyle func(*yaml.Node)
+	restyle = func(node *yaml.Node) {
+		if node.Tag == "!!merge" {
+			node.Tag = ""
+		} else if node.Kind != yaml.ScalarNode && node.HeadComment+node.LineComment == "" {
+			node.Style = 0
+		} else if node.Style == yaml.SingleQuotedStyle {
+			node.Style = yaml.DoubleQuotedStyle
+		}
+		for _, child := range node.Content {
+			restyle(child)
+		}
+	}
+	for document := new(yaml.Node); decoder.Decode(document) == nil; document = new(yaml.Node) {
+		restyle(document)
+		if err := encoder.Encode(document); err != nil {
+			return content
+		}
+	}
+	return out.String()
+}
+
+func TestRestylingChangesNoFinding(t *testing.T) {
+	said := func(findings []finding.Finding) (lines []string) {
+		for _, f := range findings {
+			lines = append(lines, fmt.Sprint(f.File.Path, " ", f.Severity, " ", f.Rule, " ", f.Message))
+		}
+		return slices.Sorted(slices.Values(lines))
+	}
+	fixture.Run(t, "testdata/*.txtar", func(t *testing.T, c *fixture.Case) {
+		clean := c.Load(t).Snapshot
+		base := c.Before(clean)
+		want := said(check(t, clean, base))
+		for seed := range 4 {
+			r, texts := fixture.Seeded(seed), map[string]string{}
+			for _, file := range clean.Files() {
+				texts[file.Path] = restyled(r, file)
+			}
+			snapshot := clean.With(texts)
+			findings := check(t, snapshot, base)
+			if diff := cmp.Diff(want, said(findings)); diff != "" {
+				t.Fatalf("seed %d (-clean +restyled):\n%s", seed, diff)
+			}
+			for _, f := range findings {
+				if len(f.Fixes) > 0 {
+					proveFix(t, snapshot, base, findings, f, f.Fixes[seed%len(f.Fixes)])
+				}
+			}
+		}
+	})
+}
+
+func TestIgnoreFixSilencesEachFinding(t *testing.T) {
+	fixture.Run(t, "testdata/[b-t]*.txtar", func(t *testing.T, c *fixture.Case) {
+		snapshot := c.Load(t).Snapshot
+		findings := check(t, snapshot, nil)
+		for _, f := range findings {
+			if fix, ok := diagnostics.IgnoreFix(f); ok {
+				proveFix(t, snapshot, nil, findings, f, fix)
+			}
+		}
+	})
+}
+
+// FuzzCheck edits the fixtures. Whatever the text, no rule may panic, and every span and fix must lie inside it.
+func FuzzCheck(f *testing.F) {
+	base := fixture.Load(f, fixture.Dir(f, map[string]string{"templates.yaml": fixture.Base(f, "templates.yaml")})).Snapshot
+	for _, name := range []string{"fields", "patches", "templates", "simulation", "placeholders", "bootstrap", "variables", "settings"} {
+		c, all := fixture.Open(f, "testdata/"+name+".txtar"), ""
+		for _, file := range c.Load(f).Files() {
+			if !strings.HasSuffix(file.Path, "templates.yaml") {
+				all += "---\n" + file.Text
+			}
+		}
+		f.Add(all)
+	}
+	f.Fuzz(func(t *testing.T, source string) {
+		for _, found := range check(t, base.With(map[string]string{"/fuzzed.yaml": source}), nil) {
+			spans := []text.Span{found.Span}
+			for _, fix := range found.Fixes {
+				for _, edit := range fix.Edits {
+					spans = append(spans, edit.Span)
+				}
+			}
+			if slices.ContainsFunc(spans, func(s text.Span) bool { return s.Start < 0 || s.Start > s.End || s.End > len(found.File.Text) }) {
+				t.Errorf("%s has a span outside the text: %v", found.Rule, spans)
+			}
+		}
+	})
+}

@@ -1,0 +1,86 @@
+package internal
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/capi-ls/capi-ls/"
+
+// layers is the table in docs/architecture.md. A package imports only from the rows below its own, and from its own subfolders.
+var layers = [][]string{
+	{"cmd"},
+	{"server"},
+	{"report", "ide"},
+	{"migrate", "impact", "diagnostics", "render", "revision", "source"},
+	{"analysis", "finding"},
+	{"topology"},
+	{"admission", "gotemplate"},
+	{"model"},
+	{"workspace"},
+	{"schema", "config"},
+	{"crd", "shape"},
+	{"manifest", "atomicfile"},
+	{"placeholder"},
+	{"text", "parallel", "rulebook"},
+}
+
+// forTests may import anything, and only tests may import them.
+var forTests = []string{"clitest", "conformance", "fixture", "lsptest"}
+
+// reserved gives the only packages that may import some others.
+var reserved = map[string][]string{
+	"go.lsp.dev/": {"server"},
+	"net/http":    {"source"},
+	"os/exec":     {"revision", "crd"},
+	"os":          {"cmd", "server", "report", "revision", "source", "workspace", "schema", "config", "crd", "atomicfile"},
+}
+
+func nameOf(folder string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(folder, "internal/"), "schema/"), "/")
+	return name
+}
+
+func rowOf(name string) int {
+	return slices.IndexFunc(layers, func(row []string) bool { return slices.Contains(row, name) })
+}
+
+func TestImportsPointDown(t *testing.T) {
+	files := 0
+	err := fs.WalkDir(os.DirFS(".."), ".", func(file string, entry fs.DirEntry, err error) error {
+		name := nameOf(path.Dir(file))
+		if err != nil || entry.IsDir() && (entry.Name() == "editors" || file != "." && file[0] == '.') {
+			return fs.SkipDir
+		} else if !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go") || slices.Contains(forTests, name) {
+			return nil
+		}
+		if files++; rowOf(name) < 0 {
+			t.Errorf("%s is in no layer", file)
+		}
+		parsed, err := parser.ParseFile(token.NewFileSet(), "../"+file, nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		for _, spec := range parsed.Imports {
+			imported := strings.Trim(spec.Path.Value, `"`)
+			if own, ok := strings.CutPrefix(imported, module); ok && nameOf(own) != name && rowOf(nameOf(own)) <= rowOf(name) {
+				t.Errorf("%s imports %s, which is not below it", file, own)
+			}
+			for prefix, allowed := range reserved {
+				if (imported == prefix || strings.HasSuffix(prefix, "/") && strings.HasPrefix(imported, prefix)) && !slices.Contains(allowed, name) {
+					t.Errorf("%s imports %s, which is for %v alone", file, imported, allowed)
+				}
+			}
+		}
+		return nil
+	})
+	if err != nil || files < 100 {
+		t.Fatalf("%d files were read: %v", files, err)
+	}
+}
