@@ -5,6 +5,7 @@ package ide
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,11 +39,17 @@ func mended(snapshot *workspace.Snapshot, file *workspace.File) (*workspace.Snap
 	return snapshot, file
 }
 
+// bareWord is a key without its colon yet. YAML may take it for a string, and fail on the next line.
+var bareWord = regexp.MustCompile(`^ *\w[\w./-]*$`)
+
 func withoutBrokenLines(file *manifest.File) string {
 	source := file.Text
 	for _, problem := range file.Problems {
 		if problem.Kind == manifest.Syntax {
 			start, end := text.LineStart(source, problem.Span.Start), text.LineEnd(source, problem.Span.Start)
+			if above := len(strings.TrimRight(source[:start], " \r\n")); bareWord.MatchString(source[text.LineStart(source, above):above]) {
+				start, end = text.LineStart(source, above), above
+			}
 			source = source[:start] + strings.Repeat(" ", end-start) + source[end:]
 		}
 	}
