@@ -39,6 +39,8 @@ func (s *session) change(update func(*editorState)) {
 	signal(s.wake)
 }
 
+func (s *session) recheck() { s.change(func(*editorState) {}) }
+
 // setBuffer closes the document if b is nil.
 func (s *session) setBuffer(path string, b *buffer) {
 	s.change(func(e *editorState) {

@@ -14,19 +14,21 @@ import (
 
 // The commands. Their names and arguments are a contract with the editors.
 const (
-	previewCommand   = name + ".preview"
-	renderCommand    = name + ".render"
-	usersCommand     = name + ".users"
-	applyEditCommand = name + ".applyEdit"
+	previewCommand    = name + ".preview"
+	renderCommand     = name + ".render"
+	usersCommand      = name + ".users"
+	addSchemasCommand = name + ".addSchemas"
+	applyEditCommand  = name + ".applyEdit"
 )
 
 type command func(s *session, ctx context.Context, arguments []protocol.LSPAny) (protocol.LSPAny, error)
 
 var commands = map[string]command{
-	previewCommand:   onDocument((*session).showPreview),
-	renderCommand:    onDocument((*session).render),
-	usersCommand:     onDocument((*session).users),
-	applyEditCommand: (*session).applyGivenEdit,
+	previewCommand:    onDocument((*session).showPreview),
+	renderCommand:     onDocument((*session).render),
+	usersCommand:      onDocument((*session).users),
+	addSchemasCommand: onDocument((*session).addSchemas),
+	applyEditCommand:  (*session).applyGivenEdit,
 }
 
 func (s *session) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCommandParams) (protocol.LSPAny, error) {

@@ -63,7 +63,7 @@ func (s *session) Initialized(context.Context, *protocol.InitializedParams) erro
 	if s.client.watchesFiles {
 		go s.watcher.askClient() // calling the client from a notification would deadlock
 	}
-	s.change(func(*editorState) {})
+	s.recheck()
 	return nil
 }
 

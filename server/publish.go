@@ -108,7 +108,7 @@ func (p *publisher) clearGone(v *view) {
 	for _, path := range paths {
 		isReported := func(a area) bool { return a.Config.Path == path || a.File(path) != nil && a.reports(a.File(path)) }
 		if !slices.ContainsFunc(v.areas, isReported) && (!isConfig(path) || v.buffers[path] == nil) {
-			p.send(path, shown{uri: p.get(path).uri})
+			p.send(path, shown{uri: p.get(path).uri, buffer: v.buffers[path]})
 		}
 	}
 }

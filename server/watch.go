@@ -53,7 +53,7 @@ func (s *session) DidChangeWatchedFiles(_ context.Context, params *protocol.DidC
 
 func (s *session) diskChanged(paths []string) {
 	if s.store.reread(paths) {
-		s.change(func(*editorState) {})
+		s.recheck()
 	}
 }
 

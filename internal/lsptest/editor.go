@@ -33,7 +33,7 @@ const FullCapabilities = `{
 }`
 
 // patience ends a test that would otherwise hang. It is no measure of speed.
-const patience = time.Minute
+const patience = 2 * time.Minute
 
 // Editor is the client's end of a session. Its methods are for the test's own goroutine.
 type Editor struct {

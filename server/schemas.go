@@ -1,0 +1,50 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/schema/source"
+)
+
+// addSchemas does what `capi-ls schemas add` does. It is the server's only use of the network, and only a user's choice runs it.
+func (s *session) addSchemas(ctx context.Context, d *document, provider string) (protocol.LSPAny, error) {
+	dir := s.configFolder(d)
+	if dir == "" {
+		return nil, requestFailed(errors.New("save the file first, so that the schemas can be pinned beside it"))
+	}
+	progress := s.client.beginProgress("Fetching the schemas of " + provider)
+	defer progress.end()
+	pins, err := source.Add(ctx, provider, source.Options{Dir: dir, Progress: func(_ string, done, total int64) { progress.set(int(done), int(total)) }})
+	for _, pin := range pins {
+		s.client.show(protocol.MessageTypeInfo, fmt.Sprintf("%s: %s, pinned in %s", strings.TrimSpace(pin.Name+" "+pin.Version), text.Count(pin.Kinds, "kind"), pin.Config))
+	}
+	s.store.unload()
+	if s.recheck(); err != nil {
+		return nil, requestFailed(err)
+	}
+	return nil, nil
+}
+
+// configFolder returns where a document's configuration is, or would best be made.
+func (s *session) configFolder(d *document) string {
+	folders, saved := s.state().setup.folders, filepath.IsAbs(d.file.Path)
+	holding := slices.IndexFunc(folders, func(folder string) bool { return !saved || workspace.Within([]string{folder}, d.file.Path) })
+	switch {
+	case d.snapshot.Config.Path != "":
+		return filepath.Dir(d.snapshot.Config.Path)
+	case holding >= 0:
+		return folders[holding]
+	case saved:
+		return filepath.Dir(d.file.Path)
+	}
+	return ""
+}
