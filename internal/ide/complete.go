@@ -55,8 +55,12 @@ func Complete(snapshot *workspace.Snapshot, file *workspace.File, offset int) []
 	if file.Documents != nil && openPlaceholder.MatchString(c.linePrefix()) {
 		return c.placeholders(snapshot)
 	}
-	if c.site = typingSite(snapshot, file, offset); c.site == nil || file.Templating != "" {
+	if file.Templating != "" {
 		return nil
+	}
+	completions := c.newItem(snapshot, file)
+	if c.site = typingSite(snapshot, file, file.Text, offset); c.site == nil {
+		return completions
 	}
 	if c.isKey && manifest.IsIndex(c.path.Parent().Last()) {
 		// After "- ", only the schema tells a key from a value.
@@ -64,11 +68,10 @@ func Complete(snapshot *workspace.Snapshot, file *workspace.File, offset int) []
 			c.path, c.isKey = c.path.Parent(), false
 		}
 	}
-	var completions []Completion
 	if c.isKey {
-		completions = c.keys()
+		completions = append(completions, c.keys()...)
 	} else {
-		completions = c.values()
+		completions = append(completions, c.values()...)
 	}
 	seen := map[string]bool{}
 	return slices.DeleteFunc(completions, func(completion Completion) bool {

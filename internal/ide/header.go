@@ -2,7 +2,6 @@ package ide
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/shape"
@@ -57,8 +56,8 @@ func (c *completer) skeleton(span text.Span, version *schema.Version) Completion
 		lines = append(lines, w.field("spec", spec, 0)...)
 	}
 	completion := offer(Skeleton, span, version.Kind.Name, "new "+version.APIVersion()+" object")
-	completion.Snippet = c.snippet(span, "", lines)
-	completion.Edit.Text = tabStop.ReplaceAllString(strings.Join(lines, text.Newline(c.source)), "")
+	completion.Snippet = c.snippet(span, lines)
+	completion.Edit.Text = c.plain(span, lines)
 	return completion
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/shape"
 	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
 // keys offers the fields that the mapping at the cursor lacks.
@@ -17,10 +18,7 @@ func (c *completer) keys() []Completion {
 	if len(parent) == 0 && schema == nil {
 		return c.beginnings(present)
 	}
-	span, dash := c.word(yamlPunctuation), ""
-	if schema != nil && schema.Type == "array" {
-		schema, dash = schema.Items, "- "
-	}
+	span := c.word(yamlPunctuation)
 	hasColon := followedByColon.MatchString(c.source[span.End:])
 	inline := c.object.Locate(parent).Node.Style == manifest.Flow
 	var completions []Completion
@@ -33,9 +31,9 @@ func (c *completer) keys() []Completion {
 			continue
 		}
 		if !hasColon && c.node.Style == manifest.Plain {
-			completion.Edit.Text, completion.Continues = dash+name+": ", true
+			completion.Edit.Text, completion.Continues = name+": ", true
 			if !inline {
-				completion.Snippet = c.snippet(span, dash, c.writer().field(name, new(schema.Properties[name]), 0))
+				completion.Snippet = c.snippet(span, c.writer().field(name, new(schema.Properties[name]), 0))
 			}
 		}
 		completions = append(completions, completion)
@@ -43,14 +41,49 @@ func (c *completer) keys() []Completion {
 	return completions
 }
 
+// newItem offers a list's next item on a line of its own, where a dash would fit.
+func (c *completer) newItem(snapshot *workspace.Snapshot, file *workspace.File) []Completion {
+	span := c.word(yamlPunctuation)
+	start := text.LineStart(c.source, span.Start)
+	if strings.TrimSpace(c.source[start:text.LineEnd(c.source, start)]) != span.In(c.source) || !mayTakeDash(c.source[:start], span.Start-start) {
+		return nil
+	}
+	if c.site = typingSite(snapshot, file, c.source[:span.Start]+"- "+c.source[span.End:], span.Start+len("- ")); c.site == nil || len(c.path) < 3 {
+		return nil
+	}
+	list := c.path.Parent().Parent()
+	schema := c.schemaAt(list)
+	if schema == nil || schema.Type != "array" || !isCollection(schema.Items) {
+		return nil
+	}
+	lines := c.writer().item(list.Last(), schema.Items, 0)
+	completion := offer(Skeleton, span, "- new item of "+list.Last(), "")
+	completion.Edit.Text, completion.Snippet, completion.Continues = c.plain(span, lines), c.snippet(span, lines), true
+	return []Completion{completion}
+}
+
+// mayTakeDash reports whether the line after a text can begin an item at a column: below another item, or below a key without a value.
+func mayTakeDash(above string, column int) bool {
+	nested := false
+	for _, line := range slices.Backward(strings.Split(above, "\n")) {
+		switch content, indent := strings.TrimSpace(line), len(line)-len(strings.TrimLeft(line, " ")); {
+		case content == "" || content[0] == '#':
+		case indent > column:
+			nested = true
+		default:
+			return indent == column && content[0] == '-' || !nested && strings.HasSuffix(content, ":")
+		}
+	}
+	return false
+}
+
 // wholeMappings offers, in an empty reference or selector, all of its fields at once.
 func (c *completer) wholeMappings(span text.Span) (completions []Completion) {
 	add := func(label, detail string, fields manifest.Fields) {
 		lines := c.object.Document.Format().Lines(fields)
 		completion := offer(Object, span, label, detail)
-		column := span.Start - text.LineStart(c.source, span.Start)
-		completion.Edit.Text = strings.Join(lines, text.Newline(c.source)+strings.Repeat(" ", column))
-		completion.Snippet = c.snippet(span, "", strings.Split(snippetEscaper.Replace(strings.Join(lines, "\n")), "\n"))
+		completion.Edit.Text = c.plain(span, lines)
+		completion.Snippet = c.snippet(span, strings.Split(snippetEscaper.Replace(strings.Join(lines, "\n")), "\n"))
 		completions = append(completions, completion)
 	}
 	if ref, ok := c.reference(); ok && !ref.Path.Equal(ref.NamePath) {

@@ -101,4 +101,12 @@ func typeName(s *shape.Schema) string {
 	return s.Type
 }
 
+// valuesOf returns all that a schema allows, if that can be listed.
+func valuesOf(s *shape.Schema) []any {
+	if s.Type == "boolean" {
+		return []any{true, false}
+	}
+	return shape.Enum(s)
+}
+
 func isCollection(s *shape.Schema) bool { return s != nil && (s.Type == "object" || s.Type == "array") }

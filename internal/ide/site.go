@@ -79,8 +79,8 @@ var startsKey = regexp.MustCompile(`^ *(- +)*[\w./-]*$`)
 
 // typingSite finds where a cursor is in text that may not parse yet: it marks the cursor,
 // finishes the line in each likely way, and failing that blanks other lines that are broken.
-func typingSite(snapshot *workspace.Snapshot, file *workspace.File, offset int) *site {
-	marked := file.Text[:offset] + marker + file.Text[offset:]
+func typingSite(snapshot *workspace.Snapshot, file *workspace.File, typed string, offset int) *site {
+	marked := typed[:offset] + marker + typed[offset:]
 	spans := manifest.Split(marked)
 	i := slices.IndexFunc(spans, func(span text.Span) bool { return span.Touches(offset) })
 	if i < 0 {

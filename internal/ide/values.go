@@ -55,11 +55,7 @@ func (c *completer) listedValues(s *shape.Schema) (completions []Completion) {
 	if s.Default.Object != nil && !isCollection(s) {
 		completions = append(completions, c.value(Value, s.Default.Object, "default"))
 	}
-	values := shape.Enum(s)
-	if s.Type == "boolean" {
-		values = []any{true, false}
-	}
-	for _, value := range values {
+	for _, value := range valuesOf(s) {
 		completions = append(completions, c.value(Value, value, ""))
 	}
 	return completions
