@@ -98,6 +98,11 @@ func (s *session) quickFixes(d *document, findings []finding.Finding, at text.Sp
 			offered.Edit, offered.IsPreferred = s.editOf(d, fix.Edits), new(i == 0)
 			fixes = append(fixes, offered)
 		}
+		if title := ide.MigrationTitle(f); title != "" {
+			offered := action(title)
+			offered.Command = d.command(title, migrateCommand)
+			fixes = append(fixes, offered)
+		}
 		if f.Provider != "" {
 			offered := action("Fetch and pin the schemas of the " + f.Provider + " provider")
 			offered.Command = d.command(offered.Title, addSchemasCommand, f.Provider)

@@ -10,6 +10,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/capi-ls/capi-ls/internal/ide"
+	"github.com/capi-ls/capi-ls/internal/text"
 )
 
 // The commands. Their names and arguments are a contract with the editors.
@@ -18,6 +19,7 @@ const (
 	renderCommand     = name + ".render"
 	usersCommand      = name + ".users"
 	addSchemasCommand = name + ".addSchemas"
+	migrateCommand    = name + ".migrate"
 	applyEditCommand  = name + ".applyEdit"
 )
 
@@ -28,6 +30,7 @@ var commands = map[string]command{
 	renderCommand:     onDocument((*session).render),
 	usersCommand:      onDocument((*session).users),
 	addSchemasCommand: onDocument((*session).addSchemas),
+	migrateCommand:    onDocument((*session).migrate),
 	applyEditCommand:  (*session).applyGivenEdit,
 }
 
@@ -43,28 +46,47 @@ func (s *session) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCo
 	return result, err
 }
 
-// onDocument makes a command whose arguments are a document's URI and a name.
+// onDocument makes a command whose arguments are a document's URI and, for most, a name.
 func onDocument(run func(s *session, ctx context.Context, d *document, subject string) (protocol.LSPAny, error)) command {
 	return func(s *session, ctx context.Context, arguments []protocol.LSPAny) (protocol.LSPAny, error) {
-		var target uri.URI
-		var subject string
-		if len(arguments) != 2 || errors.Join(protocol.Unmarshal(arguments[0], &target), protocol.Unmarshal(arguments[1], &subject)) != nil {
+		var given []string
+		if protocol.Unmarshal(raw(arguments), &given) != nil || len(given) == 0 {
 			return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, "the command takes a document's URI and a name")
+		}
+		target, err := uri.Parse(given[0])
+		if err != nil {
+			return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, err.Error())
 		}
 		d, err := s.documentFor(ctx, target)
 		if err != nil {
 			return nil, err
 		}
-		return run(s, ctx, d, subject)
+		return run(s, ctx, d, append(given, "")[1])
 	}
 }
 
-func (d *document) command(title, command, subject string) protocol.Command {
-	return protocol.Command{Title: title, Command: command, Arguments: []protocol.LSPAny{raw(d.uriOf(d.file.Path)), raw(subject)}}
+func (d *document) command(title, command string, subject ...string) protocol.Command {
+	return protocol.Command{Title: title, Command: command, Arguments: convertAll(append([]string{string(d.uriOf(d.file.Path))}, subject...), raw)}
 }
 
 func (s *session) users(_ context.Context, d *document, class string) (protocol.LSPAny, error) {
 	return raw(convertAll(ide.Users(d.snapshot, d.file, class), d.location)), nil
+}
+
+// migrate is a command, not an edit in the code action, because its proof is too slow for every move of the cursor.
+func (s *session) migrate(ctx context.Context, d *document, _ string) (protocol.LSPAny, error) {
+	edits, notes, err := func() (map[string][]text.Edit, string, error) {
+		defer s.client.beginProgress("Migrating").end()
+		defer holdGates(d.snapshot)()
+		return ide.Migrate(ctx, d.snapshot, d.file)
+	}()
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), requestFailed(err))
+	}
+	if err = s.client.apply(ctx, d.workspaceEdit(edits, s.client.versionedEdits)); err == nil && notes != "" {
+		s.client.show(protocol.MessageTypeInfo, notes)
+	}
+	return nil, err
 }
 
 func (s *session) applyGivenEdit(ctx context.Context, arguments []protocol.LSPAny) (protocol.LSPAny, error) {

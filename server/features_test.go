@@ -113,6 +113,27 @@ func TestThePreviewFileIsKeptCurrent(t *testing.T) {
 	s.contains(string(users), string(cluster))
 }
 
+func TestMigratingAClassWithItsTemplates(t *testing.T) {
+	const title = "Migrate this file, and those tied to it, to v1beta2"
+	s := start(t, map[string]string{"class.yaml": fixture.Base(t, "v1beta1/class.yaml"), "templates.yaml": fixture.Base(t, "v1beta1/templates.yaml")})
+	class, templates := s.open("class.yaml"), s.open("templates.yaml")
+	s.AwaitRules(class, "deprecated-version")
+	migration := s.Actions(s.At(class, 0))[title].Command
+
+	s.Replace(templates, "kubeadmConfigSpec:", "kubeadmConfigSpek:")
+	_, err := s.Execute(migration)
+	s.contains(fmt.Sprint(err), "nothing was migrated", "templates.yaml:")
+	s.Replace(templates, "kubeadmConfigSpek:", "kubeadmConfigSpec:")
+
+	_, err = s.Execute(migration)
+	s.Must(err)
+	var asked protocol.ApplyWorkspaceEditParams
+	s.Must(protocol.Unmarshal([]byte(strings.TrimPrefix(s.AwaitMessage("applyEdit"), "workspace/applyEdit ")), &asked))
+	s.Apply(&asked.Edit)
+	s.AwaitRules(class)
+	s.AwaitRules(templates)
+}
+
 func TestASpaceOpensTheListOnlyBeforeAValue(t *testing.T) {
 	s := start(t, nil)
 	a := s.Open(s.uri("a.yaml"), machine(""))

@@ -1,8 +1,6 @@
 package ide
 
 import (
-	"fmt"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -133,8 +131,7 @@ func describeSymbol(s symbol) Markdown {
 }
 
 func position(object *workspace.Object, path manifest.Path) Markdown {
-	line := object.File.Lines().Position(object.Locate(path).KeySpan().Start).Line
-	return code(fmt.Sprintf("%s:%d", filepath.Base(object.File.Path), line))
+	return code(lineOf(object.File, object.Locate(path).KeySpan()))
 }
 
 // writers lists the patches that write the template field at the site, or something in it.

@@ -4,6 +4,7 @@
 package ide
 
 import (
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -79,6 +80,11 @@ func Companions(snapshot *workspace.Snapshot, files ...*workspace.File) []*works
 }
 
 func isConfig(file *workspace.File) bool { return filepath.Base(file.Path) == config.FileName }
+
+// lineOf names a place for a message.
+func lineOf(file *workspace.File, span text.Span) string {
+	return fmt.Sprintf("%s:%d", filepath.Base(file.Path), file.Lines().Position(span.Start).Line)
+}
 
 func nameOf(object *workspace.Object) string { return placeholder.Restore(object.Name) }
 

@@ -75,9 +75,7 @@ func newRenaming(snapshot *workspace.Snapshot, file *workspace.File, offset int)
 	return r, nil
 }
 
-func place(o occurrence) string {
-	return fmt.Sprintf("%s:%d", filepath.Base(o.file.Path), o.file.Lines().Position(o.span.Start).Line)
-}
+func place(o occurrence) string { return lineOf(o.file, o.span) }
 
 func (r *renaming) written() string { return r.span.In(r.file.Text) }
 
@@ -128,7 +126,7 @@ func (r *renaming) checkPatches() error {
 		}
 	}
 	for _, node := range templateNodes(r.owner) {
-		at := place(occurrence{file: r.owner.File, span: node.Span})
+		at := lineOf(r.owner.File, node.Span)
 		template, err := gotemplate.Compile(node.Text)
 		switch {
 		case err != nil && strings.Contains(node.Text, r.name):

@@ -58,7 +58,8 @@ type codec struct{}
 
 func (codec) Marshal(v any) ([]byte, error) { return protocol.Marshal(v) }
 
-func (codec) Unmarshal(data []byte, v any) error { return protocol.Unmarshal(data, v) }
+// Unmarshal copies, because some decoded strings point into data, which the stream reuses.
+func (codec) Unmarshal(data []byte, v any) error { return protocol.Unmarshal(slices.Clone(data), v) }
 
 // Connect talks to a server over its output and its input.
 func Connect(t testing.TB, from io.Reader, to io.WriteCloser) *Editor {

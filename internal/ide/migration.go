@@ -1,0 +1,56 @@
+package ide
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/finding"
+	"github.com/capi-ls/capi-ls/internal/migrate"
+	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+// MigrationTitle returns the title of the migration that answers a finding, or "" if none does.
+func MigrationTitle(f finding.Finding) string {
+	if f.Rule != "deprecated-version" || !slices.ContainsFunc(f.File.Objects, func(o *workspace.Object) bool {
+		return o.Version() == model.V1Beta1 && model.IsUpstream(o.Group(), o.Kind) && o.Document.Span.Covers(f.Span)
+	}) {
+		return ""
+	}
+	return "Migrate this file, and those tied to it, to " + model.V1Beta2
+}
+
+// Migrate returns the edits, by path, that migrate a file with those tied to it, and notes on what they lose. Its error lists what is in the way.
+func Migrate(ctx context.Context, snapshot *workspace.Snapshot, file *workspace.File) (edits map[string][]text.Edit, notes string, err error) {
+	result, err := migrate.Plan(ctx, snapshot, migrate.Companions(ctx, snapshot, file))
+	switch {
+	case err != nil:
+		return nil, "", err
+	case len(result.Leftovers) > 0:
+		return nil, "", errors.New("nothing was migrated:\n" + listRemarks(result.Leftovers))
+	case len(result.Texts) == 0:
+		return nil, "", errors.New("there is nothing to migrate")
+	}
+	edits = map[string][]text.Edit{}
+	for path, migrated := range result.Texts {
+		edits[path] = text.Diff(snapshot.File(path).Text, migrated)
+	}
+	return edits, listRemarks(result.Notes), nil
+}
+
+// maxRemarks is what fits in an editor's message.
+const maxRemarks = 5
+
+func listRemarks(remarks []migrate.Remark) string {
+	var lines []string
+	for _, remark := range remarks[:min(len(remarks), maxRemarks)] {
+		lines = append(lines, lineOf(remark.File, remark.Span)+": "+remark.Message)
+	}
+	if len(remarks) > maxRemarks {
+		lines = append(lines, "`capi-ls migrate` lists the rest.")
+	}
+	return strings.Join(lines, "\n")
+}
