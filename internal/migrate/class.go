@@ -23,26 +23,37 @@ func (m *migration) oldOperations(class *workspace.Object) []*model.Operation {
 // rewriteClass makes a class refer to its kubeadm templates as v1beta2, and patch them in that shape.
 func (m *migration) rewriteClass(object *workspace.Object, root *draft.Node) (notes []Remark, obstacles []*reshape.Obstacle) {
 	class, slots := m.Class(object), m.oldSlots(object)
-	if len(slots) == 0 {
-		return nil, nil
-	}
 	if obstacles = m.classObstacles(class); obstacles != nil {
 		return nil, obstacles
 	}
 	templates := map[*model.Slot]patches.Template{}
 	for _, slot := range slots {
-		path := slot.Path.Child("apiVersion")
-		if written := root.At(path); written == nil || written.Substituted {
-			return nil, append(obstacles, reshape.Obstaclef(path, "the apiVersion of its %s comes from a placeholder; write it out", slot.Kind))
+		written := root.At(slot.Hub.Child("apiVersion"))
+		if written == nil || written.Substituted {
+			return nil, append(obstacles, reshape.Obstaclef(slot.Path, "the apiVersion of its %s comes from a placeholder; write it out", slot.Kind))
 		}
-		root.At(path).Set(slot.Group + "/" + model.V1Beta2)
+		written.Set(slot.Group + "/" + model.V1Beta2)
 		templates[slot] = m.template(class, slot)
 	}
-	dropped, obstacles := patches.Rewrite(patches.Class{Class: class.Class, Draft: root, Catalog: m.Catalog(), Templates: templates})
+	dropped, obstacles := patches.Rewrite(patches.Class{Class: class.Class, Draft: root, Catalog: m.Catalog(), Templates: templates, Blank: m.blankVariables(object)})
 	for _, operation := range dropped {
 		notes = append(notes, remarkAt(object, operation.Path, "patch %q no longer sets %s: v1beta2 does not have it", operation.Patch.Name, operation.Target.Field()))
 	}
 	return notes, obstacles
+}
+
+// blankVariables returns the paths of the variables that some Cluster of a class sets to "".
+func (m *migration) blankVariables(class *workspace.Object) map[string]bool {
+	blank := map[string]bool{}
+	for _, cluster := range m.Users(class) {
+		for _, entry := range model.VariableEntries(cluster.Value) {
+			value, _ := manifest.Get(cluster.Value, entry.Child("value"))
+			manifest.Walk(value, manifest.Path{manifest.String(cluster.Value, entry.Child("name"))}, func(path manifest.Path, value any) {
+				blank[path.String()] = blank[path.String()] || value == any("")
+			})
+		}
+	}
+	return blank
 }
 
 func (m *migration) classObstacles(class *analysis.Class) (obstacles []*reshape.Obstacle) {

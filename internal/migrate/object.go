@@ -41,6 +41,10 @@ func (m *migration) rewriteFile(file *workspace.File) (r rewrite) {
 		if len(objects) == 0 {
 			continue
 		}
+		if i := slices.IndexFunc(file.Problems, func(p manifest.Problem) bool { return p.Document == document }); i >= 0 {
+			r.leftovers = append(r.leftovers, Remark{file, file.Problems[i].Span, file.Problems[i].Message + "; correct that first"})
+			continue
+		}
 		d, err := draft.Read(document)
 		if err != nil {
 			r.leftovers = append(r.leftovers, remarkAt(objects[0], apiVersionPath, "%v; write each key, and each placeholder's key, in the usual form `key: value`", err))
@@ -71,27 +75,31 @@ func (m *migration) rewriteObject(object *workspace.Object, root *draft.Node) (n
 	if obstacles = m.overlayObstacles(object); obstacles != nil {
 		return nil, obstacles
 	}
-	if object.Is("ClusterClass") {
-		notes, obstacles = m.rewriteClass(object, root)
+	if isOld(object) {
+		fields, obstacle := m.convert(object, root)
+		if obstacle != nil {
+			return nil, append(obstacles, obstacle)
+		}
+		notes = losses(object, fields)
 	}
-	if !isOld(object) {
-		return notes, obstacles
+	if len(m.oldSlots(object)) == 0 {
+		return notes, nil
 	}
-	fields, obstacle := m.convert(object, root)
-	if obstacle != nil {
-		return nil, append(obstacles, obstacle)
-	}
+	patchNotes, obstacles := m.rewriteClass(object, root)
+	return append(notes, patchNotes...), obstacles
+}
+
+// losses returns a note for each value that an object loses.
+func losses(object *workspace.Object, fields []reshape.Field) (notes []Remark) {
 	for _, field := range fields {
 		if field.Change == model.Dropped && !reshape.IsZero(field.Value) && field.Old.Last() != "apiVersion" && field.Old.Last() != "kind" {
 			notes = append(notes, remarkAt(object, field.Old, "%s is removed: v1beta2 does not have it", field.Old.Last()))
 		}
 	}
-	if status := root.Find(statusPath); status != nil {
-		if status.Remove(); !reshape.IsEmpty(status.Value.Value()) {
-			notes = append(notes, remarkAt(object, statusPath, "status is removed: it has another shape in v1beta2, and a cluster ignores it"))
-		}
+	if len(manifest.Map(object.Value, statusPath)) > 0 {
+		notes = append(notes, remarkAt(object, statusPath, "status is removed: it has another shape in v1beta2, and a cluster ignores it"))
 	}
-	return notes, obstacles
+	return notes
 }
 
 // unconvertible returns the faults that leave open what an object is meant to be.
@@ -106,11 +114,6 @@ func (m *migration) unconvertible(object *workspace.Object) (obstacles []*reshap
 	for _, fault := range admitted.Faults {
 		if fault.Loses() && !fault.IsMissing() {
 			obstacles = append(obstacles, reshape.Obstaclef(fault.Path, "%s; correct that first, as `capi-ls check` explains", describe(fault)))
-		}
-	}
-	for _, problem := range object.File.Problems {
-		if problem.Document == object.Document {
-			obstacles = append(obstacles, reshape.Obstaclef(nil, "%s; correct that first", problem.Message))
 		}
 	}
 	return obstacles
@@ -141,6 +144,9 @@ func (m *migration) convert(object *workspace.Object, root *draft.Node) ([]resha
 	fields, obstacle := reshape.Move(object.Kind, root)
 	if obstacle != nil {
 		return nil, obstacle
+	}
+	if status := root.Find(statusPath); status != nil {
+		status.Remove()
 	}
 	if m.IsFragment(object) {
 		for _, field := range fields {

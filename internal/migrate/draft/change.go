@@ -154,6 +154,9 @@ func (n *Node) Insert(at int, name string, value *Node) *Child {
 // InsertBefore adds an item above this one.
 func (c *Child) InsertBefore(value *Node) *Child { return c.parent.Insert(c.index(), "", value) }
 
+// InsertKeyBefore adds a key above this one.
+func (c *Child) InsertKeyBefore(name string, value *Node) { c.parent.Insert(c.index(), name, value) }
+
 // InsertAfter adds an item below this one.
 func (c *Child) InsertAfter(value *Node) *Child { return c.parent.Insert(c.index()+1, "", value) }
 
@@ -269,6 +272,9 @@ func (n *Node) make(path manifest.Path, mover *Child) *Node {
 		next = &Child{Name: path[0]}
 		next.hold(New(manifest.Fields{}))
 		n.place(next, mover)
+		for mover != nil && len(mover.above) > 0 && mover.above[0].isBlank() {
+			next.above, mover.above = append(next.above, mover.above[0]), mover.above[1:]
+		}
 	}
 	return next.Value.make(path[1:], mover)
 }
@@ -286,9 +292,6 @@ func (n *Node) place(child, mover *Child) {
 	at := source.index() + 1
 	for at < len(n.Children) && n.Children[at].movedOutOf == source {
 		at++
-	}
-	for source == mover && len(mover.above) > 0 && mover.above[0].isBlank() {
-		child.above, mover.above = append(child.above, mover.above[0]), mover.above[1:]
 	}
 	child.movedOutOf = source
 	n.insert(at, child)

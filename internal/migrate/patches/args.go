@@ -27,27 +27,12 @@ func (r *rewriter) separateOverrides() {
 			case everywhere && later.patch.condition.holdsWhenever(earlier.patch.condition):
 				r.discard(earlier)
 			case everywhere && writable:
-				r.isolate(earlier, narrowed)
+				r.isolate(earlier, earlier.arg, narrowed)
 			default:
 				r.refuse(later.source, "overrides argument %q of patch %q, but a v1beta2 list refuses a name twice; set it in one operation for each template",
 					later.arg, earlier.source.Patch.Name)
 			}
 		}
-	}
-}
-
-// isolate moves a step into a patch of its own, below its present one.
-func (r *rewriter) isolate(s *step, enabled condition) {
-	operations := draft.New([]any{})
-	entry := draft.New(manifest.Fields{{Key: "selector", Value: s.definition.entry.Value.At(manifest.Path{"selector"}).Copy()}, {Key: "jsonPatches", Value: operations}})
-	s.entry.MoveInto(operations)
-	old := s.patch
-	own := r.newPatch(old.name+"-"+s.arg, enabled, old.entry.InsertAfter)
-	s.definition = &definition{s.Definition, own, own.entry.Value.At(manifest.Path{"definitions"}).Append("", entry), s.schema}
-	r.definitions = append(r.definitions, s.definition)
-	at := slices.Index(r.steps, s)
-	for ; at+1 < len(r.steps) && r.steps[at+1].patch == old; at++ {
-		r.steps[at], r.steps[at+1] = r.steps[at+1], s
 	}
 }
 

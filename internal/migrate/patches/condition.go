@@ -93,18 +93,35 @@ func (r *rewriter) either(conditions []condition) (condition, bool) {
 
 // unless returns the condition that holds when c does and other does not, and whether one can be written.
 func (r *rewriter) unless(c, other condition) (condition, bool) {
-	if c == always {
-		return when("not " + r.operand(other)), r.operand(other) != ""
+	narrowed, writable := r.both(c, "(not "+r.operand(other)+")")
+	return narrowed, writable && r.operand(other) != ""
+}
+
+// both returns the condition that holds when c does and an operand is true, and whether one can be written.
+func (r *rewriter) both(c condition, operand string) (condition, bool) {
+	if c != always {
+		return when("and " + r.operand(c) + " " + operand), r.operand(c) != ""
 	}
-	return when("and " + r.operand(c) + " (not " + r.operand(other) + ")"), r.operand(c) != "" && r.operand(other) != ""
+	if inner, wrapped := strings.CutPrefix(operand, "("); wrapped {
+		operand = strings.TrimSuffix(inner, ")")
+	}
+	return when(operand), true
 }
 
 func when(expression string) condition { return condition("{{ if " + expression + " }}true{{ end }}") }
 
 // claim is one thing that a condition asserts: that a subject equals a literal or, without one, is true; or the opposite.
 type claim struct {
-	subject, literal string
+	subject, literal string // a literal starts with "=", since it may be empty
 	denied           bool
+}
+
+// requires reports whether a condition plainly holds only when an expression is not empty.
+func (c condition) requires(expression string) bool {
+	pipe, _ := c.pipeline()
+	return pipe != nil && slices.ContainsFunc(claimsOf(pipe), func(found claim) bool {
+		return found == claim{subject: expression} || found == claim{expression, "=", true}
+	})
 }
 
 // excludes reports whether two conditions plainly never hold together.

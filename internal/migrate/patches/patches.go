@@ -21,6 +21,8 @@ type Class struct {
 	Catalog *schema.Catalog
 	// Templates holds the slots that move.
 	Templates map[*model.Slot]Template
+	// Blank holds the paths of the variables that some Cluster sets to "".
+	Blank map[string]bool
 }
 
 // Template is what the patches find in a slot.
@@ -77,7 +79,7 @@ type rewriter struct {
 // Rewrite changes the draft's patches. It returns the operations that are gone because v1beta2 lacks their field.
 func Rewrite(class Class) (dropped []*model.Operation, obstacles []*reshape.Obstacle) {
 	r := &rewriter{Class: class, names: map[string]bool{}}
-	for _, stage := range []func(){r.translateAll, r.separateOverrides, r.settleRemovals, r.prepare, r.tidy} {
+	for _, stage := range []func(){r.translateAll, r.guardEmptyValues, r.separateOverrides, r.settleRemovals, r.prepare, r.tidy} {
 		if stage(); r.obstacles != nil {
 			return nil, r.obstacles
 		}

@@ -2,7 +2,6 @@ package patches
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
@@ -143,18 +142,4 @@ func (r *rewriter) addDefinition(p *patch, slot *model.Slot, operations *draft.N
 	}
 	selector := manifest.Fields{{Key: "apiVersion", Value: slot.Group + "/" + model.V1Beta2}, {Key: "kind", Value: slot.Kind}, {Key: "matchResources", Value: match}}
 	definitions.Append("", draft.New(manifest.Fields{{Key: "selector", Value: selector}, {Key: "jsonPatches", Value: operations}}))
-}
-
-// newPatch inserts a patch of no definitions, under a name that is still free.
-func (r *rewriter) newPatch(stem string, enabled condition, insert func(*draft.Node) *draft.Child) *patch {
-	name := stem
-	for n := 2; r.names[name]; n++ {
-		name = fmt.Sprint(stem, "-", n)
-	}
-	r.names[name] = true
-	fields := manifest.Fields{{Key: "name", Value: name}}
-	if enabled != always {
-		fields = append(fields, manifest.Field{Key: "enabledIf", Value: string(enabled)})
-	}
-	return &patch{insert(draft.New(append(fields, manifest.Field{Key: "definitions", Value: []any{}}))), name, enabled}
 }

@@ -17,9 +17,12 @@ var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 // variableExpression returns the Go template expression for a valueFrom.variable.
 func variableExpression(variable string) string {
-	path := model.ParseVariablePath(variable)
+	return pathExpression(model.ParseVariablePath(variable))
+}
+
+func pathExpression(path manifest.Path) string {
 	if !slices.ContainsFunc(path, func(segment string) bool { return !identifier.MatchString(segment) }) {
-		return "." + variable
+		return "." + strings.Join(path, ".")
 	}
 	expression := "index ."
 	for _, segment := range path {

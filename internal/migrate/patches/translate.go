@@ -169,12 +169,12 @@ func (r *rewriter) translateLiteral(s *step, old, place manifest.Path) {
 		result.value = draft.New(manifest.Fields{})
 	}
 	written.Put(result.value)
-	s.entry.Inherit(result.rest)
 	s.literal = true
 	r.record(s, place, result.value)
 	for _, part := range result.outside {
 		s = r.follow(s, part.path, operation("add", part.path, manifest.Field{Key: "value", Value: part.value}))
 	}
+	s.entry.Inherit(result.rest)
 }
 
 // translateVariable keeps a variable whose value fits v1beta2 as it is, and lists a map of arguments with a Go template.

@@ -100,6 +100,9 @@ func Prune(node *draft.Node, s *shape.Schema, path manifest.Path, omitted func(m
 		inner, _ := shape.Child(s, name)
 		Prune(child, inner, path.Child(name), omitted)
 		scalar := child.Kind == manifest.Scalar && !child.Substituted && child.Value() != nil
+		if model.KeptByPatching[0].Under(path.Child(name)) {
+			return false // Complete fills it
+		}
 		return IsRefusedZero(child, inner) || scalar && IsZero(child.Value()) && !shape.Requires(s, name) && omitted != nil && omitted(path.Child(name))
 	}
 	if node.Kind == manifest.Sequence {

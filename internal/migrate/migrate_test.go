@@ -1,0 +1,159 @@
+package migrate_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/capi-ls/capi-ls/diagnostics"
+	"github.com/capi-ls/capi-ls/internal/finding"
+	"github.com/capi-ls/capi-ls/internal/fixture"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/migrate"
+	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+func planAll(t testing.TB, snapshot *workspace.Snapshot) *migrate.Result {
+	t.Helper()
+	result, err := migrate.Plan(t.Context(), snapshot, snapshot.Files())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func list(remarks []migrate.Remark) string {
+	var out strings.Builder
+	for _, r := range remarks {
+		fmt.Fprintf(&out, "%s:%d: %s\n", r.File.Path, r.File.Lines().Position(r.Span.Start).Line, r.Message)
+	}
+	return out.String()
+}
+
+func errorsIn(t testing.TB, snapshot *workspace.Snapshot) (messages []string) {
+	t.Helper()
+	report, err := diagnostics.Check(t.Context(), snapshot, snapshot.Files(), diagnostics.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range report.Findings {
+		if f.Severity == finding.Error {
+			messages = append(messages, f.Message)
+		}
+	}
+	return messages
+}
+
+// checkPromises holds a migration to what it promises of any input.
+func checkPromises(t testing.TB, before *workspace.Snapshot, result *migrate.Result) {
+	t.Helper()
+	after := before.With(result.Texts)
+	if again := planAll(t, after); len(again.Texts) > 0 {
+		t.Errorf("a second run changes %v", manifest.Keys(again.Texts))
+	}
+	if gained := errorsIn(t, after); len(gained) > 0 && len(errorsIn(t, before)) == 0 {
+		t.Errorf("sound files gain errors: %q", gained)
+	}
+	for _, leftover := range result.Leftovers {
+		if _, changed := result.Texts[leftover.File.Path]; changed {
+			t.Errorf("%s is changed although something is left: %s", leftover.File.Path, leftover.Message)
+		}
+	}
+}
+
+func TestCases(t *testing.T) {
+	fixture.Run(t, "testdata/*.txtar", func(t *testing.T, c *fixture.Case) {
+		snapshot := c.Load(t).Snapshot
+		result := planAll(t, snapshot)
+		var diff strings.Builder
+		for _, path := range manifest.Keys(result.Texts) {
+			before := snapshot.File(path).Text
+			// The patch cases share these changes, which class.txtar shows.
+			if base := c.Name(path); strings.HasPrefix(t.Name(), "TestCases/patch-") && strings.HasPrefix(base, "v1beta1/") {
+				if _, patches, found := strings.Cut(result.Texts[path], "\n  patches:\n"); found {
+					c.Golden(t, "patches", patches)
+				}
+				continue
+			}
+			diff.WriteString(udiff.Unified(path, path, before, result.Texts[path]))
+		}
+		c.Golden(t, "diff", diff.String())
+		c.Golden(t, "left", list(result.Leftovers))
+		c.Golden(t, "notes", list(result.Notes))
+		if wantsLeft := strings.HasPrefix(t.Name(), "TestCases/left-"); wantsLeft != (len(result.Leftovers) > 0) {
+			t.Errorf("only the cases named left-* have leftovers; got:\n%s", list(result.Leftovers))
+		}
+		checkPromises(t, snapshot, result)
+	})
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	styles := map[string]func(string) string{
+		"CRLF":             func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+		"a BOM":            func(s string) string { return text.BOM + s },
+		"a closing marker": func(s string) string { return s + "---\n# the end\n" },
+	}
+	fixture.Run(t, "testdata/*.txtar", func(t *testing.T, c *fixture.Case) {
+		clean := c.Load(t).Snapshot
+		migrated := planAll(t, clean).Texts
+		for name, restyle := range styles {
+			texts, want := map[string]string{}, map[string]string{}
+			for _, file := range clean.Files() {
+				texts[file.Path] = restyle(file.Text)
+			}
+			for path, content := range migrated {
+				want[path] = restyle(content)
+			}
+			if diff := cmp.Diff(want, planAll(t, clean.With(texts)).Texts); diff != "" {
+				t.Errorf("with %s (-want +got):\n%s", name, diff)
+			}
+		}
+	})
+}
+
+func TestAClassMovesOnlyWithItsTemplates(t *testing.T) {
+	c := fixture.Open(t, "testdata/class.txtar")
+	snapshot := c.Load(t).Snapshot
+	class, templates := snapshot.File(c.Path("v1beta1/class.yaml")), snapshot.File(c.Path("v1beta1/templates.yaml"))
+	for _, file := range []*workspace.File{class, templates} {
+		if got := migrate.Companions(t.Context(), snapshot, file); !slices.Equal(got, []*workspace.File{class, templates}) {
+			t.Errorf("%s has %d companions, want the class and its templates", file.Path, len(got))
+		}
+		result, err := migrate.Plan(t.Context(), snapshot, []*workspace.File{file})
+		if err != nil || len(result.Texts) > 0 || !strings.Contains(list(result.Leftovers), "name that file too") {
+			t.Errorf("%s alone: %v, changes %v, leaves:\n%s", file.Path, err, manifest.Keys(result.Texts), list(result.Leftovers))
+		}
+	}
+}
+
+func TestPatchesOfAnUnseenTemplate(t *testing.T) {
+	c := fixture.Open(t, "testdata/patch-args.txtar")
+	result := planAll(t, c.Load(t).Without(c.Path("v1beta1/templates.yaml")))
+	if left := list(result.Leftovers); len(result.Texts) > 0 || !strings.Contains(left, "it is not in the workspace") {
+		t.Errorf("changes %v, leaves:\n%s", manifest.Keys(result.Texts), left)
+	}
+}
+
+func TestExtensionsReady(t *testing.T) {
+	c := fixture.Open(t, "testdata/left-extension.txtar")
+	snapshot := c.Load(t).Snapshot
+	result, err := migrate.Options{ExtensionsReady: true}.Plan(t.Context(), snapshot, snapshot.Files())
+	if class := result.Texts[c.Path("v1beta1/class.yaml")]; err != nil || !strings.Contains(class, "{generatePatchesExtension: generate.example}") {
+		t.Errorf("%v, leaves:\n%s\nclass:\n%s", err, list(result.Leftovers), class)
+	}
+}
+
+func TestCancelledPlanIsAnError(t *testing.T) {
+	snapshot := fixture.Open(t, "testdata/class.txtar").Load(t).Snapshot
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := migrate.Plan(ctx, snapshot, snapshot.Files()); err == nil {
+		t.Error("an unproven plan came back without an error")
+	}
+}
