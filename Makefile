@@ -27,7 +27,7 @@ bench: $(PACK)
 FUZZTIME ?= 30s
 fuzz: $(PACK)
 	@grep -r --include '*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=: read -r file target; do \
-		go test -run '^$$' -fuzz "^$${target#func }\$$" -fuzztime $(FUZZTIME) "$$(dirname $$file)" || exit 1; \
+		go test -run '^$$' -fuzz "^$${target#func }\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s "$$(dirname $$file)" || exit 1; \
 	done
 
 # The examples hold mistakes on purpose, so the check must exit with 1.

@@ -50,6 +50,8 @@ type checker struct {
 	reported map[*workspace.File]bool
 	base     *analysis.Analysis
 	report   finding.Report
+
+	slotsReading analysis.Memo[*analysis.Class, map[string][]*model.Slot]
 }
 
 func newChecker(ctx context.Context, snapshot *workspace.Snapshot, files []*workspace.File, options Options) *checker {
@@ -79,7 +81,7 @@ var (
 	families = slices.Concat([]family{
 		{"kinds", checkKind}, {"admission", explainFaults}, {"updates", checkUpdate}, {"references", checkReferences},
 		{"bootstrap", checkDataSecretName}, {"settings", checkSettings}, {"control plane", checkControlPlane},
-		{"patches", checkPatches}, {"templates", checkReads}, {"kubeadm", checkKubeadm}, {"selectors", checkSelectors},
+		{"patches", checkPatches}, {"templates", checkReads}, {"overrides", checkOverrides}, {"kubeadm", checkKubeadm}, {"selectors", checkSelectors},
 	}, reaching)
 )
 

@@ -36,7 +36,7 @@ func (t trial) explainEvent(event topology.Event) *issue {
 	case topology.Overwrites:
 		i = t.explainOverwrite(event)
 	case topology.VariableUnset:
-		i = newIssue(finding.Error, variableUnset, at, "patch %q reads %s, which is not set%s", event.Patch.Name, dataName(event.Path), forPart(event.Object))
+		i = newIssue(finding.Error, variableUnset, at, "patch %q reads %s, which is not set%s", event.Patch.Name, dataName(event.Path), forPart(event.Object.Holder, event.Object.Worker))
 		if event.Path[0] != model.Builtin {
 			i.adding("; guard the patch with enabledIf, or give the value a default")
 		}
@@ -45,7 +45,15 @@ func (t trial) explainEvent(event topology.Event) *issue {
 	case topology.NotYAML:
 		i = newIssue(finding.Error, patchTemplate, at, "patch %q prints %s, which is not YAML (%s); quote or indent what it inserts", event.Patch.Name, shown(event.Output), event.Detail)
 	case topology.PrintsNoValue:
-		i = newWarning(patchNoValue, at, "patch %q prints %s%s, since it reads a value that is not set", event.Patch.Name, topology.NoValue, forPart(event.Object))
+		i = newWarning(patchNoValue, at, "patch %q prints %s%s, since it reads a value that is not set", event.Patch.Name, topology.NoValue, forPart(event.Object.Holder, event.Object.Worker))
+	case topology.PrintsExponent:
+		if t.cluster != nil {
+			i = newWarning(templateFormat, at, "patch %q prints %s as %s, since numbers reach a template as floats; pipe it through int64", event.Patch.Name, dataName(event.Path), event.Output)
+		}
+	case topology.NotBoolean:
+		if t.cluster != nil || !placeholder.IsUnknown(event.Output) {
+			i = newWarning(patchNeverEnabled, at, "enabledIf prints %s, and only true enables patch %q; write {{ if ... }}true{{ end }}", shown(event.Output), event.Patch.Name)
+		}
 	case topology.PastLimit:
 		i = newWarning(inputLimit, at, "the template of patch %q was stopped, and its result is not checked: %s", event.Patch.Name, event.Detail)
 	}
@@ -60,14 +68,14 @@ func (t trial) explainEvent(event topology.Event) *issue {
 	return i.about(scope)
 }
 
-func forPart(object *topology.Object) string {
-	switch object.Holder {
+func forPart(holder model.Holder, worker string) string {
+	switch holder {
 	case model.ClusterHolder:
 		return ""
 	case model.ControlPlaneHolder:
 		return " for the control plane"
 	}
-	return fmt.Sprintf(" for the %s class %q", object.Holder.Kind(), object.Worker)
+	return fmt.Sprintf(" for the %s class %q", holder.Kind(), worker)
 }
 
 // inputsAt returns the paths that a class's template or valueFrom.variable reads.

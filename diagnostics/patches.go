@@ -2,6 +2,7 @@ package diagnostics
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,6 +24,9 @@ const (
 
 // checkPatches holds each operation against the schema of what it patches. It needs neither a Cluster nor the templates.
 func checkPatches(p *pass) {
+	if _, isTemplate := model.RoleOf(p.Group(), p.Kind); isTemplate {
+		p.checkUnrendered()
+	}
 	if !p.Is("ClusterClass") {
 		return
 	}
@@ -32,7 +36,7 @@ func checkPatches(p *pass) {
 			continue
 		}
 		root := model.PatchSchema(p.Catalog(), operation.Definition, false)
-		if p.checkOwnedTarget(class, operation) || p.checkTarget(operation, root) || p.checkLiteralTemplate(class, operation) {
+		if p.checkOwnedTarget(class, operation) || p.checkTarget(operation, root) || p.checkWorkerTarget(operation) || p.checkLiteralTemplate(class, operation) {
 			continue
 		}
 		if target := shape.At(root, operation.Target); target != nil && operation.Op != "remove" {
@@ -120,6 +124,19 @@ func (p *pass) checkLiteralTemplate(class *analysis.Class, operation *model.Oper
 		}
 	})
 	return found
+}
+
+var readsBuiltin = regexp.MustCompile(`\{\{[^}]*\.builtin\.(cluster|controlPlane|machineDeployment|machinePool)\.`)
+
+// checkUnrendered finds a patch's Go template in a template object, where nothing renders it.
+func (p *pass) checkUnrendered() {
+	manifest.Walk(manifest.Map(p.Value, templateSpec), slices.Clone(templateSpec), func(path manifest.Path, value any) {
+		if source := manifest.String(value, nil); strings.Contains(source, ".builtin.") && readsBuiltin.MatchString(source) {
+			if _, supplier := p.Supplier(p.Object, path); supplier == nil || supplier.Target.Last() == "-" {
+				p.warnf(templateInValue, p.value(slices.Clone(path)), "a %s is never rendered, so the braces reach the cluster as text; write this value in a patch's valueFrom.template", p.Kind)
+			}
+		}
+	})
 }
 
 // asTemplate turns `value: X` into a template whose text is X as it was written.

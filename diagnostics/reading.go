@@ -1,6 +1,7 @@
 package diagnostics
 
 import (
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -59,7 +60,10 @@ func explainProblem(file *workspace.File, problem manifest.Problem) *issue {
 // maxPlaceholderIssues bounds the work on a file that is full of them.
 const maxPlaceholderIssues = 50
 
-// checkPlaceholders looks at a clusterctl template, which is a file with a placeholder outside its scripts.
+// clusterctlName is how a provider's repository names the files that clusterctl reads.
+var clusterctlName = regexp.MustCompile(`^(cluster-template|clusterclass-)`)
+
+// checkPlaceholders looks at a clusterctl template: a file that is named like one, escapes a placeholder, or has one outside its scripts.
 // In any other file ${x} reaches the cluster as written.
 func checkPlaceholders(file *workspace.File) (issues []*issue) {
 	suspects := slices.DeleteFunc(slices.Clone(file.Expansion.Uses), func(use placeholder.Use) bool {
@@ -72,8 +76,11 @@ func checkPlaceholders(file *workspace.File) (issues []*issue) {
 	inScript := func(use placeholder.Use) bool {
 		return slices.ContainsFunc(scripts, func(script text.Span) bool { return script.Covers(use.Source) })
 	}
-	if !slices.ContainsFunc(file.Expansion.Uses, func(use placeholder.Use) bool {
-		return use.State != placeholder.Escape && !inScript(use) && !inComment(file.Text, use.Source.Start)
+	if !clusterctlName.MatchString(filepath.Base(file.Path)) && !slices.ContainsFunc(file.Expansion.Uses, func(use placeholder.Use) bool {
+		if use.State == placeholder.Escape {
+			return strings.HasPrefix(file.Text[use.Source.End:], "{")
+		}
+		return !inScript(use) && !inComment(file.Text, use.Source.Start)
 	}) {
 		return nil
 	}

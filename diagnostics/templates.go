@@ -18,15 +18,14 @@ const (
 	unknownVariablePath = "unknown-variable-path"
 	builtinUnavailable  = "builtin-unavailable"
 	variableUnset       = "variable-unset"
-	templateComparison  = "template-comparison"
-	patchNeverEnabled   = "patch-never-enabled"
-	variableUnused      = "variable-unused"
+	templateFormat      = "template-format"
 )
 
 // reader is a string of a class that reads its data: an enabledIf, a template, or a valueFrom.variable.
 type reader struct {
 	patch       *model.Patch
 	path, scope manifest.Path
+	slots       []*model.Slot
 	holders     []model.Holder
 	reads       []gotemplate.Read
 	template    *gotemplate.Template // nil for a variable
@@ -47,7 +46,7 @@ func readersOf(class *analysis.Class) (readers []reader, complete bool) {
 		for _, definition := range patch.Definitions {
 			slots = append(slots, definition.Slots...)
 			for _, operation := range definition.Operations {
-				r := reader{patch: patch, path: operation.ValuePath(), scope: operation.Path, holders: model.Holders(definition.Slots)}
+				r := reader{patch: patch, path: operation.ValuePath(), scope: operation.Path, slots: definition.Slots, holders: model.Holders(definition.Slots)}
 				if operation.Template != "" {
 					add(r, operation.Template)
 				} else if operation.Variable != "" {
@@ -57,7 +56,7 @@ func readersOf(class *analysis.Class) (readers []reader, complete bool) {
 			}
 		}
 		if path := patch.Path.Child("enabledIf"); patch.EnabledIf != "" {
-			add(reader{patch: patch, path: path, scope: path, holders: model.Holders(slots)}, patch.EnabledIf)
+			add(reader{patch: patch, path: path, scope: path, slots: slots, holders: model.Holders(slots)}, patch.EnabledIf)
 		}
 	}
 	return readers, complete
@@ -132,6 +131,10 @@ func (p *pass) checkRead(r reader, read gotemplate.Read, data *shape.Schema) *is
 		return warnf(builtinUnavailable, read.Span, "builtin.%s is there only for the templates of %s, and this patch selects others", read.Path[1], holderNoun(model.Holder(read.Path[1])))
 	case read.Compared != nil:
 		return p.checkComparison(r, read, parent, mayBeUnset(data, read.Path))
+	case mayBeFalseInWords(parent) && isOnlyTested(p.class(), read.Path):
+		return warnf(templateComparison, read.Span, `%s is a string, and even "false" counts as true in a condition; compare it with eq, or make it a boolean`, dataName(read.Path))
+	case r.template != nil && r.path.Last() == "template" && read.Use == gotemplate.Printed && !read.AsJSON && parent != nil && (parent.Type == "array" || parent.Type == "object"):
+		return warnf(templateFormat, read.Span, "%s is %s, which prints in Go's own form, as [a b] or map[a:b]; use toJson, join or range", dataName(read.Path), shape.Noun(parent.Type))
 	case r.template != nil && read.Use == gotemplate.Printed && !read.Guarded && !read.Conditional && r.patch.EnabledIf == "" && read.Path[0] != model.Builtin && mayBeUnset(data, read.Path):
 		return warnf(variableUnset, read.Span, "%s is optional and has no default, but is printed without a guard; test it with if or enabledIf, or give it a default", dataName(read.Path))
 	}
@@ -174,65 +177,4 @@ func mayBeUnset(data *shape.Schema, path manifest.Path) bool {
 		data = child
 	}
 	return false
-}
-
-func (p *pass) checkComparison(r reader, read gotemplate.Read, s *shape.Schema, optional bool) *issue {
-	literal := read.Compared
-	at := partOf(p.Object, r.path, literal.Span)
-	whole, isInteger := literal.Value.(int64)
-	choices := shape.Enum(s)
-	switch {
-	case s == nil || s.Type == "":
-	case isInteger && (s.Type == "integer" || s.Type == "number"):
-		float := fmt.Sprintf("%d.0", whole)
-		return newWarning(templateComparison, at, "numbers reach a template as floats, so %s fails on the integer %d; write %s", literal.Function, whole, float).
-			fix(safe, "Change to "+float, []text.Edit{{Span: at.locate(), Text: float}})
-	case !shape.Fits(s, literal.Value) && (s.Type != "integer" || manifest.TypeName(literal.Value) != "number"):
-		return newWarning(templateComparison, at, "%s is %s, so %s fails on %s", dataName(read.Path), shape.Noun(s.Type), literal.Function, foundType(literal.Value))
-	case s.Type == "string" && choices != nil && literal.Value != "" && !slices.Contains(choices, literal.Value) && !manifest.HoldsUnknown(append(choices, literal.Value)):
-		return newWarning(templateComparison, at, "%s is never %s; it is one of %s", dataName(read.Path), shown(literal.Value), manifest.JSON(choices))
-	case literal.Function == "ne" && literal.Value == "" && optional && !read.Guarded && read.Path[0] != model.Builtin:
-		return newWarning(variableUnset, partOf(p.Object, r.path, read.Span), `%s is optional, and an unset value is not "", so this is true without it; test it with if alone`, dataName(read.Path))
-	}
-	return nil
-}
-
-func (p *pass) checkCanEnable(r reader, data *shape.Schema) {
-	outputs := r.template.Outputs(func(path manifest.Path) (texts []string) {
-		switch s := shape.At(data, path); {
-		case s == nil || s.Type == "" || s.Type == "string" && shape.Enum(s) == nil:
-			return nil
-		case s.Type == "boolean":
-			return []string{"true", "false"}
-		case s.Type != "string":
-			return []string{"0"} // no number, list or map reads as true
-		default:
-			for _, choice := range shape.Enum(s) {
-				texts = append(texts, fmt.Sprint(choice))
-			}
-			return texts
-		}
-	})
-	// A plain "false" is how authors switch a patch off.
-	if outputs == nil || strings.TrimSpace(r.patch.EnabledIf) == "false" || placeholder.IsUnknown(strings.Join(outputs, "")) {
-		return
-	}
-	if !slices.ContainsFunc(outputs, func(output string) bool { value, _ := manifest.ParseValue(output); return value == true }) {
-		p.warnf(patchNeverEnabled, p.value(r.path), "patch %q can never apply: enabledIf must print true, without quotes, and this never does", r.patch.Name)
-	}
-}
-
-func (p *pass) checkUnused(class *analysis.Class, used map[string]bool) {
-	// An extension may read any variable, and a patch with a fault may have been meant to.
-	if slices.ContainsFunc(class.Patches, func(patch *model.Patch) bool { return manifest.Has(p.Value, patch.Path.Child("external")) }) ||
-		slices.ContainsFunc(p.issues, func(i *issue) bool {
-			return i.rule == templateInValue || i.rule == unknownField || i.rule == invalidPatch
-		}) {
-		return
-	}
-	for _, variable := range class.Variables {
-		if !used[variable.Name] && variable.Name != "" {
-			p.warnf(variableUnused, p.value(variable.Path.Child("name")), "no patch reads the variable %q, so setting it changes nothing", variable.Name).about(variable.Path)
-		}
-	}
 }

@@ -92,6 +92,9 @@ func (p *pass) adviseVariableSource(i *issue, written string) {
 	i.rule = variableUndeclared
 	i.about(operation.Path)
 	switch _, depth := shape.Descend(data, read); {
+	case strings.Contains(written, "{{"):
+		i.message = "valueFrom.variable takes a variable's name, not a Go template"
+		i.fix(unsafe, "Change to valueFrom.template", p.Rename(i.at.path, "template"))
 	case model.RemovedBuiltins[written] != "":
 		i.rule, i.message = builtinUnavailable, fmt.Sprintf("%s was removed in Cluster API %s", written, model.RemovedBuiltins[written])
 	case read[0] == model.Builtin && depth == len(read):

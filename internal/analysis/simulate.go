@@ -3,6 +3,7 @@ package analysis
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -10,6 +11,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/admission"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/topology"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
@@ -46,7 +48,7 @@ func (a *Analysis) obstacle(s *Simulation) error {
 	case a.IsFragment(s.Cluster) || s.Cluster.Document.Incomplete:
 		return errors.New("it is only part of a Cluster")
 	case s.Class == nil && len(model.ClassOf(a.Snapshot, s.Cluster).Candidates) > 0:
-		return fmt.Errorf("the workspace has several different ClusterClasses named %q", name)
+		return fmt.Errorf("the workspace has several different ClusterClasses named %q, in %s; leave out all but one", name, text.List(fileNames(model.ClassOf(a.Snapshot, s.Cluster).Candidates), 4))
 	case s.Class == nil:
 		return fmt.Errorf("its ClusterClass %q is not in the workspace", name)
 	case s.Class.Blueprint == nil:
@@ -60,6 +62,19 @@ func (a *Analysis) obstacle(s *Simulation) error {
 		}
 	}
 	return nil
+}
+
+func fileNames(objects []*workspace.Object) (names []string) {
+	for _, object := range objects {
+		names = append(names, filepath.Base(object.File.Path))
+	}
+	return names
+}
+
+// Fails reports whether an event surely stops the reconcile. A provider's mutating webhook may add a path that seems missing.
+func (a *Analysis) Fails(event topology.Event) bool {
+	slot := event.Object.Slot
+	return event.Kind.Fails() && (event.Kind != topology.MissingPath || !model.IsMutated(a.Catalog(), slot.Group, slot.Kind))
 }
 
 // Workers returns the MachineDeployments and MachinePools that are written out for a Cluster.

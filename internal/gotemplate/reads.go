@@ -29,6 +29,8 @@ type Read struct {
 	Names []text.Span
 	Span  text.Span
 	Use   Use
+	// AsJSON marks a value that is printed by toJson.
+	AsJSON bool
 	// Guarded marks a read under a condition on the same value, or one that has a default.
 	Guarded bool
 	// Conditional marks a read under a condition on any value.
@@ -176,8 +178,8 @@ func (f *readFinder) call(name string, nodes []parse.Node, args []int, s scope) 
 		}
 		f.use(args[0], Tested)
 	case "quote", "squote", "toJson":
-		if len(args) == 1 {
-			f.use(args[0], Printed)
+		if len(args) == 1 && args[0] != none {
+			f.reads[args[0]].Use, f.reads[args[0]].AsJSON = Printed, name == "toJson"
 		}
 	case "not", "empty", "and", "or":
 		for _, arg := range args {

@@ -101,7 +101,7 @@ func (s source) parts() ([]*part, error) {
 		return nil, simulation.Err
 	}
 	for _, event := range simulation.Events {
-		if event.Kind.Fails() {
+		if s.Fails(event) {
 			return nil, fmt.Errorf("patch %q fails; `capi-ls check` says why", event.Patch.Name)
 		}
 	}
@@ -119,6 +119,8 @@ func (s source) parts() ([]*part, error) {
 	for _, event := range simulation.Events {
 		if p := byPart[event.Object.Part]; event.Kind == topology.Uncertain {
 			p.gaps = append(p.gaps, fmt.Sprintf("patch %q is not compared: %s", event.Patch.Name, event.Detail))
+		} else if event.Kind == topology.MissingPath {
+			p.gaps = append(p.gaps, fmt.Sprintf("patch %q is not compared at %s, which only the provider's webhook adds", event.Patch.Name, event.Path.Pointer()))
 		}
 	}
 	return parts, nil

@@ -38,7 +38,7 @@ func Cluster(a *analysis.Analysis, cluster *workspace.Object, explain bool) Outp
 	if simulation.Err != nil {
 		return Output{Err: restored{simulation.Err}}
 	}
-	r := renderer{class: simulation.Class, cluster: cluster, explain: explain}
+	r := renderer{analysis: a, class: simulation.Class, cluster: cluster, explain: explain}
 	var out bytes.Buffer
 	for _, object := range simulation.Objects {
 		if object.Empty {
@@ -78,9 +78,10 @@ func (e restored) Unwrap() error { return e.error }
 
 type renderer struct {
 	Output
-	class   *analysis.Class
-	cluster *workspace.Object
-	explain bool
+	analysis *analysis.Analysis
+	class    *analysis.Class
+	cluster  *workspace.Object
+	explain  bool
 }
 
 func (r *renderer) note(format string, args ...any) {
@@ -91,7 +92,7 @@ func (r *renderer) note(format string, args ...any) {
 
 func (r *renderer) noteEvent(event topology.Event) {
 	origin, kind := r.origin(event.Patch, event.Operation), event.Object.Slot.Kind
-	r.Failed = r.Failed || event.Kind.Fails()
+	r.Failed = r.Failed || r.analysis.Fails(event)
 	switch event.Kind {
 	case topology.MissingPath:
 		r.note("%s is not applied: the %s has no %s", origin, kind, event.Path.Pointer())
@@ -101,7 +102,7 @@ func (r *renderer) noteEvent(event topology.Event) {
 		r.note("%s is not applied: %s", origin, event.Detail)
 	case topology.Uncertain:
 		r.note("%s is not applied, or not with certainty: %s", origin, event.Detail)
-	case topology.PrintsNoValue, topology.Overwrites: // the output shows these
+	case topology.PrintsNoValue, topology.PrintsExponent, topology.NotBoolean, topology.Overwrites: // the output shows these
 	}
 }
 

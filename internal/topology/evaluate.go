@@ -2,6 +2,8 @@ package topology
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -16,14 +18,16 @@ type EventKind int
 
 // The kinds of Event. Those up to NotYAML fail the reconcile.
 const (
-	MissingPath   EventKind = iota // the operation needs a key, a parent or a list that is not there
-	VariableUnset                  // valueFrom.variable names a value that is not there
-	TemplateFails                  // the Go template returns an error
-	NotYAML                        // the Go template's output does not parse
-	PastLimit                      // the Go template was stopped
-	PrintsNoValue                  // the Go template prints "<no value>"
-	Overwrites                     // an add replaces a filled list or map
-	Uncertain                      // the result depends on something unknown
+	MissingPath    EventKind = iota // the operation needs a key, a parent or a list that is not there
+	VariableUnset                   // valueFrom.variable names a value that is not there
+	TemplateFails                   // the Go template returns an error
+	NotYAML                         // the Go template's output does not parse
+	PastLimit                       // the Go template was stopped
+	PrintsNoValue                   // the Go template prints "<no value>"
+	PrintsExponent                  // the Go template prints a whole number into a string as 2e+06
+	NotBoolean                      // enabledIf prints a value from its data that is neither a boolean nor empty
+	Overwrites                      // an add replaces a filled list or map
+	Uncertain                       // the result depends on something unknown
 )
 
 // Fails reports whether the kind stops a real reconcile.
@@ -86,11 +90,39 @@ func (p *Programs) render(source string, d *data, madeUp bool) outcome {
 		result.event = &Event{Kind: NotYAML, Detail: strings.TrimPrefix(err.Error(), "yaml: "), Output: output}
 	} else if strings.Contains(output, NoValue) {
 		result.event = &Event{Kind: PrintsNoValue, Output: output}
+	} else if strings.Contains(output, "e+") {
+		result.event = exponentIn(result.value, template, d)
 	}
 	if result.uncertain {
 		result.event = nil
 	}
 	return result
+}
+
+// exponentIn looks in strings alone, since YAML reads a bare 2e+06 as the number that it was.
+func exponentIn(value any, template *gotemplate.Template, d *data) (event *Event) {
+	for _, read := range template.Reads {
+		for _, path := range manifest.Expand(d.values, read.Path) {
+			found, _ := manifest.Get(d.values, path)
+			number, _ := found.(int64)
+			printed := fmt.Sprint(float64(number))
+			manifest.Walk(value, nil, func(_ manifest.Path, part any) {
+				if strings.Contains(printed, "e+") && strings.Contains(manifest.String(part, nil), printed) {
+					event = &Event{Kind: PrintsExponent, Path: path, Output: printed}
+				}
+			})
+		}
+	}
+	return event
+}
+
+// strayOutput returns what an enabledIf printed, if its author cannot have meant that to switch the patch off.
+func strayOutput(source string, value any) string {
+	printed := fmt.Sprint(value)
+	if name := manifest.TypeName(value); name == "boolean" || name == "null" || slices.Contains([]string{"0", "[]", "map[]", NoValue}, printed) || strings.Contains(source, printed) {
+		return ""
+	}
+	return printed
 }
 
 func (g *generation) valueOf(operation *model.Operation, d *data) outcome {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/placeholder"
 )
 
 // Upstream ends names with five random characters. Here those come from a hash of the object's place, so every run gives the same names.
@@ -50,6 +51,11 @@ func rename(object client.Object, fromTemplate bool, place ...string) string {
 	}
 	object.SetName(strings.ReplaceAll(name, randomMark, string(suffix)))
 	return object.GetName()
+}
+
+// WithUnknownEnd returns a generated name with a stand-in for the part that is random in a cluster.
+func WithUnknownEnd(name string) string {
+	return name[:max(0, len(name)-len(randomMark))] + placeholder.StandIn("<random>")
 }
 
 func fixNames(state *scope.ClusterState) {

@@ -66,11 +66,13 @@ func (p *patcher) applyPatch(patch *model.Patch, operations []*model.Operation) 
 	if patch.EnabledIf != "" {
 		enabled = p.Programs.render(patch.EnabledIf, p.object.data, p.cluster.MadeUp)
 	}
-	if enabled.event != nil && enabled.event.Kind != PrintsNoValue {
+	if enabled.event != nil && (enabled.event.Kind.Fails() || enabled.event.Kind == PastLimit) {
 		p.report(*enabled.event, patch, nil)
 		enabled.uncertain = true
 	} else if enabled.uncertain = enabled.uncertain || !p.cluster.MadeUp && placeholder.IsWhollyUnknown(manifest.String(enabled.value, nil)); enabled.uncertain {
 		p.report(Event{Kind: Uncertain, Detail: "its enabledIf depends on an unknown value"}, patch, nil)
+	} else if stray := strayOutput(patch.EnabledIf, enabled.value); stray != "" {
+		p.report(Event{Kind: NotBoolean, Output: stray}, patch, nil)
 	}
 	for _, operation := range operations {
 		if enabled.uncertain || p.Refused[operation] {
