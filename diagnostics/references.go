@@ -3,10 +3,12 @@ package diagnostics
 import (
 	"slices"
 
+	"github.com/capi-ls/capi-ls/internal/admission"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
+	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
@@ -23,13 +25,29 @@ func classNamePath(cluster *workspace.Object) manifest.Path {
 func checkReferences(p *pass) {
 	for _, ref := range model.Refs(p.Object.Object) {
 		generated := p.Is("Cluster") && p.view.Has(manifest.P("spec.topology")) && len(ref.Path) == 2
-		if ref.Name == "" || ref.Kind == "" || generated || !p.isWhole(ref.Path) || placeholder.IsUnknown(ref.Kind+ref.Group+ref.APIVersion) {
+		if generated || !p.isWhole(ref.Path) || placeholder.IsUnknown(ref.Kind+ref.Group+ref.APIVersion) || p.reportIncomplete(ref) || ref.Name == "" || ref.Kind == "" {
 			continue
 		}
 		if i := p.checkReference(ref); i != nil {
 			p.add(i.about(ref.Path))
 		}
 	}
+}
+
+// reportIncomplete finds what v1beta1's schema lets a reference leave out. Conversion then fails, or else the controller does.
+func (p *pass) reportIncomplete(ref model.Ref) bool {
+	if p.Version() != model.V1Beta1 || ref.NamePath.Equal(ref.Path) || !model.IsUpstream(p.Group(), p.Kind) {
+		return false
+	}
+	needed := []string{"apiVersion", "kind", "name"}
+	missing := slices.DeleteFunc(slices.Clone(needed), func(key string) bool { return manifest.String(p.Value, ref.Path.Child(key)) != "" })
+	if len(missing) == 0 || len(missing) == len(needed) || p.admitted() == nil || // an empty reference counts as none
+		slices.ContainsFunc(p.admitted().Faults, func(f admission.Fault) bool { return f.Path.Overlaps(ref.Path) }) ||
+		slices.ContainsFunc(manifest.Keys(manifest.Map(p.Value, ref.Path)), placeholder.IsUnknown) {
+		return false
+	}
+	p.errorf(invalidReference, p.key(ref.Path), "%s needs %s", ref.Path.Last(), text.List(missing, len(missing)))
+	return true
 }
 
 func (p *pass) checkReference(ref model.Ref) *issue {

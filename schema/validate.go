@@ -24,6 +24,14 @@ func (v *Version) Decode(object map[string]any) (decoded map[string]any, unknown
 	if decoded = runtime.DeepCopyJSON(object); hasStatus {
 		delete(decoded, "status")
 	}
+	for _, name := range []string{"labels", "annotations"} { // metadata goes through Go's types, in which null is an empty string
+		entries := manifest.Map(decoded, manifest.Path{"metadata", name})
+		for key, value := range entries {
+			if value == nil {
+				entries[key] = ""
+			}
+		}
+	}
 	if unknown = shape.Decode(root, decoded); hasStatus {
 		delete(decoded, "status")
 	}

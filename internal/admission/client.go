@@ -2,12 +2,15 @@ package admission
 
 import (
 	"context"
+	"fmt"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	ipamv1 "sigs.k8s.io/cluster-api/api/ipam/v1beta2"
 	corehooks "sigs.k8s.io/cluster-api/core/webhooks/admission"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -31,6 +34,10 @@ type Client struct {
 // Get implements client.Reader.
 func (c *Client) Get(_ context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
 	switch into := into.(type) {
+	case *ipamv1.IPAddressClaim:
+		if key.Name == "" || rest.IsValidPathSegmentName(key.Name) != nil {
+			return fmt.Errorf("%q is not a name", key.Name) // a real client refuses to ask
+		}
 	case *clusterv1.ClusterClass:
 		for i, class := range c.Classes {
 			if i == 0 || class.Name == key.Name && c.Classes[0].Name != key.Name {

@@ -39,7 +39,11 @@ func (k *kind) decode(ctx context.Context, version string, value map[string]any)
 	if err := recode(value, old); err != nil {
 		return nil, err
 	}
-	return hub, s.toHub(ctx, old, hub)
+	converted := k.newHub()
+	if err := s.toHub(ctx, old, converted); err != nil {
+		return nil, err
+	}
+	return hub, recode(converted, hub) // on its way to the next webhook, an empty list becomes an absent one
 }
 
 // recode goes through JSON, as a webhook does. apimachinery's reflective converter takes longer to warm up than a whole check may.
@@ -148,11 +152,9 @@ func only(value any, path manifest.Path) any {
 
 // mutated returns the object as schema validation sees it after a mutating webhook has turned before into after.
 func (k *kind) mutated(ctx context.Context, version *schema.Version, written map[string]any, after client.Object) map[string]any {
-	if _, isSpoke := k.spokes[version.Name]; isSpoke {
-		// The API server converts back only an object that the webhook has changed.
-		if before, err := k.decode(ctx, version.Name, written); err != nil || reflect.DeepEqual(before, after) {
-			return written
-		}
+	// A webhook that changes nothing sends no patch, so not even the zero values of Go's types are filled in.
+	if before, err := k.decode(ctx, version.Name, written); err != nil || reflect.DeepEqual(before, after) {
+		return written
 	}
 	value, err := k.encode(ctx, version, after)
 	if err != nil {

@@ -17,13 +17,14 @@ import (
 // Upstream keeps its logger, its feature gates and its version lookup in process globals.
 func init() {
 	log.SetLogger(logr.Discard())
-	// A reference's version is lost in v1beta2 and cannot make an object invalid, so any will do on the way back.
-	anyVersion := func(_ context.Context, kind schema.GroupKind) (string, error) {
-		return kind.WithVersion(v1beta1).GroupVersion().String(), nil
-	}
-	conversion.SetAPIVersionGetter(anyVersion)
-	controlplaneconversion.SetAPIVersionGetter(anyVersion)
+	conversion.SetAPIVersionGetter(AnyVersion)
+	controlplaneconversion.SetAPIVersionGetter(AnyVersion)
 	SetFeatureGates(nil)
+}
+
+// AnyVersion gives a reference the version that v1beta2 has lost. It cannot make an object invalid, so any will do on the way back.
+func AnyVersion(_ context.Context, kind schema.GroupKind) (string, error) {
+	return kind.WithVersion(v1beta1).GroupVersion().String(), nil
 }
 
 // SetFeatureGates turns on every gate that gates does not turn off, for the whole process.
