@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Builds capi-ls, with its CRDs, into the folder at the absolute path $1. It needs only Go.
+set -euo pipefail
+cd "$(dirname -- "$0")/.."
+export CGO_ENABLED=0 GOWORK=off GOFLAGS=-buildvcs=false
+go generate ./schema
+go build -ldflags '-s -w' -o "$1/" ./cmd/capi-ls

@@ -1,0 +1,108 @@
+package packaging
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/capi-ls/capi-ls/internal/clitest"
+	"github.com/capi-ls/capi-ls/internal/fixture"
+)
+
+const badCluster = "apiVersion: infrastructure.cluster.x-k8s.io/v1beta2\nkind: ToyCluster\nmetadata: {name: dev}\nspec:\n  region: '${REGION}'\n"
+
+type action struct {
+	Inputs map[string]struct{ Default string }
+	Runs   struct {
+		Steps []struct {
+			Run string
+			Env map[string]string
+		}
+	}
+}
+
+func readYAML[T any](t *testing.T, name string) (value T) {
+	if err := yaml.Unmarshal([]byte(fixture.Read(t, filepath.Join(clitest.Root(), name))), &value); err != nil {
+		t.Fatal(err)
+	}
+	return value
+}
+
+// runAction runs the action's last step as a runner would, outside a pull request.
+func runAction(t *testing.T, dir string, inputs map[string]string) (output string, code int) {
+	if _, err := exec.LookPath("bash"); err != nil {
+		t.Skip("the action needs bash")
+	}
+	a := readYAML[action](t, "action.yml")
+	step := a.Runs.Steps[len(a.Runs.Steps)-1]
+	inputs["binary"] = clitest.Binary(t)
+	cmd := exec.Command("bash", "-c", step.Run)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GITHUB_ACTION_PATH="+clitest.Root(), "CAPI_LS_CACHE="+t.TempDir())
+	for variable, expression := range step.Env {
+		name := strings.TrimSuffix(strings.TrimPrefix(expression, "${{ inputs."), " }}")
+		input, declared := a.Inputs[name]
+		if !declared {
+			t.Fatalf("%s is not an input", expression)
+		}
+		value, given := inputs[name]
+		if !given && !strings.HasPrefix(input.Default, "${{") {
+			value = input.Default
+		}
+		cmd.Env = append(cmd.Env, variable+"="+value)
+	}
+	combined, _ := cmd.CombinedOutput()
+	return string(combined), cmd.ProcessState.ExitCode()
+}
+
+func TestActionFetchesPinsAndAnnotates(t *testing.T) {
+	dir := fixture.Dir(t, map[string]string{
+		"team/.capi-ls.yaml": "version: 1\nproviders:\n- {name: toy, source: '" + fixture.CRDPath() + "'}\n",
+		"team/dev.yaml":      badCluster,
+	})
+	for _, paths := range []string{".", "team", "team/dev.yaml"} {
+		output, code := runAction(t, dir, map[string]string{"paths": paths, "variables": "OTHER=1\r\n\r\nREGION=nowhere\r\n"})
+		if code != 1 || !strings.Contains(output, "::error file=team/dev.yaml,line=5") {
+			t.Errorf("paths %s: exit code %d:\n%s", paths, code, output)
+		}
+	}
+	if output, code := runAction(t, dir, map[string]string{"variables": "REGION=north"}); code != 0 {
+		t.Errorf("exit code %d:\n%s", code, output)
+	}
+}
+
+func TestActionTakesInputsAsText(t *testing.T) {
+	const odd = "-a b $(touch ran) *"
+	dir := fixture.Dir(t, map[string]string{odd + "/dev.yaml": badCluster})
+	output, code := runAction(t, dir, map[string]string{
+		"paths": odd, "crds": fixture.CRDPath(), "variables": "REGION=`touch ran`", "format": "json", "output": "the report.json",
+	})
+	if report := fixture.Read(t, filepath.Join(dir, "the report.json")); code != 1 || !strings.Contains(report, "`touch ran`") || !strings.Contains(report, odd) {
+		t.Errorf("exit code %d:\n%s\n%s", code, output, report)
+	}
+	for _, step := range readYAML[action](t, "action.yml").Runs.Steps {
+		if strings.Contains(step.Run, "${{") {
+			t.Errorf("the runner would paste text into this script:\n%s", step.Run)
+		}
+	}
+}
+
+func TestHooksFailOnAMistake(t *testing.T) {
+	hooks := readYAML[[]struct{ ID, Entry string }](t, ".pre-commit-hooks.yaml")
+	if len(hooks) == 0 {
+		t.Fatal("there are no hooks")
+	}
+	dir := fixture.Dir(t, map[string]string{"other.yaml": "any: thing\n", "bad.yaml": "apiVersion: cluster.x-k8s.io/v1beta2\nkind: Cluster\nspce: {}\n"})
+	for _, hook := range hooks {
+		for file, want := range map[string]int{"other.yaml": 0, "bad.yaml": 1} {
+			cmd := exec.Command(clitest.Binary(t), append(strings.Fields(hook.Entry)[1:], file)...)
+			cmd.Dir = dir
+			if output, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != want {
+				t.Errorf("%s on %s: want exit code %d:\n%s", hook.ID, file, want, output)
+			}
+		}
+	}
+}
