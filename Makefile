@@ -34,4 +34,5 @@ fuzz: $(PACK)
 demo: build
 	bin/capi-ls check examples; test $$? -eq 1
 
+include internal/conformance/conformance.mk packaging/packaging.mk
 -include editors/editors.mk
