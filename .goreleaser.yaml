@@ -16,7 +16,7 @@ archives:
     formats: [zip]
   files:
   - LICENSE
-  - README.md
+  - README*
   - docs/*.md
   - src: bin/THIRD_PARTY_NOTICES.txt
     strip_parent: true
