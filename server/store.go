@@ -36,7 +36,7 @@ func (s *store) view(state editorState) *view {
 		}
 		s.setup = state.setup
 	}
-	grown := s.areas == nil
+	grown := s.areas == nil || s.hasNewOwner(state.buffers)
 	if grown {
 		s.loadFolders()
 	}
@@ -78,6 +78,18 @@ func (s *store) ownerOf(path string) string {
 		return config.Find(s.setup.folders[0])
 	}
 	return ""
+}
+
+// hasNewOwner notices a configuration that was made above the folders, where nothing watches.
+func (s *store) hasNewOwner(buffers map[string]*buffer) bool {
+	for path := range buffers {
+		for key, a := range s.areas {
+			if a.listed[path] && !a.forBuffers && s.ownerOf(path) != key {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (s *store) loadFolders() {

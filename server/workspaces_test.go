@@ -101,6 +101,16 @@ func TestTheConfigurationIsReloaded(t *testing.T) {
 	}
 }
 
+func TestAConfigurationMadeAboveTheFolder(t *testing.T) {
+	s := connect(t, map[string]string{"work/open.yaml": machine("small"), "work/closed.yaml": machine("${SIZE}")}, withToy)
+	s.Begin(lsptest.FullCapabilities, "", s.path("work"))
+	open := s.open("work/open.yaml")
+	s.AwaitRules(open)
+	s.write(".capi-ls.yaml", "version: 1\nvariables: {SIZE: huge}\n")
+	s.Replace(open, "small", "large")
+	s.AwaitRules(s.uri("work/closed.yaml"), "invalid-value")
+}
+
 func TestFoldersLoneFilesAndUntitledBuffers(t *testing.T) {
 	texts := examples(t)
 	s := connect(t, map[string]string{
