@@ -1,0 +1,167 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import * as fs from "node:fs";
+import * as path from "node:path";
+import { test, type TestContext } from "node:test";
+
+import { suggestion, Workbench } from "./workbench";
+
+const line = ".view-line";
+const problem = ".markers-panel .monaco-list-row";
+const previewLine = `.monaco-editor[data-uri^="capi-ls-preview"] ${line}`;
+
+/** Each step builds on the one before, so the first failure ends the test. It leaves a screenshot either way. */
+function stepsOf(t: TestContext, code: Workbench): (name: string, run: () => Promise<void>) => Promise<void> {
+  t.after(() => code.stop());
+  return async (name, run) => {
+    try {
+      await run();
+      t.diagnostic(`ok: ${name}`);
+    } finally {
+      await code.screenshot(name);
+    }
+  };
+}
+
+await test("the packaged extension edits a ClusterClass and its Clusters", async (t) => {
+  const code = new Workbench();
+  const step = stepsOf(t, code);
+  await code.start({ trusted: true });
+  const { keyboard } = code.page;
+
+  await step("a pool with no bootstrap is fixed", async () => {
+    await code.open("mistakes.yaml");
+    await code.run("View: Focus Problems");
+    const error = await code.see(problem, "add dataSecretName or a bootstrap ref");
+    await code.goTo("mistakes.yaml", "      boot");
+    await code.pressUntil("Control+.", ".action-widget .monaco-list-row.focused", "dataSecretName");
+    await code.screenshot("the fixes of a pool");
+    await keyboard.press("Enter");
+    await code.see(line, "dataSecretName");
+    await error.waitFor({ state: "detached" });
+  });
+
+  await step("a class is found from its Cluster", async () => {
+    await code.goTo("cluster.yaml", "name: stand");
+    await keyboard.press("F12");
+    await code.see(".tab.active", "class.yaml");
+    await code.see(".statusbar-item", "Ln 5, Col 9");
+  });
+
+  await step("the lens of a class lists its Clusters", async () => {
+    await (await code.see(".codelens-decoration a", /3\sClusters/)).click();
+    await code.see(".peekview-title", "(3)");
+    await keyboard.press("Escape");
+  });
+
+  await step("a variable is renamed", async () => {
+    await code.goTo("class.yaml", "{{ .aud");
+    await keyboard.press("F2");
+    await (await code.see(".rename-box input")).fill("auditLog");
+    await keyboard.press("Enter");
+    await code.see(line, ".auditLog.days");
+    await code.open("cluster.yaml");
+    await code.see(line, /name:\sauditLog/);
+  });
+
+  await step("the preview follows an edit of the class", async () => {
+    await (await code.see(".codelens-decoration a", /Preview\sgenerated\sobjects/)).click();
+    await code.see(previewLine, /cluster:\sproduction/);
+    await code.goTo("class.yaml", "            cluster");
+    await keyboard.insertText("Name");
+    await code.see(previewLine, /clusterName:\sproduction/);
+  });
+
+  await step("a patch path is completed", async () => {
+    await code.goTo("class.yaml", "path: /spec/template/spec/size");
+    for (let left = "/size".length; left > 0; left--) {
+      await keyboard.press("Backspace");
+    }
+    await code.see(problem, "/spec/template/spec");
+    await keyboard.type("/");
+    await code.see(suggestion, "size");
+    await code.see(line, /matches\sstandard-worker/);
+    await code.screenshot("the fields of a patch path");
+    await keyboard.press("Enter");
+    await code.see(line, /path:\s\/spec\/template\/spec\/size/);
+  });
+
+  await step("the status bar counts unchecked kinds", async () => {
+    fs.rmSync(path.join(code.folder, "toy-provider.yaml"));
+    await code.see(".statusbar-item", "Cluster API: 3 kinds unchecked");
+  });
+});
+
+await test("a ClusterClass is written from an empty file by completion", async (t) => {
+  const code = new Workbench();
+  const step = stepsOf(t, code);
+  code.write("mine.yaml", "");
+  await code.start({ trusted: true });
+  const { keyboard } = code.page;
+
+  await step("a class is begun", async () => {
+    await code.open("mine.yaml");
+    await code.complete("ClusterCl", "ClusterClass");
+    await keyboard.insertText("mine");
+    await keyboard.press("Tab");
+    await code.complete("Kub", "KubeadmControlPlaneTemplate standard");
+    await code.newLine(4);
+    await code.complete("machineI", "machineInfrastructure");
+    await code.complete("Toycontrol", "ToyMachineTemplate standard-control-plane");
+    await keyboard.press("Control+End");
+    await code.complete("Toy", "ToyClusterTemplate standard");
+  });
+
+  await step("a variable and a patch are added", async () => {
+    await code.newLine(2);
+    await code.complete("vari", "variables");
+    await keyboard.insertText("zone");
+    await keyboard.press("Tab");
+    await code.choose("true"); // which moves on to the next tab stop
+    await code.choose("string");
+    await code.newLine(2);
+    await code.complete("patc", "patches");
+    await keyboard.insertText("placement");
+    await keyboard.press("Tab");
+    await code.complete("ToyCl", "ToyClusterTemplate of the cluster");
+    await keyboard.press("Tab");
+    await code.choose("add");
+    await code.complete("", "/spec/template/spec/");
+    await code.complete("tag", "tags");
+    await code.newLine(8);
+    await code.complete("valueF", "valueFrom");
+    await code.complete("temp", "template");
+    await code.complete("dict `zone` .z", "zone");
+    await keyboard.insertText(" | toJson");
+    await keyboard.press("Control+s");
+    await code.see(".tab.active:not(.dirty)", "mine.yaml");
+    const written = path.join(code.folder, "mine.yaml");
+    assert.match(fs.readFileSync(written, "utf8"), /\n {10}template: '{{ dict `zone` \.zone \| toJson }}'$/);
+    assert.match(execFileSync("dist/server/capi-ls", ["check", "--fail-on", "info", written], { encoding: "utf8" }), /1 object/);
+  });
+});
+
+await test("an untrusted workspace cannot choose the server", async (t) => {
+  const code = new Workbench();
+  const step = stepsOf(t, code);
+  const sign = path.join(code.folder, "own-server.ran");
+  code.write("own-server", '#!/bin/sh\ntouch "$0.ran"\n', 0o755);
+  code.write(".vscode/settings.json", JSON.stringify({ "capi-ls.serverPath": path.join(code.folder, "own-server") }));
+  await code.start({ trusted: false });
+
+  await step("the packaged server runs in restricted mode", async () => {
+    await code.open("cluster.yaml");
+    await code.see(".statusbar-item", "Restricted Mode");
+    await code.see(".codelens-decoration a", /Preview/);
+    await code.run("Cluster API: Preview Generated Objects");
+    await code.see(previewLine, "ToyCluster");
+    assert.equal(fs.existsSync(sign), false);
+  });
+
+  await step("the chosen server runs once it is trusted", async () => {
+    await code.run("Workspaces: Manage Workspace Trust");
+    await (await code.see(".workspace-trust-editor .monaco-button", /^Trust/)).click();
+    await code.see(".statusbar-item", "Cluster API: stopped");
+    assert.equal(fs.existsSync(sign), true);
+  });
+});
