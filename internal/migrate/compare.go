@@ -17,16 +17,20 @@ import (
 type difference struct {
 	path manifest.Path
 	text string
+	// onlyOrder marks a list of arguments that has the same items.
+	onlyOrder bool
 }
 
-// differ compares two v1beta2 values of a kind. The order of arguments, and a default against its absence, are no difference.
+// differ compares two v1beta2 values of a kind. A default against its absence is no difference.
 func differ(kind string, before, after any, path manifest.Path) (found []difference) {
 	_, move := model.ToV1Beta1(kind, path)
 	changed := func(change model.Change) bool {
 		return move != nil && move.Change == change && len(move.New) == len(path)
 	}
-	if changed(model.ToArgs) {
-		before, after = sortedArgs(before), sortedArgs(after)
+	if changed(model.ToArgs) && manifest.JSON(before) != manifest.JSON(after) {
+		if before, after = sortedArgs(before), sortedArgs(after); manifest.JSON(before) == manifest.JSON(after) {
+			return []difference{{path, path.String() + " would be in another order", true}}
+		}
 	}
 	if written, ok := before.(string); ok && changed(model.ToSeconds) { // a placeholder, with its unit
 		before = strings.TrimSuffix(written, "s")
@@ -44,7 +48,7 @@ func differ(kind string, before, after any, path manifest.Path) (found []differe
 	case manifest.JSON(before) == manifest.JSON(after), before == nil && isDefault(kind, path, after):
 		return nil
 	default:
-		return []difference{{path, fmt.Sprintf("%s would change from %s to %s", path, show(before), show(after))}}
+		return []difference{{path: path, text: fmt.Sprintf("%s would change from %s to %s", path, show(before), show(after))}}
 	}
 	for _, segment := range segments {
 		was, _ := manifest.Get(before, manifest.Path{segment})
@@ -89,7 +93,7 @@ func gainedFaults(kind string, before, after []admission.Fault) (found []differe
 			return old.Path.Equal(fault.Path) || moved != nil && moved.Overlaps(fault.Path) && len(moved) > 2
 		})
 		if !had {
-			found = append(found, difference{fault.Path, "v1beta2 would refuse it, since " + describe(fault)})
+			found = append(found, difference{path: fault.Path, text: "v1beta2 would refuse it, since " + describe(fault)})
 		}
 	}
 	return found

@@ -73,11 +73,9 @@ func (m *migration) inheritArgs(fragment *workspace.Object, root *draft.Node, fi
 	if inherited == nil || inherited.At(field.Places[0]) == nil || list == nil {
 		return nil
 	}
-	at := 0
 	for _, item := range inherited.At(field.Places[0]).Children {
 		if _, own := manifest.Get(field.Value, manifest.Path{manifest.String(item.Value.Value(), manifest.Path{"name"})}); !own {
-			list.Insert(at, "", item.Value.Copy())
-			at++
+			list.Append("", item.Value.Copy())
 		}
 	}
 	return nil

@@ -26,7 +26,7 @@ type Result struct {
 	Texts map[string]string
 	// Leftovers say why the other files are not migrated, and what to do.
 	Leftovers []Remark
-	// Notes point out what the migrated files lose, and need no action.
+	// Notes point out what the migrated files lose or set off, and need no action.
 	Notes []Remark
 }
 
@@ -114,11 +114,12 @@ func (m *migration) plan(files []*workspace.File) *Result {
 	// Holding a file back changes what the others render to, so the proof runs until it finds nothing.
 	for links := m.links(); m.Context().Err() == nil; {
 		result.holdBack(files, links)
-		failures := m.prove(result.Texts)
-		if len(failures) == 0 {
+		v := m.prove(result.Texts)
+		if len(v.failures) == 0 {
+			result.Notes = append(result.Notes, v.notes...)
 			break
 		}
-		result.Leftovers = append(result.Leftovers, failures...)
+		result.Leftovers = append(result.Leftovers, v.failures...)
 	}
 	result.Notes = slices.DeleteFunc(result.Notes, func(note Remark) bool { return !result.migrates(note.File) })
 	return result
@@ -154,7 +155,7 @@ func (r *Result) holdBack(files []*workspace.File, links map[*workspace.File][]l
 
 func inOrder(remarks []Remark) []Remark {
 	slices.SortStableFunc(remarks, func(a, b Remark) int {
-		return cmp.Or(strings.Compare(a.File.Path, b.File.Path), a.Span.Start-b.Span.Start)
+		return cmp.Or(strings.Compare(a.File.Path, b.File.Path), a.Span.Start-b.Span.Start, strings.Compare(a.Message, b.Message))
 	})
 	return slices.Compact(remarks)
 }

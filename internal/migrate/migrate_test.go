@@ -36,9 +36,9 @@ func list(remarks []migrate.Remark) string {
 	return out.String()
 }
 
-func errorsIn(t testing.TB, snapshot *workspace.Snapshot) (messages []string) {
+func errorsIn(t testing.TB, snapshot *workspace.Snapshot, options diagnostics.Options) (messages []string) {
 	t.Helper()
-	report, err := diagnostics.Check(t.Context(), snapshot, snapshot.Files(), diagnostics.Options{})
+	report, err := diagnostics.Check(t.Context(), snapshot, snapshot.Files(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,7 +57,9 @@ func checkPromises(t testing.TB, before *workspace.Snapshot, result *migrate.Res
 	if again := planAll(t, after); len(again.Texts) > 0 {
 		t.Errorf("a second run changes %v", manifest.Keys(again.Texts))
 	}
-	if gained := errorsIn(t, after); len(gained) > 0 && len(errorsIn(t, before)) == 0 {
+	// As an update too, since a cluster that holds the old objects refuses any change to an immutable template.
+	gained := slices.Concat(errorsIn(t, after, diagnostics.Options{}), errorsIn(t, after, diagnostics.Options{Base: before}))
+	if len(gained) > 0 && len(errorsIn(t, before, diagnostics.Options{})) == 0 {
 		t.Errorf("sound files gain errors: %q", gained)
 	}
 	for _, leftover := range result.Leftovers {

@@ -36,13 +36,23 @@ func (m *migration) rewriteFile(file *workspace.File) (r rewrite) {
 		return r
 	}
 	var edits []text.Edit
+	pending := map[*manifest.Document][]*workspace.Object{}
+	for _, object := range file.Objects {
+		if m.needsMigration(object) {
+			pending[object.Document] = append(pending[object.Document], object)
+		}
+	}
 	for _, document := range file.Documents {
-		objects := slices.DeleteFunc(slices.Clone(file.Objects), func(o *workspace.Object) bool { return o.Document != document || !m.needsMigration(o) })
+		objects := pending[document]
 		if len(objects) == 0 {
 			continue
 		}
 		if i := slices.IndexFunc(file.Problems, func(p manifest.Problem) bool { return p.Document == document }); i >= 0 {
 			r.leftovers = append(r.leftovers, Remark{file, file.Problems[i].Span, file.Problems[i].Message + "; correct that first"})
+			continue
+		}
+		if loose := m.unsafeLooseLines(objects[0]); loose != nil {
+			r.leftovers = append(r.leftovers, loose...)
 			continue
 		}
 		d, err := draft.Read(document)
@@ -106,6 +116,8 @@ func losses(object *workspace.Object, fields []reshape.Field) (notes []Remark) {
 func (m *migration) unconvertible(object *workspace.Object) (obstacles []*reshape.Obstacle) {
 	admitted := m.Admit(object)
 	switch {
+	case len(object.File.Expansion.UsesIn(object.Locate(apiVersionPath).Node.Span)) > 0:
+		return append(obstacles, reshape.Obstaclef(apiVersionPath, "its apiVersion comes from a placeholder; write it out"))
 	case admitted == nil:
 		return append(obstacles, reshape.Obstaclef(apiVersionPath, "%s is not served, so nothing can convert it; move the object to v1beta1 first", object.APIVersion))
 	case m.newVersion(object.Group(), object.Kind) == nil:
@@ -137,9 +149,6 @@ func describe(fault admission.Fault) string {
 // convert gives an object its v1beta2 shape.
 func (m *migration) convert(object *workspace.Object, root *draft.Node) ([]reshape.Field, *reshape.Obstacle) {
 	version := m.newVersion(object.Group(), object.Kind)
-	if written := root.At(apiVersionPath); written.Substituted {
-		return nil, reshape.Obstaclef(apiVersionPath, "apiVersion comes from %s; write it out", written.Text())
-	}
 	root.At(apiVersionPath).Set(version.APIVersion())
 	fields, obstacle := reshape.Move(object.Kind, root)
 	if obstacle != nil {
@@ -154,9 +163,11 @@ func (m *migration) convert(object *workspace.Object, root *draft.Node) ([]resha
 				obstacle = m.inheritArgs(object, root, field)
 			}
 		}
+		reshape.SortArgs(fields)
 		reshape.Prune(root, version.Schema(), nil, nil)
 		return fields, obstacle
 	}
+	reshape.SortArgs(fields)
 	converted, err := m.Admit(object).Served(m.Context(), version)
 	if err != nil {
 		return nil, reshape.Obstaclef(nil, "Cluster API cannot convert it: %v", err)

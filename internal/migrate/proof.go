@@ -9,6 +9,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/parallel"
+	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
@@ -18,8 +19,14 @@ type proof struct {
 	after *analysis.Analysis
 }
 
-// prove returns what the new texts would change for a cluster. Each remark lies in one of their files.
-func (m *migration) prove(texts map[string]string) []Remark {
+// verdict is what new texts would change for a cluster. Each failure lies in one of their files.
+type verdict struct{ failures, notes []Remark }
+
+func (v *verdict) add(other verdict) {
+	v.failures, v.notes = append(v.failures, other.failures...), append(v.notes, other.notes...)
+}
+
+func (m *migration) prove(texts map[string]string) (v verdict) {
 	after := m.With(texts)
 	if m.distrustsDefaults {
 		after = after.WithoutDefaults()
@@ -29,12 +36,15 @@ func (m *migration) prove(texts map[string]string) []Remark {
 	for _, path := range manifest.Keys(texts) {
 		files = append(files, m.File(path))
 	}
-	for _, stage := range []func(*workspace.File) []Remark{p.sameText, p.sameObjects, p.sameRendering} {
-		if failures := slices.Concat(parallel.Map(files, stage)...); len(failures) > 0 {
-			return failures
+	for _, stage := range []func(*workspace.File) []Remark{p.sameText, p.sameObjects} {
+		if v.failures = slices.Concat(parallel.Map(files, stage)...); len(v.failures) > 0 {
+			return v
 		}
 	}
-	return nil
+	for _, rendered := range parallel.Map(files, p.sameRendering) {
+		v.add(rendered)
+	}
+	return v
 }
 
 // migrated returns an object as it is afterwards.
@@ -56,6 +66,11 @@ func (p proof) sameText(file *workspace.File) []Remark {
 		for _, span := range document.Comments() {
 			if comment := strings.TrimSpace(span.In(file.Text)); strings.Count(is, comment) == 0 {
 				return []Remark{{file, span, "this comment would be lost; put it on a line of its own, above a key"}}
+			}
+		}
+		for _, span := range looseLines(document) {
+			if !strings.Contains(is, "\n"+file.Text[text.LineStart(file.Text, span.Start):span.End]) {
+				return []Remark{looseRemark(file, span)}
 			}
 		}
 	}

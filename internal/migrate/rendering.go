@@ -14,27 +14,29 @@ import (
 )
 
 // sameRendering checks that the Clusters of a file, and every Cluster of its classes, real or made up, generate what they did.
-func (p proof) sameRendering(file *workspace.File) (failures []Remark) {
+func (p proof) sameRendering(file *workspace.File) (v verdict) {
 	for _, object := range file.Objects {
 		switch {
 		case !p.needsMigration(object) || p.IsFragment(object):
 		case object.Is("ClusterClass"):
-			failures = append(failures, p.sameForClass(object)...)
+			v.add(p.sameForClass(object))
 		case object.Is("Cluster"):
 			if class := p.ClassOf(object); class == nil || p.after.File(class.Object.File.Path) == class.Object.File {
 				for _, change := range p.compareCluster(object).changes {
-					failures = append(failures, remarkAt(object, manifest.P("spec.topology"), "%s", change.text))
+					v.failures = append(v.failures, remarkAt(object, manifest.P("spec.topology"), "%s", change.text))
 				}
 			}
 		}
 	}
-	return failures
+	return v
 }
 
 // comparison is the outcome of rendering one Cluster before and after.
 type comparison struct {
 	cluster string // how to name it in a sentence
 	changes []change
+	// reordered holds the lists of arguments that a patch now appends to, where conversion used to sort them.
+	reordered []change
 	// failed holds the operations that did not work before, and worked holds those that did.
 	failed, worked []*model.Operation
 }
@@ -45,39 +47,50 @@ type change struct {
 	operation *model.Operation
 }
 
-func (p proof) sameForClass(object *workspace.Object) (failures []Remark) {
+func (p proof) sameForClass(object *workspace.Object) (v verdict) {
 	class, migrated := p.Class(object), p.after.Class(p.migrated(object))
 	if class.Blueprint == nil {
-		return nil // it has no patch to migrate, or it would have been left
+		return v // it has no patch to migrate, or it would have been left
 	}
 	if migrated.Blueprint == nil {
-		return []Remark{remarkAt(object, nil, "it could no longer be used: %s", migrated.Obstacle)}
+		return verdict{failures: []Remark{remarkAt(object, nil, "it could no longer be used: %s", migrated.Obstacle)}}
 	}
 	comparisons := slices.Concat(parallel.Map(p.Users(object), p.compareCluster), parallel.Map(p.settings(class), func(s setting) comparison {
 		before, _ := p.ProbeWith(class, s.values) // a made-up value may break a rule of its variable; that proves nothing either way
 		after, err := p.after.ProbeWith(migrated, s.values)
 		return p.compare("a Cluster with "+s.name, before, after, err)
 	}))
-	reported, worked := map[*model.Operation]bool{}, map[*model.Operation]bool{}
+	reported, worked, failed := map[*model.Operation]bool{}, map[*model.Operation]bool{}, map[*model.Operation]bool{}
 	for _, c := range comparisons {
 		for _, operation := range c.worked {
 			worked[operation] = true
 		}
+		for _, operation := range c.failed {
+			failed[operation] = true
+		}
 		for _, change := range c.changes {
-			if at := patchesPath; !reported[change.operation] {
-				if reported[change.operation] = true; change.operation != nil {
-					at = change.operation.Path
-				}
-				failures = append(failures, remarkAt(object, at, "for %s, %s; %s", c.cluster, change.text, change.advice()))
+			if !reported[change.operation] {
+				reported[change.operation] = true
+				v.failures = append(v.failures, remarkAt(object, change.path(), "for %s, %s; %s", c.cluster, change.text, change.advice()))
 			}
+		}
+		for _, change := range c.reordered {
+			v.notes = append(v.notes, remarkAt(object, patchesPath, "%s, since patches now append to it; that may roll Machines once", change.text))
 		}
 	}
 	for _, operation := range p.oldOperations(object) {
-		if !worked[operation] && slices.ContainsFunc(comparisons, func(c comparison) bool { return slices.Contains(c.failed, operation) }) {
-			failures = append(failures, remarkAt(object, operation.Path, "patch %q fails as it is; correct that first, as `capi-ls check` explains", operation.Patch.Name))
+		if failed[operation] && !worked[operation] {
+			v.failures = append(v.failures, remarkAt(object, operation.Path, "patch %q fails as it is; correct that first, as `capi-ls check` explains", operation.Patch.Name))
 		}
 	}
-	return failures
+	return v
+}
+
+func (c change) path() manifest.Path {
+	if c.operation == nil {
+		return patchesPath
+	}
+	return c.operation.Path
 }
 
 func (c change) advice() string {
@@ -115,13 +128,18 @@ func (p proof) compare(cluster string, before, after *topology.Result, err error
 		is := after.Objects[i]
 		var differences []difference
 		for _, event := range failuresOf(after, is) {
-			differences = append(differences, difference{is.FromTemplate(event.Path), fmt.Sprintf("patch %q would fail at %s %s", event.Patch.Name, event.Path.Pointer(), event.Detail)})
+			differences = append(differences, difference{path: is.FromTemplate(event.Path), text: fmt.Sprintf("patch %q would fail at %s %s", event.Patch.Name, event.Path.Pointer(), event.Detail)})
 		}
 		if differences == nil {
 			differences = p.compareGenerated(was, is)
 		}
 		for _, d := range differences {
-			c.changes = append(c.changes, change{fmt.Sprintf("in the generated %s, %s", was.Kind(), d.text), writerOf(was, d.path)})
+			found := change{fmt.Sprintf("in the generated %s, %s", was.Kind(), d.text), writerOf(was, d.path)}
+			if d.onlyOrder {
+				c.reordered = append(c.reordered, found)
+			} else {
+				c.changes = append(c.changes, found)
+			}
 		}
 	}
 	return c

@@ -169,10 +169,13 @@ func (c *Child) Rename(name string) {
 
 // requote writes s in the quotes of old, or returns "" if old has none or they do not suit s.
 func requote(old, s string) string {
-	if old == "" || !strings.ContainsAny(old[:1], `"'`) || strings.ContainsAny(s, "\"'\\\n") {
-		return ""
+	switch {
+	case strings.HasPrefix(old, `"`) && !strings.ContainsAny(s, "\"\\\n"):
+		return `"` + s + `"`
+	case strings.HasPrefix(old, "'") && !strings.Contains(s, "\n"):
+		return "'" + strings.ReplaceAll(s, "'", "''") + "'"
 	}
-	return old[:1] + s + old[:1]
+	return ""
 }
 
 // Set replaces the node's content by a JSON value or manifest.Fields. A string keeps its quotes, and comments stay.
@@ -344,6 +347,12 @@ func (n *Node) ToPairs(nameKey, valueKey string) {
 		item.hold(pair)
 		n.Children = append(n.Children, item)
 	}
+}
+
+// SortBy orders a list of mappings by the string under one key.
+func (n *Node) SortBy(key string) {
+	text := func(item *Child) string { return manifest.String(item.Value.Value(), manifest.Path{key}) }
+	slices.SortStableFunc(n.Children, func(a, b *Child) int { return strings.Compare(text(a), text(b)) })
 }
 
 func parsed(raw string) any {

@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -114,7 +115,7 @@ func (r *reader) block(source *manifest.Node, path manifest.Path, ownerColumn in
 	for i, entry := range entries(source) {
 		child := &Child{Name: entry.Name}
 		if i > 0 || node.layout.below {
-			child.above = r.remarks()
+			child.above = r.remarks(cmp.Or(entry.Key, entry.Value).Span.Start)
 		}
 		column := r.at - text.LineStart(r.text, r.at)
 		node.layout.indent = column - ownerColumn
@@ -156,8 +157,9 @@ func (r *reader) blockValue(child *Child, entry manifest.Entry, path manifest.Pa
 	}
 }
 
-// remarks consumes the end of a line, the comments and blank lines after it, and the next line's indentation.
-func (r *reader) remarks() (found []remark) {
+// remarks consumes the end of a line, the comments and blank lines after it, and the indentation of the line of the next node.
+// A placeholder alone on a line counts as a comment.
+func (r *reader) remarks(next int) (found []remark) {
 	for r.at < len(r.text) {
 		r.at = text.NextLine(r.text, r.at)
 		line := r.text[r.at:text.LineEnd(r.text, r.at)]
@@ -165,7 +167,7 @@ func (r *reader) remarks() (found []remark) {
 		switch code := strings.TrimSpace(content); {
 		case code == "":
 			found = append(found, remark{text: line})
-		case code[0] == '#':
+		case code[0] == '#', code[0] == '$' && r.at+len(line) < next:
 			found = append(found, remark{len(line) - len(content), content})
 		default:
 			r.at += len(line) - len(content)

@@ -1,7 +1,10 @@
 package patches
 
 import (
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/migrate/draft"
@@ -108,23 +111,22 @@ func mayHold(list *draft.Node, arg string) bool {
 
 // strip writes a list again without the arguments that are always overridden, and then without those that one condition overrides.
 func (r *rewriter) strip(slot *model.Slot, c *clash) (preparations []*preparation) {
-	conditions, other := map[string]condition{}, always
+	conditions := map[string]condition{}
 	for _, arg := range manifest.Keys(c.by) {
-		enabled, writable := r.either(conditionsOf(c.by[arg]))
-		if !writable || enabled != always && other != always && enabled != other {
-			r.refuse(c.by[arg][0].source, "overrides argument %q of its template under a condition, as another patch does another; "+
-				"take the argument out of the template, and have a patch set its usual value", arg)
+		var writable bool
+		if conditions[arg], writable = r.either(conditionsOf(c.by[arg])); !writable {
+			r.refuseStrip(c.by[arg][0])
 			return nil
 		}
-		if conditions[arg] = enabled; enabled != always {
-			other = enabled
-		}
 	}
-	for _, enabled := range slices.Compact([]condition{always, other}) {
-		kept, appends, needed := draft.New([]any{}), false, false
+	distinct := slices.Compact(slices.Sorted(maps.Values(conditions)))
+	if len(distinct) > 2 || len(distinct) == 2 && distinct[0] != always {
+		return r.stripByTemplate(slot, c, conditions)
+	}
+	for _, enabled := range distinct {
+		kept, appends := draft.New([]any{}), false
 		for _, item := range c.text.Children {
-			when, stripped := conditions[argName(item)]
-			if needed = needed || stripped && when == enabled; !stripped || !when.holdsWhenever(enabled) {
+			if when, stripped := conditions[argName(item)]; !stripped || !when.holdsWhenever(enabled) {
 				kept.Append("", item.Value.Copy())
 			} else {
 				appends = appends || slices.ContainsFunc(c.by[argName(item)], func(s *step) bool { return s.op != "remove" })
@@ -134,11 +136,37 @@ func (r *rewriter) strip(slot *model.Slot, c *clash) (preparations []*preparatio
 		if len(kept.Children) == 0 && !appends {
 			p.op, p.path, p.value = "remove", r.outermostEmptied(c.first, c.list), nil
 		}
-		if needed {
-			preparations = append(preparations, p)
-		}
+		preparations = append(preparations, p)
 	}
 	return preparations
+}
+
+// stripByTemplate writes a list with a Go template, in which each argument stays unless its own condition holds.
+func (r *rewriter) stripByTemplate(slot *model.Slot, c *clash, conditions map[string]condition) []*preparation {
+	lines := []string{"["}
+	for _, item := range c.text.Children {
+		quoted := manifest.JSON(item.Value.At(manifest.Path{"value"}).Text())
+		line := fmt.Sprintf("  {name: %s, value: %s},", manifest.JSON(argName(item)), strings.ReplaceAll(quoted, "{{", `{{"{{"}}`))
+		switch when, stripped := conditions[argName(item)]; {
+		case !stripped:
+			lines = append(lines, line)
+		case when == always:
+		case r.operand(when) == "":
+			r.refuseStrip(c.by[argName(item)][0])
+		default:
+			lines = append(lines, "  {{- if not "+r.operand(when)+" }}", line, "  {{- end }}")
+		}
+	}
+	enabled := always
+	if c.origin != nil {
+		enabled = c.origin.patch.condition
+	}
+	template := draft.New(manifest.Fields{{Key: "template", Value: strings.Join(lines, "\n") + "\n]\n"}})
+	return []*preparation{{slot: slot, before: c.first, condition: enabled, op: "replace", path: c.list, value: template, computed: true}}
+}
+
+func (r *rewriter) refuseStrip(s *step) {
+	r.refuse(s.source, "overrides argument %q of its template, which depends on several conditions; write each enabledIf as {{ if CONDITION }}true{{ end }}", s.arg)
 }
 
 func conditionsOf(steps []*step) (conditions []condition) {

@@ -1,6 +1,7 @@
 package patches
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -16,41 +17,61 @@ import (
 // v1beta1 took that for "not set", and v1beta2 refuses it.
 func (r *rewriter) guardEmptyValues() {
 	for _, s := range slices.Clone(r.steps) {
-		if s.arg != "" || s.op == "remove" || s.literal || slices.ContainsFunc(s.path, isItem) || r.isWrittenAgain(s) {
+		if s.op == "remove" || s.source.Template+s.source.Variable == "" || r.isWrittenAgain(s) {
 			continue
 		}
 		inputs, value, empty := r.emptyInputs(s.source)
-		absent := r.inEvery(s, s.path, history.isAbsent)
-		if !empty || !absent && !r.inEvery(s, s.path, history.isPresent) || slices.ContainsFunc(inputs, s.patch.condition.requires) {
+		if !empty || slices.ContainsFunc(inputs, s.patch.condition.requires) || !r.isRefused(s, value) {
 			continue
 		}
-		// A cluster drops a null, which is harmless beside other fields. A loop over no arguments prints one.
-		if _, move := model.ToV1Beta2(s.Kind, s.source.Target); value == nil || move != nil && move.Change == model.ToArgs {
-			if r.inEvery(s, s.path.Parent(), func(h history) bool { return h.present && h.text != nil && !holdsOnly(h.text.Value(), s.path.Last()) }) {
-				continue
-			}
-		} else if s.source.Variable != "" && !reshape.IsRefusedZero(draft.New(value), shape.At(s.schema, s.path)) {
-			continue
-		}
+		// The empty value also cleared what was there. Where a guard cannot keep that, the proof finds the Clusters that break.
 		guarded, writable := r.both(s.patch.condition, anyOf(inputs))
-		if !writable {
-			continue // the proof finds the Clusters that this breaks
+		clears := r.mayFindValue(s)
+		if !writable || clears && s.arg == "" && !r.inEvery(s, s.path, history.isPresent) {
+			continue
 		}
-		if !absent {
-			removal := &step{definition: s.definition, source: s.source, entry: s.entry.InsertBefore(operation("remove", s.path)), op: "remove", path: s.path}
+		if clears {
+			removal := &step{definition: s.definition, source: s.source, entry: s.entry.InsertBefore(operation("remove", s.path)), op: "remove", path: s.path, arg: s.arg}
 			r.steps = slices.Insert(r.steps, slices.Index(r.steps, s), removal)
-			s.become("add", s.path)
 		}
-		r.isolate(s, s.path.Last(), guarded)
+		s.become("add", s.path)
+		r.isolate(s, cmp.Or(s.arg, s.path.Last()), guarded)
 	}
+}
+
+// isRefused reports whether v1beta2 objects to a step that writes what was an empty value in v1beta1.
+func (r *rewriter) isRefused(s *step, value any) bool {
+	_, move := model.ToV1Beta2(s.Kind, s.source.Target)
+	switch {
+	case s.arg != "":
+		return value == nil
+	case slices.ContainsFunc(s.path, isItem):
+		return false
+	case value == nil || move != nil && move.Change == model.ToArgs:
+		// A cluster drops a null, which is harmless beside other fields. A loop over no arguments prints one.
+		return !r.inEvery(s, s.path.Parent(), func(h history) bool { return h.present && h.text != nil && !holdsOnly(h.text.Value(), s.path.Last()) })
+	}
+	return s.source.Variable == "" || reshape.IsRefusedZero(draft.New(value), shape.At(s.schema, s.path))
+}
+
+// mayFindValue reports whether a step's field or argument may be set when it runs.
+func (r *rewriter) mayFindValue(s *step) bool {
+	if s.arg == "" {
+		return !r.inEvery(s, s.path, history.isAbsent)
+	}
+	return !r.inEvery(s, s.path.Parent(), func(h history) bool {
+		return !mayHold(h.text, s.arg) && !slices.ContainsFunc(h.since, func(other *step) bool { return other.arg == s.arg })
+	})
 }
 
 // isWrittenAgain reports whether a step has other parts, or a later step of its patch overlaps it, so that it must keep its place.
 func (r *rewriter) isWrittenAgain(s *step) bool {
-	return slices.ContainsFunc(r.steps, func(other *step) bool {
-		follows := slices.Index(r.steps, other) > slices.Index(r.steps, s) && other.patch == s.patch && other.path.Overlaps(s.path)
-		return other != s && (other.source == s.source || follows)
-	})
+	at := slices.Index(r.steps, s)
+	return slices.ContainsFunc(r.steps, func(other *step) bool { return other != s && other.source == s.source }) ||
+		slices.ContainsFunc(r.steps[at+1:], func(later *step) bool {
+			otherArg := s.arg != "" && later.arg != "" && s.arg != later.arg
+			return later.patch == s.patch && later.path.Overlaps(s.path) && !otherArg
+		})
 }
 
 func anyOf(inputs []string) string {

@@ -23,14 +23,17 @@ type masked struct {
 }
 
 var (
-	action      = regexp.MustCompile("(?s)\\{\\{(?:-? ?/\\*.*?\\*/|\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`|.)*?\\}\\}")
-	steering    = regexp.MustCompile(`^\{\{-?\s*(?:(if|range|with|define|block)\b|(end)\b|else\b|break\b|continue\b|/\*|\$\w+\s*:?=)`)
-	actionMark  = regexp.MustCompile(`\$\{CAPI_LS_ACTION_(\d+)\}`)
-	controlMark = regexp.MustCompile(`#CAPI_LS_CONTROL (.*)`)
+	action   = regexp.MustCompile("(?s)\\{\\{(?:-? ?/\\*.*?\\*/|\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`|.)*?\\}\\}")
+	steering = regexp.MustCompile(`^\{\{-?\s*(?:(if|range|with|define|block)\b|(end)\b|else\b|break\b|continue\b|/\*|\$\w+\s*:?=)`)
+	// A key that becomes a name ends its line, where trimming would take the line's end.
+	trimBeforeColon = regexp.MustCompile(` -\}\} *(:\s)`)
+	actionMark      = regexp.MustCompile(`\$\{CAPI_LS_ACTION_(\d+)\}`)
+	controlMark     = regexp.MustCompile(`#CAPI_LS_CONTROL (.*)`)
 )
 
 func mask(source string) *masked {
 	m := &masked{}
+	source = trimBeforeColon.ReplaceAllString(source, " }}$1")
 	lines := strings.Split(action.ReplaceAllStringFunc(source, m.mark), "\n")
 	for i, line := range lines {
 		depth, steers := 0, strings.TrimSpace(actionMark.ReplaceAllString(line, "")) == ""

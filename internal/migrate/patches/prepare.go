@@ -17,6 +17,7 @@ type preparation struct {
 	op        string
 	path      manifest.Path
 	value     *draft.Node
+	computed  bool // whether value is a valueFrom
 	// apart marks one that cannot stand right above its step, and goes into a new patch above the step's.
 	apart bool
 }
@@ -29,6 +30,9 @@ func (p *preparation) equals(other *preparation) bool {
 func (p *preparation) operation() *draft.Node {
 	if p.value == nil {
 		return operation(p.op, p.path)
+	}
+	if p.computed {
+		return operation(p.op, p.path, manifest.Field{Key: "valueFrom", Value: p.value})
 	}
 	return operation(p.op, p.path, manifest.Field{Key: "value", Value: p.value})
 }

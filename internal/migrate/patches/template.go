@@ -67,7 +67,7 @@ func (r *rewriter) translateTemplate(s *step, old, place manifest.Path) {
 		return
 	}
 	m.unitsToSeconds(document.Root, s.Kind, old)
-	result, obstacle := s.reshapeValue(document.Root, old, place)
+	result, obstacle := s.reshapeValue(document.Root, old, place, !m.hasControls())
 	if obstacle != nil {
 		r.refuse(s.source, "has a Go template that cannot be converted: %s", m.unmask(obstacle.Advice))
 		return

@@ -100,7 +100,7 @@ type reshaped struct {
 }
 
 // reshapeValue converts a value that is written at an old path, as it would be converted inside a template.
-func (s *step) reshapeValue(value *draft.Node, old, place manifest.Path) (reshaped, *reshape.Obstacle) {
+func (s *step) reshapeValue(value *draft.Node, old, place manifest.Path, sorted bool) (reshaped, *reshape.Obstacle) {
 	var nested any = value
 	for _, segment := range slices.Backward(old) {
 		if isItem(segment) {
@@ -113,6 +113,9 @@ func (s *step) reshapeValue(value *draft.Node, old, place manifest.Path) (reshap
 	fields, obstacle := reshape.Move(s.Kind, root)
 	if obstacle != nil {
 		return reshaped{}, obstacle
+	}
+	if sorted {
+		reshape.SortArgs(fields)
 	}
 	result := reshaped{fields: fields, rest: root}
 	take := func(path manifest.Path) *draft.Node {
@@ -160,7 +163,7 @@ func (r *rewriter) translateLiteral(s *step, old, place manifest.Path) {
 		r.record(s, place, nil)
 		return
 	}
-	result, obstacle := s.reshapeValue(written.Take(), old, place)
+	result, obstacle := s.reshapeValue(written.Take(), old, place, true)
 	if obstacle != nil {
 		r.refuse(s.source, "cannot be converted: %s", obstacle.Advice)
 		return

@@ -87,6 +87,16 @@ func Move(kind string, root *draft.Node) ([]Field, *Obstacle) {
 	return fields, nil
 }
 
+// SortArgs orders the lists of arguments by name, as upstream's conversion does.
+// A cluster that holds the old object would take any other order for a change.
+func SortArgs(fields []Field) {
+	for _, field := range fields {
+		if field.Change == model.ToArgs {
+			field.child.Value.SortBy("name")
+		}
+	}
+}
+
 // IsRelocated reports whether the field gets another parent, not just another name.
 func (f Field) IsRelocated(kind string) bool {
 	parent, _ := model.ToV1Beta2(kind, f.Old.Parent())
