@@ -44,6 +44,8 @@ func absence(f admission.Fault) int {
 func (p *pass) explainFault(fault admission.Fault, all []admission.Fault) {
 	switch {
 	case p.explainBootstrap(fault), p.explainClassBootstrap(fault):
+	case fault.Stage == admission.Limit:
+		p.errorf(inputLimit, p.value(fault.Path), "the %s was not checked: %s", p.Kind, fault.Detail)
 	case fault.Stage == admission.UnknownField:
 		p.explainUnknownField(unknownField, fault.Path)
 	case fault.Stage == admission.Webhook:

@@ -34,49 +34,62 @@ func ignoresIn(file *workspace.File) (ignores []*ignore) {
 		return nil
 	}
 	for _, document := range file.Documents {
+		if !strings.Contains(document.Span.In(file.Text), ignoreMarker) {
+			continue
+		}
+		ends, line := nestedEnds(document), text.Span{}
 		for _, comment := range document.Comments() {
 			match := ignoreComment.FindStringSubmatchIndex(comment.In(file.Text))
 			if match == nil {
 				continue
 			}
+			if comment.Start >= line.Start {
+				line = contentLine(file.Text, comment.Start)
+			}
 			part := func(group int) text.Span {
 				return text.Span{Start: comment.Start + max(match[2*group], 0), End: comment.Start + max(match[2*group+1], 0)}
 			}
 			ignores = append(ignores, &ignore{
-				comment: part(0), version: part(1).In(file.Text), list: part(2), covers: coveredBy(document, comment), used: map[string]bool{},
-				rules: strings.Fields(strings.ReplaceAll(part(2).In(file.Text), ",", " ")),
+				comment: part(0), version: part(1).In(file.Text), list: part(2), used: map[string]bool{},
+				covers: text.Span{Start: line.Start, End: max(line.End, ends[line.Start])},
+				rules:  strings.Fields(strings.ReplaceAll(part(2).In(file.Text), ",", " ")),
 			})
 		}
 	}
 	return ignores
 }
 
-// coveredBy returns the line that a comment ends, or else the next line of content, with all that is nested under it.
-func coveredBy(document *manifest.Document, comment text.Span) text.Span {
-	source, at := document.File.Text, comment.Start
-	for at < len(source) {
-		if content := strings.TrimSpace(source[text.LineStart(source, at):text.LineEnd(source, at)]); content != "" && content[0] != '#' {
-			break
+// nestedEnds gives, by the start of each line, where all that is nested under the line ends.
+func nestedEnds(document *manifest.Document) map[int]int {
+	ends, source := map[int]int{}, document.File.Text
+	var line text.Span
+	note := func(start, end int) {
+		if !line.Touches(start) || line.End == 0 {
+			line = text.Span{Start: text.LineStart(source, start), End: text.LineEnd(source, start)}
 		}
-		at = text.NextLine(source, at)
+		ends[line.Start] = max(ends[line.Start], end)
 	}
-	line := text.Span{Start: text.LineStart(source, at), End: text.LineEnd(source, at)}
-	covered := line
 	if root := document.Root(); root != nil {
 		root.Walk(nil, func(_ manifest.Path, node *manifest.Node, _ bool) {
 			for _, entry := range node.Entries {
-				if line.Touches(entry.Key.Span.Start) {
-					covered.End = max(covered.End, entry.Value.Span.End)
-				}
+				note(entry.Key.Span.Start, entry.Value.Span.End)
 			}
 			for _, item := range node.Items {
-				if line.Touches(item.Span.Start) {
-					covered.End = max(covered.End, item.Span.End)
-				}
+				note(item.Span.Start, item.Span.End)
 			}
 		})
 	}
-	return covered
+	return ends
+}
+
+// contentLine returns the line at an offset, or the next one that is neither blank nor a comment.
+func contentLine(source string, at int) text.Span {
+	for ; ; at = text.NextLine(source, at) {
+		line := text.Span{Start: text.LineStart(source, at), End: text.LineEnd(source, at)}
+		if content := strings.TrimSpace(line.In(source)); content != "" && content[0] != '#' || line.End == len(source) {
+			return line
+		}
+	}
 }
 
 // withoutIgnored drops the findings that comments silence, and reports the comments that silence nothing.

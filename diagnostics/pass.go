@@ -111,7 +111,7 @@ func (i *issue) fix(isSafe bool, title string, groups ...[]text.Edit) *issue {
 	lost := i.losesPlaceholder(edits)
 	// The fault is then in the placeholder's value, which a literal in its place would only hide.
 	hides := lost && slices.ContainsFunc(edits, func(edit text.Edit) bool { return edit.Span.Covers(i.at.locate()) && edit.Text != "" }) && !i.at.onKey
-	if _, err := text.Apply(i.at.file.Text, edits); err == nil && !hides {
+	if _, err := text.InOrder(edits); err == nil && !hides {
 		i.fixes = append(i.fixes, finding.Fix{Title: title, Safe: isSafe && !lost, Edits: edits})
 	}
 	return i

@@ -21,8 +21,8 @@ var layers = [][]string{
 	{"migrate", "impact", "diagnostics", "render", "revision", "source"},
 	{"analysis", "finding"},
 	{"topology"},
-	{"admission", "gotemplate"},
-	{"model"},
+	{"admission"},
+	{"model", "gotemplate"},
 	{"workspace"},
 	{"schema", "config"},
 	{"crd", "shape"},
@@ -32,13 +32,13 @@ var layers = [][]string{
 }
 
 // forTests may import anything, and only tests may import them.
-var forTests = []string{"clitest", "conformance", "fixture", "lsptest"}
+var forTests = []string{"clitest", "conformance", "fixture", "lsptest", "packaging"}
 
 // reserved gives the only packages that may import some others.
 var reserved = map[string][]string{
 	"go.lsp.dev/": {"server"},
 	"net/http":    {"source"},
-	"os/exec":     {"revision", "crd"},
+	"os/exec":     {"revision", "crd", "cmd"},
 	"os":          {"cmd", "server", "report", "revision", "source", "workspace", "schema", "config", "crd", "atomicfile"},
 }
 

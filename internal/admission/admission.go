@@ -102,6 +102,10 @@ func (r *run) create() *Result {
 	for _, name := range unknown {
 		faults = append(faults, Fault{Stage: UnknownField, Path: manifest.ParseField(r.Object, name)})
 	}
+	if fault := r.pastLimit(); fault != nil {
+		r.Faults = []Fault{*fault}
+		return &r.Result
+	}
 	var undecodable []Fault
 	if r.kind != nil {
 		undecodable = r.decodeHub()

@@ -24,6 +24,7 @@ const (
 	Conversion                // decoding into Cluster API's Go types
 	Rule                      // a CEL rule of the CRD
 	Webhook                   // Cluster API's own code
+	Limit                     // none: the object is past one of capi-ls's limits
 )
 
 // Fault is one reason for refusing an object.
@@ -61,7 +62,7 @@ func (f Fault) IsStructural() bool {
 }
 
 // Loses reports whether part of what the author wrote, or meant to, is absent from the decoded object.
-func (f Fault) Loses() bool { return f.IsStructural() || f.Stage == Conversion }
+func (f Fault) Loses() bool { return f.IsStructural() || f.Stage == Conversion || f.Stage == Limit }
 
 func (f Fault) spansFields() bool { return f.Stage == Rule || f.Stage == Webhook }
 

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp/syntax"
 	"slices"
+	"strings"
 	"sync"
 	"text/template"
 
@@ -31,8 +33,7 @@ var (
 	unrepeatable = set("randInt", "shuffle", "ago", "bcrypt", "htpasswd", "derivePassword", "encryptAES", "genPrivateKey", "genCA", "genCAWithKey",
 		"genSelfSignedCert", "genSelfSignedCertWithKey", "genSignedCert", "genSignedCertWithKey")
 	// multiplying functions can return as much as the product of their arguments' sizes, or take that long.
-	multiplying = set("repeat", "indent", "nindent", "until", "replace", "join", "wrapWith", "printf", "uniq", "mustUniq",
-		"regexReplaceAll", "mustRegexReplaceAll", "regexReplaceAllLiteral", "mustRegexReplaceAllLiteral")
+	multiplying = set("repeat", "indent", "nindent", "until", "replace", "join", "wrapWith", "printf", "uniq", "mustUniq")
 	// fixed builtins of text/template return nothing larger than their arguments.
 	fixed = []string{"and", "or", "not", "len", "index", "call", "eq", "ne", "lt", "le", "gt", "ge"}
 )
@@ -94,7 +95,7 @@ func guarded(name string) any {
 				return results
 			}
 		}
-		panic(pastLimit("%s would return more than %d KiB", name, maxValue>>10))
+		panic(pastLimit("%s would return more than %d KiB, or take too long", name, maxValue>>10))
 	}).Interface()
 }
 
@@ -115,6 +116,8 @@ func expected(name string, args []reflect.Value) float64 {
 		return 32 * (slices.Max(append(bounds, 0)) - slices.Min(append(bounds, 0)))
 	case name == "printf":
 		return printfWidth(args[0].String()) + float64(args[0].Len()*size(args[1], 0))/4
+	case strings.Contains(strings.ToLower(name), "regex") && len(args) > 1:
+		return float64(args[1].Len()) * max(regexSteps(args[0].String()), magnitude(args[len(args)-1])*float64(strings.Count(name, "Replace")))
 	case name == "until":
 		return 32 * magnitude(args[0])
 	case name == "uniq" || name == "mustUniq":
@@ -128,6 +131,16 @@ func expected(name string, args []reflect.Value) float64 {
 		total += size(arg, 0)
 	}
 	return float64(total)
+}
+
+// regexSteps is the most work that a pattern does for each byte of the text.
+func regexSteps(pattern string) float64 {
+	parsed, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil {
+		return 0
+	}
+	program, _ := syntax.Compile(parsed.Simplify()) // it never fails
+	return float64(len(program.Inst))
 }
 
 // printfWidth adds up a format's numbers, which bound its padding.

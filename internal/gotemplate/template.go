@@ -28,6 +28,12 @@ func pastLimit(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrLimit, fmt.Sprintf(format, args...))
 }
 
+// Reason says which limit a run has passed.
+func Reason(err error) string {
+	_, reason, _ := strings.Cut(err.Error(), ErrLimit.Error()+": ")
+	return reason
+}
+
 // Template is a compiled template. It is safe for concurrent use.
 type Template struct {
 	// Reads lists what the template takes from its data, in the order of the text.

@@ -11,6 +11,8 @@ func TestRunawayTemplatesAreStopped(t *testing.T) {
 		`{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}`,
 		`{{ range 99999999999 }}{{ end }}`,
 		`{{ repeat 2000000000 "x" }}`,
+		`{{ regexMatch (repeat 300 "(a{1,30}){1,30}") (repeat 400000 "a") }}`,
+		`{{ regexReplaceAll "a" (repeat 400000 "a") (repeat 400000 "b") }}`,
 		`{{ seq 2000000000 }}`,
 		`{{ untilStep 0 2000000000 1 }}`,
 		`{{ indent 2000000000 "x" }}`,

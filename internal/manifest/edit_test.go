@@ -57,7 +57,9 @@ func checkEdits(t *testing.T, source string, choice int) (made int) {
 	try("Insert", object.Insert(path, Fields{{"added", "yes"}}), with(path.Child("added"), "yes"))
 	try("Append", object.Append(path, "1.30"), with(path, append(slices.Clone(List(old, nil)), "1.30")))
 	try("AddDocument", object.AddDocument(Fields{{"kind", "B"}}), with(path, old))
-	try("Remove", object.Remove(path), func(got map[string]any) bool { return IsIndex(path.Last()) || object.Locate(path).Parent.merges() || !Has(got, path) })
+	try("Remove", object.Remove(path), func(got map[string]any) bool {
+		return IsIndex(path.Last()) || object.Locate(path).Parent.merges() || !Has(got, path)
+	})
 	try("Move", object.Move(path, P("moved.here")), func(got map[string]any) bool {
 		moved, _ := Get(got, P("moved.here"))
 		return reflect.DeepEqual(moved, old)
@@ -65,7 +67,9 @@ func checkEdits(t *testing.T, source string, choice int) (made int) {
 	return made
 }
 
-func (n *Node) merges() bool { return slices.ContainsFunc(n.Entries, func(e Entry) bool { return e.merge }) }
+func (n *Node) merges() bool {
+	return slices.ContainsFunc(n.Entries, func(e Entry) bool { return e.merge })
+}
 
 func TestEditsDoJustTheirJob(t *testing.T) {
 	r, made := rand.New(rand.NewPCG(3, 0)), 0

@@ -21,7 +21,9 @@ import (
 const (
 	MaxFileSize     = 16 << 20
 	maxDocumentSize = 3 << 20 // what the API server takes in one request
+	maxDocuments    = 30_000
 	maxDepth        = 200
+	maxChildren     = 10_000    // of one list or mapping
 	maxValues       = 2_000_000 // in one file, with aliases expanded
 	maxAliasValues  = 100_000   // reached through aliases, in one document
 )
@@ -110,8 +112,12 @@ func parse(source string, values placeholder.Values, known map[string]*Document)
 		return file
 	}
 	file.Expansion = placeholder.Expand(source, values)
-	budget := maxValues
-	for _, span := range Split(file.Expansion.Text) {
+	budget, spans := maxValues, Split(file.Expansion.Text)
+	if len(spans) > maxDocuments {
+		file.Problems = []Problem{{Kind: Limit, Message: fmt.Sprintf("the file holds more than %d documents", maxDocuments)}}
+		return file
+	}
+	for _, span := range spans {
 		document := &Document{File: file, Span: file.Expansion.SourceSpan(span), body: span.In(file.Expansion.Text), offset: span.Start}
 		document.root = sync.OnceValue(document.buildTree)
 		file.Documents = append(file.Documents, document)

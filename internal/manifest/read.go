@@ -52,6 +52,9 @@ func (r *valueReader) read(node *yaml.Node) (any, bool) {
 		return r.fail(Limit, node, tooDeep)
 	}
 	defer func() { r.depth-- }()
+	if children := len(node.Content); children > 2*maxChildren || children > maxChildren && node.Kind == yaml.SequenceNode {
+		return r.fail(Limit, node, fmt.Sprintf("a list or a mapping has more than %d entries", maxChildren))
+	}
 	switch node.Kind {
 	case yaml.MappingNode:
 		return r.mapping(node)

@@ -113,6 +113,7 @@ func TestLimits(t *testing.T) {
 		{"a: &a [*a]", "nests more than"},
 		{strings.Repeat("[", 500) + strings.Repeat("]", 500), "nests more than"},
 		{strings.Repeat("[", 100_000), "nests more than"},
+		{strings.Repeat("- 1\n", maxChildren+1), "entries"},
 		{"a: " + strings.Repeat("x", maxDocumentSize), "the document is larger"},
 	} {
 		file := Parse(test.source+"\n---\nkind: Next\n", placeholder.Values{})
@@ -120,8 +121,10 @@ func TestLimits(t *testing.T) {
 			t.Errorf("%.20q: %d objects, and the problems %v", test.source, len(file.Objects), file.Problems)
 		}
 	}
-	if file := Parse(strings.Repeat("#\n", MaxFileSize), placeholder.Values{}); len(file.Problems) != 1 || file.Problems[0].Kind != Limit {
-		t.Errorf("a file past the limit has the problems %v", file.Problems)
+	for _, source := range []string{strings.Repeat("#\n", MaxFileSize), strings.Repeat("---\na\n", maxDocuments+1)} {
+		if file := Parse(source, placeholder.Values{}); len(file.Problems) != 1 || file.Problems[0].Kind != Limit {
+			t.Errorf("a file past the limit has the problems %v", file.Problems)
+		}
 	}
 }
 
@@ -137,7 +140,7 @@ func addSeeds(f *testing.F, add func(source string)) {
 func FuzzParse(f *testing.F) {
 	addSeeds(f, func(source string) { f.Add(source) })
 	f.Fuzz(func(t *testing.T, source string) {
-		done := 0
+		source, done := strings.ToValidUTF8(source, "\uFFFD"), 0 // as text.Decode leaves it
 		for _, span := range Split(source) {
 			if span.Start < done || span.End > len(source) {
 				t.Fatalf("the document %v overlaps another, or the end", span)

@@ -105,7 +105,7 @@ func (o *Object) Move(from, to Path) []text.Edit {
 		return nil
 	}
 	edits := slices.Concat(removal, insertion)
-	if _, err := text.Apply(source, edits); err != nil {
+	if _, err := text.InOrder(edits); err != nil {
 		return nil
 	}
 	return edits

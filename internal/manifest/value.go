@@ -178,6 +178,23 @@ func WalkUnknown(value any, path Path, visit func(path Path, written string)) {
 	}
 }
 
+// Exceeds reports whether a value holds more than some number of values.
+func Exceeds(value any, most int) bool { return roomLeft(value, most) < 0 }
+
+func roomLeft(value any, room int) int {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			room = roomLeft(item, room)
+		}
+	case map[string]any:
+		for _, child := range value {
+			room = roomLeft(child, room)
+		}
+	}
+	return room - 1
+}
+
 // TypeName returns the OpenAPI name of a value's type.
 func TypeName(value any) string {
 	switch value.(type) {

@@ -116,6 +116,24 @@ func (c *screen) passes(value any) bool {
 	return kind == "boolean"
 }
 
+// doubtful counts the innermost values that do not pass.
+func (c *screen) doubtful(value any) (count int) {
+	for _, item := range manifest.List(value, nil) {
+		if c.element != nil {
+			count += c.element().doubtful(item)
+		}
+	}
+	for key, child := range manifest.Map(value, nil) {
+		if field := c.child(key); field != nil {
+			count += field.doubtful(child)
+		}
+	}
+	if count == 0 && !c.passes(value) {
+		return 1
+	}
+	return count
+}
+
 // distinct reports whether the items of a keyed list, or of a set, certainly differ.
 func (c *screen) distinct(items []any) bool {
 	const mostCompared = 64

@@ -99,6 +99,9 @@ func (v *Validator) PlainlySound(value any) (any, bool) {
 	return value, len(v.rules()) == 0 && v.screen().passes(value)
 }
 
+// Doubtful counts the parts of a value that are not plainly sound.
+func (v *Validator) Doubtful(value any) int { return v.screen().doubtful(value) }
+
 // Validate checks OpenAPI constraints, list keys and embedded resources.
 func (v *Validator) Validate(value any) field.ErrorList {
 	if v.screen().passes(value) {

@@ -37,18 +37,29 @@ type Edit struct {
 // ErrOverlap is returned for edits that touch the same bytes.
 var ErrOverlap = errors.New("edits overlap")
 
-// Apply returns source with all edits made. Insertions at one offset keep their order.
-func Apply(source string, edits []Edit) (string, error) {
+// InOrder returns edits by position, or ErrOverlap. Insertions at one offset keep their order.
+func InOrder(edits []Edit) ([]Edit, error) {
 	sorted := slices.Clone(edits)
 	slices.SortStableFunc(sorted, func(a, b Edit) int {
 		return cmp.Or(a.Span.Start-b.Span.Start, a.Span.End-b.Span.End)
 	})
+	for i := 1; i < len(sorted); i++ {
+		if sorted[i].Span.Start < sorted[i-1].Span.End {
+			return nil, ErrOverlap
+		}
+	}
+	return sorted, nil
+}
+
+// Apply returns source with all edits made.
+func Apply(source string, edits []Edit) (string, error) {
+	sorted, err := InOrder(edits)
+	if err != nil {
+		return "", err
+	}
 	var out strings.Builder
 	done := 0
 	for _, edit := range sorted {
-		if edit.Span.Start < done {
-			return "", ErrOverlap
-		}
 		out.WriteString(source[done:edit.Span.Start])
 		out.WriteString(edit.Text)
 		done = edit.Span.End

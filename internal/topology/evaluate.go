@@ -81,8 +81,7 @@ func (p *Programs) render(source string, d *data, madeUp bool) outcome {
 		if !stoppedBefore {
 			p.stopped.Add(1)
 		}
-		_, reason, _ := strings.Cut(err.Error(), gotemplate.ErrLimit.Error()+": ")
-		return outcome{event: &Event{Kind: PastLimit, Detail: reason}, uncertain: true}
+		return outcome{event: &Event{Kind: PastLimit, Detail: gotemplate.Reason(err)}, uncertain: true}
 	}
 	if err != nil {
 		result.event = &Event{Kind: TemplateFails, Detail: err.Error()}

@@ -1,0 +1,77 @@
+package admission
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/gotemplate"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/shape"
+)
+
+// maxDoubtful bounds the values that the API server's validator must judge, since its time grows with the square of its errors.
+const maxDoubtful = 3000
+
+// pastLimit returns the reason why upstream's code, which cannot be cancelled, must not be given the object.
+func (r *run) pastLimit() *Fault {
+	if r.doubtfulValues() > maxDoubtful {
+		return &Fault{Stage: Limit, Detail: fmt.Sprintf("more than %d of its values do not fit their schema", maxDoubtful)}
+	}
+	if r.kind == nil || r.Version.Kind.Name == "Cluster" {
+		return nil
+	}
+	view := model.ViewOf(r.Value)
+	for _, pattern := range namingPlaces[view.Kind] {
+		for _, path := range view.Each(pattern + ".template") {
+			if err := tryNaming(view.String(path)); errors.Is(err, gotemplate.ErrLimit) {
+				return &Fault{Stage: Limit, Path: view.Path(path), Detail: "this template was stopped: " + gotemplate.Reason(err)}
+			}
+		}
+	}
+	return nil
+}
+
+func (r *run) doubtfulValues() int {
+	if !manifest.Exceeds(r.Value, maxDoubtful) {
+		return 0
+	}
+	count := shape.NewValidator(r.Version.Schema()).Doubtful(r.Value)
+	if r.Class != nil {
+		for _, entry := range model.VariableEntries(r.Value) {
+			value, _ := manifest.Get(r.Value, entry.Child("value"))
+			if validator := r.Class.validators[manifest.String(r.Value, entry.Child("name"))]; validator != nil {
+				count += validator.Doubtful(value)
+			}
+		}
+	}
+	return count
+}
+
+var namingPlaces = map[string][]string{
+	"ClusterClass": {
+		"spec.infrastructure.naming", "spec.controlPlane.naming", "spec.workers.machineDeployments.*.naming", "spec.workers.machinePools.*.naming",
+	},
+	"MachineDeployment":           {"spec.machineNaming"},
+	"MachineSet":                  {"spec.machineNaming"},
+	"KubeadmControlPlane":         {"spec.machineNaming"},
+	"KubeadmControlPlaneTemplate": {"spec.template.spec.machineNaming"},
+}
+
+// tryNaming runs a naming template that can loop or pad, on the longest names.
+func tryNaming(source string) error {
+	if !strings.Contains(source, "range") && !strings.Contains(source, "template") && !strings.Contains(source, "block") && !strings.Contains(source, "print") {
+		return nil
+	}
+	template, err := gotemplate.Compile(source)
+	if err != nil {
+		return err
+	}
+	name := strings.Repeat("x", 63)
+	names := map[string]any{"name": name, "topologyName": name}
+	_, err = template.Execute(map[string]any{
+		"random": name[:5], "cluster": names, "machineDeployment": names, "machinePool": names, "machineSet": names, "kubeadmControlPlane": names,
+	})
+	return err
+}
