@@ -47,7 +47,17 @@ func (r *run) updateWebhook(previous Previous) []Fault {
 	r.client.Clusters = previous.Clusters
 	cluster, isCluster := r.Hub.(*clusterv1.Cluster)
 	if !isCluster || !cluster.Spec.Topology.IsDefined() {
-		return r.callWebhook(func(ctx context.Context) error { return r.kind.validate(ctx, r.client, previous.Object.Hub, r.Hub) })
+		return r.callWebhook(func(ctx context.Context) error {
+			// Whatever version each was written in, a webhook gets both with one type and one status.
+			was, is, old := Value(previous.Object.Hub), Value(r.Hub), r.kind.newHub()
+			for _, key := range []string{"apiVersion", "kind", "status"} {
+				was[key] = is[key]
+			}
+			if err := recode(was, old); err != nil {
+				return err
+			}
+			return r.kind.validate(ctx, r.client, old, r.Hub)
+		})
 	}
 	old := previous.Object.Hub.(*clusterv1.Cluster).DeepCopy()
 	r.settle(old, cluster, previous.Class)
