@@ -98,6 +98,7 @@ func TestCases(t *testing.T) {
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	styles := map[string]func(string) string{
 		"CRLF":             func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+		"CR":               func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
 		"a BOM":            func(s string) string { return text.BOM + s },
 		"a closing marker": func(s string) string { return s + "---\n# the end\n" },
 	}

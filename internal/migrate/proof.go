@@ -69,7 +69,7 @@ func (p proof) sameText(file *workspace.File) []Remark {
 			}
 		}
 		for _, span := range looseLines(document) {
-			if !strings.Contains(is, "\n"+file.Text[text.LineStart(file.Text, span.Start):span.End]) {
+			if !strings.Contains(is, file.Text[max(text.LineStart(file.Text, span.Start)-1, 0):span.End]) {
 				return []Remark{looseRemark(file, span)}
 			}
 		}

@@ -14,8 +14,8 @@ import (
 func (d *Document) Edit() text.Edit {
 	source := d.source.File.Text
 	newline := d.format.Newline
-	if written := d.span.In(source); strings.Contains(written, "\n") {
-		newline = text.Newline(written)
+	if end := text.LineEnd(source, d.span.Start); end < len(source) {
+		newline = source[end:text.NextLine(source, end)]
 	}
 	return text.Edit{Span: d.span, Text: strings.ReplaceAll(d.print(), "\n", newline)}
 }

@@ -51,7 +51,7 @@ func Read(source *manifest.Document) (*Document, error) {
 // Of returns the draft of a node of the source.
 func (d *Document) Of(source *manifest.Node) *Node { return d.nodes[source] }
 
-func unix(s string) string { return strings.ReplaceAll(s, "\r\n", "\n") }
+var unix = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace
 
 type reader struct {
 	*Document
