@@ -3,14 +3,11 @@ package server
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"go.lsp.dev/protocol"
 
-	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 	"github.com/capi-ls/capi-ls/schema/source"
 )
@@ -25,7 +22,7 @@ func (s *session) addSchemas(ctx context.Context, d *document, provider string) 
 	defer progress.end()
 	pins, err := source.Add(ctx, provider, source.Options{Dir: dir, Progress: func(_ string, done, total int64) { progress.set(int(done), int(total)) }})
 	for _, pin := range pins {
-		s.client.show(protocol.MessageTypeInfo, fmt.Sprintf("%s: %s, pinned in %s", strings.TrimSpace(pin.Name+" "+pin.Version), text.Count(pin.Kinds, "kind"), pin.Config))
+		s.client.show(protocol.MessageTypeInfo, pin.String())
 	}
 	s.store.unload()
 	if s.recheck(); err != nil {

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -96,8 +95,7 @@ func (c *schemasAddCommand) run(cmd *cobra.Command, sources []string) error {
 	printPins := func(pins []source.Pin, err error) error {
 		meter.clear()
 		for _, pin := range pins {
-			_, _ = fmt.Fprintln(cmd.OutOrStdout(), report.Printable(fmt.Sprintf("%s: %s, pinned in %s",
-				strings.TrimSpace(pin.Name+" "+pin.Version), text.Count(pin.Kinds, "kind"), pin.Config)))
+			_, _ = fmt.Fprintln(cmd.OutOrStdout(), report.Printable(pin.String()))
 		}
 		if pins == nil && err == nil {
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), nothingPinned)

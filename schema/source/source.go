@@ -13,10 +13,12 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/capi-ls/capi-ls/internal/config"
 	"github.com/capi-ls/capi-ls/internal/crd"
+	"github.com/capi-ls/capi-ls/internal/text"
 )
 
 // DefaultTimeout is how long one call may take, unless Options says otherwise.
@@ -44,6 +46,11 @@ type Pin struct {
 	Kinds int
 	// Config is the path of the file that holds the pin.
 	Config string
+}
+
+// String says what a fetch has done.
+func (p Pin) String() string {
+	return fmt.Sprintf("%s: %s, pinned in %s", strings.TrimSpace(p.Name+" "+p.Version), text.Count(p.Kinds, "kind"), p.Config)
 }
 
 // Add fetches, caches and pins the CRDs of NAME[:VERSION], by clusterctl's provider names, or of a URL, a file or a folder.
