@@ -14,6 +14,10 @@ linters:
       - name: error-return
       - name: unused-parameter
       - name: var-naming
+  exclusions:
+    rules:
+    - linters: [staticcheck] # Cluster API still serves these versions, so capi-ls must read them
+      text: 'SA1019: "sigs.k8s.io/cluster-api/api/.*" is deprecated'
 formatters:
   enable: [gofmt]
 issues:

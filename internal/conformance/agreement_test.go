@@ -82,6 +82,9 @@ func (s *server) judgeAll(t *testing.T, snapshot *workspace.Snapshot, all []*mut
 				return fmt.Errorf("no verdict on %s: %w", verdict{mutant: m}, err)
 			}
 			report, err := diagnostics.Check(ctx, changed, []*workspace.File{changed.File(m.file)}, diagnostics.Options{Quick: true})
+			for n, f := range report.Findings { // the rest would keep every mutant's parsed file in memory
+				report.Findings[n] = finding.Finding{Rule: f.Rule, Severity: f.Severity, Message: f.Message}
+			}
 			if verdicts[i] = (verdict{m, refusal, report.Findings}); len(report.Failures) > 0 {
 				t.Errorf("%v: %s", report.Failures, verdicts[i])
 			}

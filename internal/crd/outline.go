@@ -93,9 +93,10 @@ func deeperLines(lines, indent string) string {
 }
 
 func schemaLoader(inOutline []byte, blocks []string) func(bool) ([]byte, error) {
+	index, err := strconv.Atoi(string(inOutline))
+	wasCut := err == nil && index >= 0 && index < len(blocks)
 	return func(descriptions bool) ([]byte, error) {
-		index, err := strconv.Atoi(string(inOutline))
-		if err != nil || index < 0 || index >= len(blocks) {
+		if !wasCut {
 			return inOutline, nil
 		}
 		if descriptions {

@@ -57,7 +57,7 @@ func TestDoubtfulConfigurationIsLeftAlone(t *testing.T) {
 		"crds: []\n":                                  "needs `version: 1`",
 		"version: 1\nproviders: aws\n":                ".capi-ls.yaml:2:12: providers must be",
 		"version: 1\ncrds: &l []\nproviders: *l\n":    "cannot be edited safely",
-		"version: 1\nproviders: [{nmae: aws}]\n":      `did you mean "name"`,
+		"version: 1\nproviders: [{names: aws}]\n":     `did you mean "name"`,
 		"version: 1\n---\nproviders: [{name: aws}]\n": "one YAML document",
 	} {
 		options := isolate(t)
