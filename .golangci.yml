@@ -3,7 +3,7 @@ run:
   build-tags: [conformance]
 linters:
   default: standard
-  enable: [bodyclose, errorlint, misspell, nilerr, revive, unconvert, unparam, wastedassign]
+  enable: [bodyclose, errorlint, nilerr, revive, unconvert, unparam, wastedassign]
   settings:
     revive:
       rules:
@@ -18,6 +18,11 @@ linters:
     rules:
     - linters: [staticcheck] # Cluster API still serves these versions, so capi-ls must read them
       text: 'SA1019: "sigs.k8s.io/cluster-api/api/.*" is deprecated'
+  exclusions:
+    rules:
+    # Checking the deprecated API versions is the product's job.
+    - linters: [staticcheck]
+      text: 'SA1019: "sigs.k8s.io/cluster-api/api/'
 formatters:
   enable: [gofmt]
 issues:

@@ -45,12 +45,22 @@ func (c *checker) lacksMachines(class *analysis.Class) bool {
 		return false
 	}
 	return !slices.ContainsFunc(model.MachineRefPatterns, func(pattern string) bool {
-		path, template := templateSpec.Dot(pattern), class.Templates[plane]
-		return template != nil && manifest.String(template.Value, path.Child("name")) != "" && c.Admit(template) != nil && manifest.Has(c.Admit(template).Value, path) ||
-			slices.ContainsFunc(class.Operations(), func(o *model.Operation) bool {
-				return o.Definition.Kind == plane.Kind && len(o.Target) > len(templateSpec) && (path.Under(o.Target) && o.Variable+o.Template != "" || o.Target.Under(path) || manifest.Has(o.Value, path[min(len(o.Target), len(path)):]) && path.Under(o.Target))
-			})
+		ref := templateSpec.Dot(pattern)
+		return c.storesName(class.Templates[plane], ref) ||
+			slices.ContainsFunc(class.Operations(), func(o *model.Operation) bool { return o.Definition.Kind == plane.Kind && mayWrite(o, ref) })
 	})
+}
+
+// storesName reports whether a template, as a cluster stores it, names something in the reference at a path.
+func (c *checker) storesName(template *workspace.Object, ref manifest.Path) bool {
+	return template != nil && c.Admit(template) != nil && manifest.String(c.Admit(template).Value, ref.Child("name")) != ""
+}
+
+func mayWrite(o *model.Operation, path manifest.Path) bool {
+	if !path.Under(o.Target) {
+		return o.Target.Under(path)
+	}
+	return o.Variable+o.Template != "" || manifest.Has(o.Value, path[len(o.Target):])
 }
 
 func (p *pass) checkMachineInfrastructure() {

@@ -183,7 +183,9 @@ func (t trial) offerParent(i *issue, operation *model.Operation, missing manifes
 		i.adding("; add sets a key whether or not it is there").fix(unsafe, `Change op to "add"`, class.Replace(operation.Path.Child("op"), "add"))
 	case operation.Op == "add" && len(missing) < len(target):
 		i.adding("; add needs the parent to exist")
-		if node := class.Locate(operation.Path.Child("value")).Node; operation.Value != nil && len(operation.Definition.Slots) == 1 && node.Kind == manifest.Scalar && node.Style != manifest.Block && len(class.File.Expansion.UsesIn(node.Span)) == 0 {
+		node := class.Locate(operation.Path.Child("value")).Node
+		isShortLiteral := operation.Value != nil && node.Kind == manifest.Scalar && node.Style != manifest.Block && len(class.File.Expansion.UsesIn(node.Span)) == 0
+		if isShortLiteral && len(operation.Definition.Slots) == 1 { // another template may have the parent, and would lose it
 			value := operation.Value
 			for _, segment := range slices.Backward(target[len(missing):]) {
 				if value = manifest.Nest(manifest.Path{segment}, value); segment == "-" || manifest.IsIndex(segment) {

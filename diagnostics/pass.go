@@ -139,8 +139,8 @@ func (i *issue) changeTo(value string) *issue {
 	return i.fix(unsafe, fmt.Sprintf("Change to %q", value), edits)
 }
 
-func (i *issue) remove(isSafe bool, path manifest.Path) *issue {
-	return i.fix(isSafe, "Remove "+label(path), i.at.object.Remove(path))
+func (i *issue) remove(isSafe bool, path manifest.Path) {
+	i.fix(isSafe, "Remove "+label(path), i.at.object.Remove(path))
 }
 
 // label names a field briefly: its key, and its index if it is an item.

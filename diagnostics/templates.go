@@ -162,7 +162,8 @@ func lacksBuiltin(r reader, read gotemplate.Read) bool {
 		return false
 	}
 	careful := read.Guarded || read.Conditional || read.Use == gotemplate.Tested || read.Compared != nil || r.patch.EnabledIf != ""
-	return !slices.Contains(r.holders, needed) && !(read.Guarded && read.Use == gotemplate.Computed) || len(r.holders) > 1 && !careful
+	hasFallback := read.Guarded && read.Use == gotemplate.Computed
+	return !slices.Contains(r.holders, needed) && !hasFallback || len(r.holders) > 1 && !careful
 }
 
 func mayBeUnset(data *shape.Schema, path manifest.Path) bool {

@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"crd", "shape"},
 	{"manifest", "atomicfile"},
 	{"placeholder"},
-	{"text", "parallel", "rulebook"},
+	{"text", "parallel", "rulebook", "earlyheap"},
 }
 
 // forTests may import anything, and only tests may import them.

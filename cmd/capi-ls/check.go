@@ -53,7 +53,7 @@ Exit codes: 0 clean, 1 findings at or above --fail-on, 2 could not run.`,
 }
 
 func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
-	if err := c.fixFlags.validate(paths); err != nil {
+	if err := c.validate(paths); err != nil {
 		return err
 	}
 	workspaces, err := c.load(cmd, paths)

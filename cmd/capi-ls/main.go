@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/capi-ls/capi-ls/internal/earlyheap"
 	"github.com/capi-ls/capi-ls/internal/report"
 )
 
@@ -45,6 +46,7 @@ func newRootCommand() *cobra.Command {
 }
 
 func main() {
+	earlyheap.Ballast = nil
 	err := newRootCommand().ExecuteContext(context.Background())
 	if errors.Is(err, errFindings) {
 		os.Exit(exitFindings)

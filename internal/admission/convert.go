@@ -97,9 +97,10 @@ func (r *Result) Served(ctx context.Context, version *schema.Version) (map[strin
 	}
 	for _, standIn := range r.StandIns {
 		path := standIn.Hub
-		if version.Name == r.version.Name {
+		switch version.Name {
+		case r.version.Name:
 			path = standIn.Path
-		} else if version.Name == v1beta1 {
+		case v1beta1:
 			path, _ = model.ToV1Beta1(version.Kind.Name, path)
 		}
 		if len(path) > 0 && (manifest.Has(served, path) || manifest.Has(served, path.Parent())) {

@@ -44,8 +44,8 @@ func TestOnlyClusterAPIsFunctionsExist(t *testing.T) {
 func TestReads(t *testing.T) {
 	for source, want := range map[string]string{
 		`{{ .a.b }}`: "a.b",
-		`{{ with .a }}{{ .b }}{{ $.c }}{{ end }}`:       "a a.b c",
-		`{{ range $k, $v := .a }}{{ $v.b }}{{ end }}`:   "a a.*.b",
+		`{{ with .a }}{{ .b }}{{ $.c }}{{ end }}`:         "a a.b c",
+		`{{ range $k, $v := .a }}{{ $v.b }}{{ end }}`:     "a a.*.b",
 		`{{ $x := .a }}{{ $x.b }}{{ index . "c-d" "e" }}`: "a a.b c-d.e",
 	} {
 		template, err := Compile(source)

@@ -110,7 +110,7 @@ func (t *Trace) apply(template map[string]any, operation *model.Operation, value
 		manifest.Set(template, path, value)
 	}
 	if !inserts {
-		t.Writes = slices.DeleteFunc(t.Writes, func(w Write) bool { return w.Path.Under(path) && !(w.Inserted && w.Path.Equal(path)) })
+		t.Writes = slices.DeleteFunc(t.Writes, func(w Write) bool { return w.Path.Under(path) && (!w.Inserted || !w.Path.Equal(path)) })
 	}
 	t.Writes = append(t.Writes, Write{Operation: operation, Path: path, Inserted: inserts})
 	return path, event
