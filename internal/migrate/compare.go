@@ -47,6 +47,8 @@ func differ(kind string, before, after any, path manifest.Path) (found []differe
 		segments = manifest.Segments(before)
 	case manifest.JSON(before) == manifest.JSON(after), before == nil && isDefault(kind, path, after):
 		return nil
+	case after == nil && reshape.IsEmpty(before) && path.Last() == "extraEnvs": // conversion keeps an empty list that v1beta2 refuses
+		return nil
 	default:
 		return []difference{{path: path, text: fmt.Sprintf("%s would change from %s to %s", path, show(before), show(after))}}
 	}

@@ -120,6 +120,30 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	})
 }
 
+func TestCommentsAnywhere(t *testing.T) {
+	fixture.Run(t, "testdata/*.txtar", func(t *testing.T, c *fixture.Case) {
+		clean := c.Load(t).Snapshot
+		texts := map[string]string{}
+		for _, file := range clean.Files() {
+			if strings.Contains(file.Text, ": |\n") || strings.Contains(file.Text, ": >-\n") {
+				continue // in a block scalar they would be content
+			}
+			for i, line := range strings.Split(file.Text, "\n") {
+				texts[file.Path] += fmt.Sprintf("%*s# above %d.\n%s # beside %d.\n", i%7, "", i, line, i)
+			}
+		}
+		want, got := planAll(t, clean), planAll(t, clean.With(texts))
+		if diff := cmp.Diff(manifest.Keys(want.Texts), manifest.Keys(got.Texts)); diff != "" {
+			t.Fatalf("other files migrate (-want +got):\n%s%s", diff, list(got.Leftovers))
+		}
+		for path, migrated := range got.Texts {
+			if before, commented := texts[path]; commented && strings.Count(migrated, "# ") != strings.Count(before, "# ") {
+				t.Errorf("a comment is lost or doubled in:\n%s", migrated)
+			}
+		}
+	})
+}
+
 func TestAClassMovesOnlyWithItsTemplates(t *testing.T) {
 	c := fixture.Open(t, "testdata/class.txtar")
 	snapshot := c.Load(t).Snapshot

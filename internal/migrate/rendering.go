@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -128,7 +129,7 @@ func (p proof) compare(cluster string, before, after *topology.Result, err error
 		is := after.Objects[i]
 		var differences []difference
 		for _, event := range failuresOf(after, is) {
-			differences = append(differences, difference{path: is.FromTemplate(event.Path), text: fmt.Sprintf("patch %q would fail at %s %s", event.Patch.Name, event.Path.Pointer(), event.Detail)})
+			differences = append(differences, difference{path: is.FromTemplate(event.Path), text: fmt.Sprintf("patch %q would fail: %s", event.Patch.Name, cmp.Or(event.Detail, event.Path.Pointer()+" is missing"))})
 		}
 		if differences == nil {
 			differences = p.compareGenerated(was, is)

@@ -79,7 +79,7 @@ type rewriter struct {
 // Rewrite changes the draft's patches. It returns the operations that are gone because v1beta2 lacks their field.
 func Rewrite(class Class) (dropped []*model.Operation, obstacles []*reshape.Obstacle) {
 	r := &rewriter{Class: class, names: map[string]bool{}}
-	for _, stage := range []func(){r.translateAll, r.guardEmptyValues, r.separateOverrides, r.settleRemovals, r.prepare, r.tidy} {
+	for _, stage := range []func(){r.translateAll, r.followCrossingFields, r.guardEmptyValues, r.separateOverrides, r.settleRemovals, r.prepare, r.tidy} {
 		if stage(); r.obstacles != nil {
 			return nil, r.obstacles
 		}

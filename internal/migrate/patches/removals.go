@@ -48,10 +48,16 @@ func (r *rewriter) isFilledAtOnce(s *step) bool {
 // outermostEmptied returns the path to remove so that removing another leaves no parent empty that must not be.
 func (r *rewriter) outermostEmptied(s *step, path manifest.Path) manifest.Path {
 	for len(path.Parent()) > len(model.KeptByPatching[0]) && shape.Constraints(shape.At(s.schema, path.Parent())).MinProperties != nil &&
-		r.inEvery(s, path.Parent(), func(h history) bool { return h.isPresent() && h.text != nil && holdsOnly(h.text.Value(), path.Last()) }) {
+		r.inEvery(s, path.Parent(), func(h history) bool { return h.hasNothingBeside(path) }) {
 		path = path.Parent()
 	}
 	return path
+}
+
+// hasNothingBeside reports, of the history of a path's parent, that neither its origin nor a later step gave it another field.
+func (h history) hasNothingBeside(path manifest.Path) bool {
+	return h.known && (!h.present || h.text != nil && holdsOnly(h.text.Value(), path.Last())) &&
+		!slices.ContainsFunc(h.since, func(s *step) bool { return !s.path.Under(path) })
 }
 
 func holdsOnly(mapping any, key string) bool {

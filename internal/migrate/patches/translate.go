@@ -51,7 +51,10 @@ func firstFreeKey(kind string, path manifest.Path) int {
 // follow adds an operation below a step, for a part of its value that v1beta2 keeps elsewhere.
 func (r *rewriter) follow(s *step, path manifest.Path, written *draft.Node) *step {
 	next := &step{definition: s.definition, source: s.source, entry: s.entry.InsertAfter(written), op: written.At(manifest.Path{"op"}).Text(), path: path}
-	r.steps = append(r.steps, next)
+	if value := written.At(manifest.Path{"value"}); value != nil {
+		next.value, next.literal = value, true
+	}
+	r.steps = slices.Insert(r.steps, slices.Index(r.steps, s)+1, next)
 	return next
 }
 
