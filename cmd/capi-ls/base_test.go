@@ -90,6 +90,9 @@ func TestDiffNamesExactlyTheClustersThatRoll(t *testing.T) {
 	}
 	u.run("diff --base HEAD", 0, "3 Clusters: default/cluster-0, default/cluster-3, default/cluster-6\n", "spec.replicas: 2 -> 9 (in place)")
 
+	u.edit("class.yaml", `"{{ .audit.days }}"`, `"{{ .audit.days }}0"`)
+	u.run("diff --base HEAD", 0, "3 Clusters: ", `"1" -> "10"`, "the values differ from Cluster to Cluster; these are of default/cluster-0")
+
 	u.edit("clusters/cluster-2.yaml", "spec:", "spec: [")
 	if output := u.run("diff --base HEAD", 1, "cluster-2.yaml"); strings.Contains(output, "deleted") {
 		t.Errorf("a Cluster that cannot be read is taken for deleted:\n%s", output)

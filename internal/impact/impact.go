@@ -25,6 +25,8 @@ type Cluster struct {
 	Rolls     []Roll   `json:"rolls"`
 	// Notes say what could not be compared, or holds only on a condition.
 	Notes []string `json:"notes"`
+	// Through is the class by which the change comes, or nil if the Cluster itself was edited.
+	Through *workspace.Object `json:"-"`
 }
 
 // Change is one field of one object, or with no Path the whole object.
@@ -93,6 +95,9 @@ func compare(before, after source) Cluster {
 	if before.cluster == nil || after.cluster == nil {
 		c.Changes = append(c.Changes, whole("Cluster", "", before.cluster == nil))
 		return c
+	}
+	if class := after.ClassOf(after.cluster); class != nil && reflect.DeepEqual(before.cluster.Value, after.cluster.Value) {
+		c.Through = class.Object
 	}
 	old, oldErr := before.parts()
 	current, err := after.parts()

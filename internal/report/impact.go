@@ -26,28 +26,47 @@ func writeImpactJSON(w io.Writer, clusters []impact.Cluster) error {
 type group struct {
 	names                 []string
 	rolls, changes, notes []string
+	// anonymous is changes without the first Cluster's name, and varies marks a group whose values differ by more than that.
+	anonymous []string
+	varies    bool
 }
 
-// grouped puts the groups whose Machines roll first. Clusters whose changes differ only by their own names are one group.
+var listIndex = regexp.MustCompile(`\[\d+\]`)
+
+// grouped puts the groups whose Machines roll first. What comes through one class to the same fields is one change, whatever the values.
 func grouped(clusters []impact.Cluster) (groups []*group) {
 	byChange := map[string]*group{}
 	for _, c := range clusters {
-		own, name := describeImpact(c, nil), c.Namespace+"/"+c.Name
-		anonymous := describeImpact(c, regexp.MustCompile(`\b`+regexp.QuoteMeta(c.Name)+`\b`))
-		if same := byChange[own.key()]; same != nil {
-			same.names = append(same.names, name)
-		} else if alike := byChange[anonymous.key()]; alike != nil {
-			alike.names, alike.changes = append(alike.names, name), anonymous.changes
-		} else {
-			own.names = []string{name}
-			groups, byChange[own.key()], byChange[anonymous.key()] = append(groups, own), own, own
+		own := describeImpact(c, nil)
+		own.names, own.anonymous = []string{c.Namespace + "/" + c.Name}, describeImpact(c, regexp.MustCompile(`\b`+regexp.QuoteMeta(c.Name)+`\b`)).changes
+		key := fmt.Sprintf("%q", [][]string{own.rolls, own.anonymous, own.notes})
+		if c.Through != nil {
+			key = fmt.Sprintf("%p %q %q", c.Through, own.rolls, own.notes)
+			for _, change := range c.Changes {
+				key += fmt.Sprintf("%q", []string{change.Kind, change.Name, change.Path})
+			}
+			key = listIndex.ReplaceAllString(key, "")
+		}
+		g := byChange[key]
+		switch {
+		case g == nil:
+			groups, byChange[key] = append(groups, own), own
+			continue
+		case !slices.Equal(g.anonymous, own.anonymous):
+			g.varies = true
+		case !slices.Equal(g.changes, own.changes):
+			g.changes = g.anonymous
+		}
+		g.names = append(g.names, own.names...)
+	}
+	for _, g := range groups {
+		if g.varies {
+			g.notes = append(slices.Clip(g.notes), "the values differ from Cluster to Cluster; these are of "+g.names[0])
 		}
 	}
 	slices.SortStableFunc(groups, func(a, b *group) int { return min(len(b.rolls), 1) - min(len(a.rolls), 1) })
 	return groups
 }
-
-func (g *group) key() string { return fmt.Sprintf("%q", [][]string{g.rolls, g.changes, g.notes}) }
 
 // describeImpact writes <cluster> for what ownName matches in values.
 func describeImpact(c impact.Cluster, ownName *regexp.Regexp) *group {
