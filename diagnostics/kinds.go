@@ -33,6 +33,9 @@ func checkKind(p *pass) {
 	case version != nil && version.Deprecated && version.Name == model.V1Beta1 && version.Kind.IsBuiltin():
 		p.add(newIssue(finding.Info, deprecatedVersion, p.value(apiVersionPath),
 			"Cluster API's v1beta1 is deprecated, and is due to stop being served in v1.16; `capi-ls migrate` moves this file to v1beta2"))
+	case version != nil && version.Deprecated && version.Kind.Versions[0].Deprecated:
+		p.add(newIssue(finding.Info, deprecatedVersion, p.value(apiVersionPath),
+			"the provider has deprecated this kind in every version; its release notes say what replaces it"))
 	case version != nil && version.Deprecated:
 		p.add(newIssue(finding.Info, deprecatedVersion, p.value(apiVersionPath),
 			"%s is deprecated; the newest version is %s", p.APIVersion, version.Kind.Versions[0].Name))
