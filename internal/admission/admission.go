@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -155,14 +156,27 @@ func (r *run) decodeHub() (undecodable []Fault) {
 func (r *run) validate(mutated bool) (map[string]any, []Fault) {
 	if !mutated || r.Version.Name == model.V1Beta2 {
 		errs := r.Version.Validate(r.Value)
-		if !mutated || len(errs) == 0 && r.addsValidLabels() {
+		if !mutated || len(errs) == 0 && r.addsValidLabels() && !hasNegativeMinimum(r.Value) {
 			return r.Value, faultsOf(Schema, r.Value, errs)
 		}
 	}
 	written := runtime.DeepCopyJSON(r.Value)
 	manifest.Set(written, manifest.P("metadata.namespace"), r.Hub.GetNamespace())
 	value := r.kind.mutated(r.ctx, r.Version, written, r.Hub)
-	return value, faultsOf(Schema, value, r.Version.Validate(value))
+	faults := faultsOf(Schema, value, r.Version.Validate(value))
+	for i, fault := range faults {
+		if fault.Path.Equal(manifest.P("spec.replicas")) && !manifest.Has(r.Value, fault.Path) && hasNegativeMinimum(r.Value) {
+			faults[i].Path = autoscalerMinimum
+		}
+	}
+	return value, faults
+}
+
+// autoscalerMinimum is where a webhook takes absent replicas from.
+var autoscalerMinimum = manifest.Path{"metadata", "annotations", clusterv1.AutoscalerMinSizeAnnotation}
+
+func hasNegativeMinimum(object map[string]any) bool {
+	return strings.HasPrefix(manifest.String(object, autoscalerMinimum), "-")
 }
 
 func (r *run) addsValidLabels() bool {
