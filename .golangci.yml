@@ -16,10 +16,6 @@ linters:
       - name: var-naming
   exclusions:
     rules:
-    - linters: [staticcheck] # Cluster API still serves these versions, so capi-ls must read them
-      text: 'SA1019: "sigs.k8s.io/cluster-api/api/.*" is deprecated'
-  exclusions:
-    rules:
     # Checking the deprecated API versions is the product's job.
     - linters: [staticcheck]
       text: 'SA1019: "sigs.k8s.io/cluster-api/api/'
