@@ -16,9 +16,10 @@ vsix: $(PACK) $(NODE_MODULES)
 	mkdir -p bin $(EXTENSION)/dist/server
 	go build -ldflags '-s -w' -o $(EXTENSION)/dist/server/ ./cmd/capi-ls
 	cp LICENSE $(EXTENSION)/dist/LICENSE.txt
+	GOOS= GOARCH= go run ./internal/cmd/notices $(EXTENSION)/dist/THIRD_PARTY_NOTICES.txt
 	cd $(EXTENSION) && for bundled in $$(npm ls --omit=dev --all --parseable | tail -n +2); do \
 		printf '\n\n== %s ==\n\n' "$${bundled##*/}" && cat "$$bundled"/[Ll][Ii][Cc][Ee][Nn]* || exit 1; \
-	done >> dist/LICENSE.txt
+	done >> dist/THIRD_PARTY_NOTICES.txt
 	cd $(EXTENSION) && npm run --silent package -- --target $(VSIX_TARGET) --out '$(VSIX)'
 
 e2e: e2e-nvim e2e-vscode

@@ -59,6 +59,8 @@ func Rename(snapshot *workspace.Snapshot, file *workspace.File, offset int, writ
 func newRenaming(snapshot *workspace.Snapshot, file *workspace.File, offset int) (*renaming, error) {
 	at := occurrenceAt(snapshot, file, offset)
 	switch {
+	case file.Templating != "":
+		return nil, fmt.Errorf("names in a %s template cannot be followed", file.Templating)
 	case at == nil && !isReadable(file):
 		return nil, errors.New("fix this file's syntax first")
 	case at == nil:
