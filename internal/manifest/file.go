@@ -36,7 +36,8 @@ type File struct {
 	Objects   []*Object
 	Problems  []Problem
 
-	lines func() *text.Lines
+	lines      func() *text.Lines
+	keepsNodes bool
 }
 
 // ProblemKind says why a text could not be read as written.
@@ -72,6 +73,7 @@ type Document struct {
 	offset  int    // of body in the expansion
 	untyped []Path
 	root    func() *Node
+	node    *yaml.Node // kept only by ParseToLocate
 }
 
 // Object is a mapping with an apiVersion or a kind: a document, or an item of a List.
@@ -91,7 +93,16 @@ func Unparsed(source string) *File {
 }
 
 // Parse reads source, with values for its placeholders.
-func Parse(source string, values placeholder.Values) *File { return parse(source, values, nil) }
+func Parse(source string, values placeholder.Values) *File {
+	return Unparsed(source).parse(values, nil)
+}
+
+// ParseToLocate is Parse for a short-lived text whose spans will be asked for. It spends memory to save their second parse.
+func ParseToLocate(source string, values placeholder.Values) *File {
+	file := Unparsed(source)
+	file.keepsNodes = true
+	return file.parse(values, nil)
+}
 
 // Reparse reads the same text with other values, and shares the documents that those leave as they were.
 func (f *File) Reparse(values placeholder.Values) *File {
@@ -102,25 +113,24 @@ func (f *File) Reparse(values placeholder.Values) *File {
 	for _, document := range f.Documents {
 		known[document.body] = document
 	}
-	return parse(f.Text, values, known)
+	return Unparsed(f.Text).parse(values, known)
 }
 
-func parse(source string, values placeholder.Values, known map[string]*Document) *File {
-	file := Unparsed(source)
-	if len(source) > MaxFileSize {
-		file.Problems = []Problem{{Kind: Limit, Message: fmt.Sprintf("the file is larger than %d MiB", MaxFileSize>>20)}}
-		return file
+func (f *File) parse(values placeholder.Values, known map[string]*Document) *File {
+	if len(f.Text) > MaxFileSize {
+		f.Problems = []Problem{{Kind: Limit, Message: fmt.Sprintf("the file is larger than %d MiB", MaxFileSize>>20)}}
+		return f
 	}
-	file.Expansion = placeholder.Expand(source, values)
-	budget, spans := maxValues, Split(file.Expansion.Text)
+	f.Expansion = placeholder.Expand(f.Text, values)
+	budget, spans := maxValues, Split(f.Expansion.Text)
 	if len(spans) > maxDocuments {
-		file.Problems = []Problem{{Kind: Limit, Message: fmt.Sprintf("the file holds more than %d documents", maxDocuments)}}
-		return file
+		f.Problems = []Problem{{Kind: Limit, Message: fmt.Sprintf("the file holds more than %d documents", maxDocuments)}}
+		return f
 	}
 	for _, span := range spans {
-		document := &Document{File: file, Span: file.Expansion.SourceSpan(span), body: span.In(file.Expansion.Text), offset: span.Start}
+		document := &Document{File: f, Span: f.Expansion.SourceSpan(span), body: span.In(f.Expansion.Text), offset: span.Start}
 		document.root = sync.OnceValue(document.buildTree)
-		file.Documents = append(file.Documents, document)
+		f.Documents = append(f.Documents, document)
 		if document.Deferred = IsCRD(document.body); document.Deferred {
 			continue
 		}
@@ -129,12 +139,12 @@ func parse(source string, values placeholder.Values, known map[string]*Document)
 		} else {
 			document.read(&budget)
 		}
-		file.collect(document, nil, document.Value)
+		f.collect(document, nil, document.Value)
 		if budget < 0 {
 			break
 		}
 	}
-	return file
+	return f
 }
 
 // IsCRD reports whether a YAML document is a CustomResourceDefinition, without parsing it.
@@ -179,9 +189,15 @@ func (d *Document) read(budget *int) {
 	if value, ok := reader.read(node); ok {
 		d.Value = value
 	}
+	if d.File.keepsNodes {
+		d.node = node
+	}
 }
 
 func (d *Document) parse() (*yaml.Node, error) {
+	if d.node != nil {
+		return d.node, nil
+	}
 	var node yaml.Node
 	if err := yaml.Unmarshal([]byte(d.body), &node); err != nil {
 		return nil, err
