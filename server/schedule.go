@@ -13,10 +13,11 @@ import (
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
-// The pauses before the open files and before the closed ones, which keep work out of the way of typing.
+// The pauses before the open files, before the closed ones, and after a request. They keep work out of the way of typing.
 const (
-	openPause   = 80 * time.Millisecond
-	closedPause = 300 * time.Millisecond
+	openPause    = 80 * time.Millisecond
+	closedPause  = 300 * time.Millisecond
+	requestPause = 30 * time.Millisecond
 )
 
 // scheduler checks in rounds: the edited files quickly, then the open ones in full, then all. A change ends the round.
@@ -107,6 +108,13 @@ func (s *scheduler) checkOpen(ctx context.Context, v *view, wanted func(path str
 	return nil
 }
 
+// giveWay leaves the cores to a request that has just arrived, since a person is waiting for that.
+func (s *scheduler) giveWay(ctx context.Context) {
+	for time.Since(valueOf(s.lastRequest.Load())) < requestPause && pause(ctx, requestPause) {
+		continue
+	}
+}
+
 func (s *scheduler) checkAll(ctx context.Context, v *view) error {
 	var all finding.Report
 	complete, changed := map[string]completeCheck{}, false
@@ -116,7 +124,10 @@ func (s *scheduler) checkAll(ctx context.Context, v *view) error {
 			progress := s.client.beginProgress("Checking Cluster API files")
 			report, err := func() (finding.Report, error) {
 				defer progress.end()
-				return check(ctx, a.Snapshot, files, diagnostics.Options{Progress: progress.set})
+				return check(ctx, a.Snapshot, files, diagnostics.Options{Progress: func(done, total int) {
+					progress.set(done, total)
+					s.giveWay(ctx)
+				}})
 			}()
 			if err != nil {
 				return err

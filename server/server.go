@@ -10,6 +10,8 @@ import (
 	"io"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -79,6 +81,8 @@ type session struct {
 	previews  previews
 	workers   sync.WaitGroup
 	wake      chan struct{}
+	// lastRequest is when the latest request arrived.
+	lastRequest atomic.Pointer[time.Time]
 
 	mutex       sync.Mutex
 	editor      editorState

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -31,6 +32,7 @@ type document struct {
 
 // viewFor returns the workspaces as they were when a request arrived, and lets later messages be handled meanwhile.
 func (s *session) viewFor(ctx context.Context) *view {
+	s.lastRequest.Store(new(time.Now()))
 	state := s.state()
 	jsonrpc2.Async(ctx)
 	return s.store.view(state)

@@ -52,15 +52,27 @@ func Complete(snapshot *workspace.Snapshot, file *workspace.File, offset int) []
 		offset = max(offset, len(text.BOM))
 	}
 	c := &completer{source: file.Text, offset: offset}
-	if file.Documents != nil && openPlaceholder.MatchString(c.linePrefix()) {
-		return c.placeholders(snapshot)
+	var completions []Completion
+	switch {
+	case file.Templating != "":
+	case file.Documents != nil && openPlaceholder.MatchString(c.linePrefix()):
+		completions = c.placeholders(snapshot)
+	case c.mayTakeDash():
+		completions = c.itemOrKeys(snapshot, file)
+	default:
+		completions = c.keysOrValues(snapshot, file)
 	}
-	if file.Templating != "" {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(completions, func(completion Completion) bool {
+		repeated := seen[completion.Label]
+		seen[completion.Label] = true
+		return repeated || completion.Label == "" || strings.Contains(completion.Label, marker)
+	})
+}
+
+func (c *completer) keysOrValues(snapshot *workspace.Snapshot, file *workspace.File) []Completion {
+	if c.site = typingSite(snapshot, file, c.source, c.offset); c.site == nil {
 		return nil
-	}
-	completions := c.newItem(snapshot, file)
-	if c.site = typingSite(snapshot, file, file.Text, offset); c.site == nil {
-		return completions
 	}
 	if c.isKey && manifest.IsIndex(c.path.Parent().Last()) {
 		// After "- ", only the schema tells a key from a value.
@@ -69,16 +81,9 @@ func Complete(snapshot *workspace.Snapshot, file *workspace.File, offset int) []
 		}
 	}
 	if c.isKey {
-		completions = append(completions, c.keys()...)
-	} else {
-		completions = append(completions, c.values()...)
+		return c.keys()
 	}
-	seen := map[string]bool{}
-	return slices.DeleteFunc(completions, func(completion Completion) bool {
-		repeated := seen[completion.Label]
-		seen[completion.Label] = true
-		return repeated || completion.Label == "" || strings.Contains(completion.Label, marker)
-	})
+	return c.values()
 }
 
 func (c *completer) linePrefix() string { return c.source[text.LineStart(c.source, c.offset):c.offset] }

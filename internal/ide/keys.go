@@ -8,7 +8,6 @@ import (
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/shape"
 	"github.com/capi-ls/capi-ls/internal/text"
-	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
 // keys offers the fields that the mapping at the cursor lacks.
@@ -17,6 +16,9 @@ func (c *completer) keys() []Completion {
 	schema, present := c.schemaAt(parent), manifest.Map(c.object.Value, parent)
 	if len(parent) == 0 && schema == nil {
 		return c.beginnings(present)
+	}
+	if schema != nil && schema.Type == "array" {
+		return c.newItem(parent)
 	}
 	span := c.word(yamlPunctuation)
 	hasColon := followedByColon.MatchString(c.source[span.End:])
@@ -39,42 +41,6 @@ func (c *completer) keys() []Completion {
 		completions = append(completions, completion)
 	}
 	return completions
-}
-
-// newItem offers a list's next item on a line of its own, where a dash would fit.
-func (c *completer) newItem(snapshot *workspace.Snapshot, file *workspace.File) []Completion {
-	span := c.word(yamlPunctuation)
-	start := text.LineStart(c.source, span.Start)
-	if strings.TrimSpace(c.source[start:text.LineEnd(c.source, start)]) != span.In(c.source) || !mayTakeDash(c.source[:start], span.Start-start) {
-		return nil
-	}
-	if c.site = typingSite(snapshot, file, c.source[:span.Start]+"- "+c.source[span.End:], span.Start+len("- ")); c.site == nil || len(c.path) < 3 {
-		return nil
-	}
-	list := c.path.Parent().Parent()
-	schema := c.schemaAt(list)
-	if schema == nil || schema.Type != "array" || !isCollection(schema.Items) {
-		return nil
-	}
-	lines := c.writer().item(list.Last(), schema.Items, 0)
-	completion := offer(Skeleton, span, "- new item of "+list.Last(), "")
-	completion.Edit.Text, completion.Snippet, completion.Continues = c.plain(span, lines), c.snippet(span, lines), true
-	return []Completion{completion}
-}
-
-// mayTakeDash reports whether the line after a text can begin an item at a column: below another item, or below a key without a value.
-func mayTakeDash(above string, column int) bool {
-	nested := false
-	for _, line := range slices.Backward(strings.Split(above, "\n")) {
-		switch content, indent := strings.TrimSpace(line), len(line)-len(strings.TrimLeft(line, " ")); {
-		case content == "" || content[0] == '#':
-		case indent > column:
-			nested = true
-		default:
-			return indent == column && content[0] == '-' || !nested && strings.HasSuffix(content, ":")
-		}
-	}
-	return false
 }
 
 // wholeMappings offers, in an empty reference or selector, all of its fields at once.

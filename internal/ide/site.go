@@ -61,7 +61,7 @@ func classObject(snapshot *workspace.Snapshot, object *workspace.Object) *worksp
 func siteAt(snapshot *workspace.Snapshot, file *workspace.File, offset int) *site {
 	parsed := file.File
 	if isConfig(file) {
-		parsed = manifest.Parse(file.Text, placeholder.Values{})
+		parsed = manifest.ParseToLocate(file.Text, placeholder.Values{})
 	}
 	for _, document := range parsed.Documents {
 		if document.Span.Touches(offset) {
@@ -91,7 +91,7 @@ func typingSite(snapshot *workspace.Snapshot, file *workspace.File, typed string
 		for _, line := range finishedLines(marked[start:end], offset-start) {
 			source := marked[spans[i].Start:start] + line + marked[end:spans[i].End]
 			for try := 0; try < parses && strings.Contains(source, marker); try++ {
-				parsed := manifest.Parse(source, placeholder.Values{Set: snapshot.Variables})
+				parsed := manifest.ParseToLocate(source, placeholder.Values{Set: snapshot.Variables})
 				if len(parsed.Documents) == 1 && parsed.Documents[0].Value != nil {
 					return findSite(snapshot, file, parsed.Documents[0], func(node *manifest.Node) bool { return strings.Contains(node.Text, marker) })
 				}

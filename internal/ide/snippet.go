@@ -25,8 +25,7 @@ func (c *completer) snippet(span text.Span, lines []string) string {
 
 // plain is a snippet's lines for an editor without snippets: no tab stops, the first of each choice, and whole indentation.
 func (c *completer) plain(span text.Span, lines []string) string {
-	column := span.Start - text.LineStart(c.source, span.Start)
-	return tabStop.ReplaceAllString(strings.Join(lines, text.Newline(c.source)+strings.Repeat(" ", column)), "$1")
+	return tabStop.ReplaceAllString(strings.Join(lines, text.Newline(c.source)+strings.Repeat(" ", c.column(span.Start))), "$1")
 }
 
 // snippetWriter writes fields in a document's style, with a tab stop for each value.
