@@ -65,12 +65,14 @@ func TestLongWorkShowsProgress(t *testing.T) {
 		t.Errorf("got %s", begin)
 	}
 	p.set(1, 4)
-	for _, want := range []string{`"percentage":25`, `"kind":"end"`} {
-		for !strings.Contains(<-told, want) {
-			t.Log("waiting for", want)
-		}
-		if want != `"kind":"end"` {
-			p.end()
+	<-told // which may have been made before that
+	if report := <-told; !strings.Contains(report, `"percentage":25`) {
+		t.Errorf("got %s", report)
+	}
+	p.end()
+	for message := <-told; !strings.Contains(message, `"kind":"end"`); message = <-told {
+		if !strings.Contains(message, `"kind":"report"`) {
+			t.Fatalf("got %s", message)
 		}
 	}
 }

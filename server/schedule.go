@@ -108,11 +108,16 @@ func (s *scheduler) checkOpen(ctx context.Context, v *view, wanted func(path str
 	return nil
 }
 
-// giveWay leaves the cores to a request that has just arrived, since a person is waiting for that.
-func (s *scheduler) giveWay(ctx context.Context) {
-	for time.Since(valueOf(s.lastRequest.Load())) < requestPause && pause(ctx, requestPause) {
-		continue
-	}
+// checkInBackground leaves the cores to a request that has just arrived, since a person is waiting for that.
+func (s *scheduler) checkInBackground(ctx context.Context, snapshot *workspace.Snapshot, files []*workspace.File) (finding.Report, error) {
+	progress := s.client.beginProgress("Checking Cluster API files")
+	defer progress.end()
+	return check(ctx, snapshot, files, diagnostics.Options{Progress: func(done, total int) {
+		progress.set(done, total)
+		for ctx.Err() == nil && time.Since(valueOf(s.lastRequest.Load())) < requestPause {
+			pause(ctx, requestPause)
+		}
+	}})
 }
 
 func (s *scheduler) checkAll(ctx context.Context, v *view) error {
@@ -121,14 +126,7 @@ func (s *scheduler) checkAll(ctx context.Context, v *view) error {
 	for _, a := range v.areas {
 		last, files := s.complete[a.Config.Path], a.reported(a.Relevant())
 		if last.snapshot == nil || last.snapshot.Config != a.Config || !slices.Equal(last.snapshot.Relevant(), a.Relevant()) || !slices.Equal(last.files, files) {
-			progress := s.client.beginProgress("Checking Cluster API files")
-			report, err := func() (finding.Report, error) {
-				defer progress.end()
-				return check(ctx, a.Snapshot, files, diagnostics.Options{Progress: func(done, total int) {
-					progress.set(done, total)
-					s.giveWay(ctx)
-				}})
-			}()
+			report, err := s.checkInBackground(ctx, a.Snapshot, files)
 			if err != nil {
 				return err
 			}
