@@ -226,7 +226,11 @@ func (p *pass) explainMissing(fault admission.Fault, all []admission.Fault) {
 		}
 	}
 	i := p.errorf(missingField, p.key(fault.Path), "%s needs %s", label(parent), text.List(names, len(names)))
-	if _, present := manifest.Get(p.Value, fault.Path); !present {
+	isNull := func(name string) bool {
+		_, present := manifest.Get(p.Value, parent.Child(name))
+		return present
+	}
+	if !slices.ContainsFunc(names, isNull) {
 		i.fix(unsafe, "Add "+strings.Join(names, ", "), p.Insert(parent, fields))
 	} else if len(names) == 1 {
 		i.adding(", which is empty here")

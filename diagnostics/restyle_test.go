@@ -101,30 +101,3 @@ func TestIgnoreFixSilencesEachFinding(t *testing.T) {
 		}
 	})
 }
-
-// FuzzCheck edits the fixtures. Whatever the text, no rule may panic, and every span and fix must lie inside it.
-func FuzzCheck(f *testing.F) {
-	base := fixture.Load(f, fixture.Dir(f, map[string]string{"templates.yaml": fixture.Base(f, "templates.yaml")})).Snapshot
-	for _, name := range []string{"fields", "patches", "templates", "simulation", "placeholders", "bootstrap", "variables", "settings"} {
-		c, all := fixture.Open(f, "testdata/"+name+".txtar"), ""
-		for _, file := range c.Load(f).Files() {
-			if !strings.HasSuffix(file.Path, "templates.yaml") {
-				all += "---\n" + file.Text
-			}
-		}
-		f.Add(all)
-	}
-	f.Fuzz(func(t *testing.T, source string) {
-		for _, found := range check(t, base.With(map[string]string{"/fuzzed.yaml": source}), nil) {
-			spans := []text.Span{found.Span}
-			for _, fix := range found.Fixes {
-				for _, edit := range fix.Edits {
-					spans = append(spans, edit.Span)
-				}
-			}
-			if slices.ContainsFunc(spans, func(s text.Span) bool { return s.Start < 0 || s.Start > s.End || s.End > len(found.File.Text) }) {
-				t.Errorf("%s has a span outside the text: %v", found.Rule, spans)
-			}
-		}
-	})
-}

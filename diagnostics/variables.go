@@ -1,6 +1,7 @@
 package diagnostics
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -69,8 +70,8 @@ func (p *pass) explainUndeclared(path manifest.Path) {
 
 func (p *pass) explainRequiredVariable(list manifest.Path, name string) {
 	class := p.class()
-	for _, path := range manifest.Expand(p.Value, list.Dot("*.name")) {
-		written := manifest.String(p.Value, path)
+	for _, entry := range manifest.Expand(p.Value, list.Child("*")) {
+		written := cmp.Or(manifest.String(p.Value, entry), manifest.String(p.Value, entry.Child("name")))
 		if placeholder.MayEqual(written, name) || class.Variable(written) == nil && text.Nearest(written, class.VariableNames()) == name {
 			return // it is set under a name that is unknown, or misspelled and reported as that
 		}

@@ -70,7 +70,8 @@ func webhookRule(kind string, fault admission.Fault) string {
 }
 
 func (p *pass) explainWebhook(fault admission.Fault) {
-	switch {
+	switch rule := webhookRule(p.Kind, fault); {
+	case p.Is("ClusterClass") && (rule == patchSelector || rule == variableSchema || fault.Path.Last() == "variable") && p.class().Hazy:
 	case p.Is("Cluster") && (model.VariableEntry(fault.Path) != nil || fault.Path.Equal(manifest.P("spec.topology.variables"))):
 		p.explainVariable(fault)
 	case fault.Path.Last() == "class" && strings.Contains(fault.Detail, "does not exist in ClusterClass"):
@@ -79,7 +80,6 @@ func (p *pass) explainWebhook(fault admission.Fault) {
 		p.explainClassVersion(fault.Path)
 	default:
 		fault.Detail = p.inAuthorsWords(fault)
-		rule := webhookRule(p.Kind, fault)
 		if rule == invalidPatch && !manifest.Has(p.Value, fault.Path) {
 			fault.Path = manifest.Present(p.Value, fault.Path)
 		}

@@ -17,6 +17,8 @@ import (
 type StandIn struct {
 	Path, Hub manifest.Path
 	Text      string // what was there
+	// Section marks one that stands for a whole mapping or list.
+	Section bool
 }
 
 type standInValues struct {
@@ -40,7 +42,8 @@ func (r *run) fitStandIns(values standInValues) {
 			manifest.Set(r.Value, path, placeholder.VersionStandIn(written))
 		} else if fitted := r.fit(path, written, values); fitted != nil {
 			manifest.Set(r.Value, path, fitted)
-			r.StandIns = append(r.StandIns, StandIn{slices.Clone(path), slices.Clone(r.hubPath(path)), written})
+			kind := manifest.TypeName(fitted)
+			r.StandIns = append(r.StandIns, StandIn{slices.Clone(path), slices.Clone(r.hubPath(path)), written, kind == "object" || kind == "array"})
 		}
 	})
 }
@@ -56,6 +59,8 @@ func (r *run) fit(path manifest.Path, written string, values standInValues) any 
 		return shape.Sampler{Text: written, Number: values.number, Bool: values.boolean}.Sample(s)
 	case r.kind == nil:
 		return nil
+	case path.Last() == "apiVersion" && s != nil && !strings.Contains(written, "/"):
+		return written + "/v1"
 	case shape.Constraints(s).Format == "date-time":
 		return "2030-01-01T00:00:00Z"
 	case r.Version.Name == v1beta1 && move != nil && move.Change == model.ToSeconds:
@@ -116,7 +121,7 @@ func (r *run) dependsOnPlaceholder(validated map[string]any, f Fault) bool {
 			return true
 		}
 	}
-	if slices.ContainsFunc(r.StandIns, func(s StandIn) bool { return f.Stage != UnknownField && r.reads(f, s.Path) }) {
+	if slices.ContainsFunc(r.StandIns, func(s StandIn) bool { return f.Stage != UnknownField && r.reads(f, s.Path) || f.mayLookInto(s) }) {
 		return true
 	}
 	value, _ := manifest.Get(validated, f.Path)
@@ -141,6 +146,12 @@ func (r *run) dependsOnPlaceholder(validated map[string]any, f Fault) bool {
 	return readsWhole && manifest.HoldsUnknown(value)
 }
 
+// mayLookInto reports whether a webhook may have found a mapping empty, because the mapping is a stand-in.
+func (f Fault) mayLookInto(s StandIn) bool {
+	related := f.readsOtherFields() || strings.Contains(f.Detail, "same value") || strings.Contains(f.Detail, "empty") || f.Type == field.ErrorTypeRequired
+	return f.Stage == Webhook && s.Section && related && !model.IsVariableValue(s.Path) && f.Path.Common(s.Path) >= min(len(s.Path), len(f.Path))-1
+}
+
 func (r *run) ruleReadsPlaceholder(validated map[string]any, f Fault) (found bool) {
 	parent, _ := manifest.Get(validated, f.Path.Parent())
 	manifest.WalkUnknown(parent, slices.Clone(f.Path.Parent()), func(path manifest.Path, _ string) { found = found || r.reads(f, path) })
@@ -161,6 +172,9 @@ func (r *run) labelsMayMatch(f Fault) bool {
 	case strings.Contains(f.Detail, "cluster selector"):
 		return placeholder.MayEqual(clusterName, at(selector.Child(clusterv1.ClusterNameLabel)))
 	case strings.Contains(f.Detail, "must match spec.selector"):
+		if slices.ContainsFunc(manifest.Keys(manifest.Map(r.Value, manifest.P("spec.template.metadata.labels"))), placeholder.IsUnknown) {
+			return true
+		}
 		for key := range manifest.Map(r.Value, selector) {
 			label := at(manifest.P("spec.template.metadata.labels").Child(key))
 			if key != clusterv1.ClusterNameLabel && !placeholder.IsUnknown(key) && (label == "" || !placeholder.MayEqual(at(selector.Child(key)), label)) {

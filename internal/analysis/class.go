@@ -28,7 +28,9 @@ type Class struct {
 	Templates map[*model.Slot]*workspace.Object
 	Gaps      map[*model.Slot]string
 	// Refused holds the operations that admission refuses.
-	Refused  map[*model.Operation]bool
+	Refused map[*model.Operation]bool
+	// Hazy marks a class whose structure depends on placeholders.
+	Hazy     bool
 	Programs *topology.Programs
 }
 
@@ -65,6 +67,7 @@ func (a *Analysis) Class(object *workspace.Object) *Class {
 			Class: a.Written(object), Object: object, Programs: &topology.Programs{},
 			Templates: map[*model.Slot]*workspace.Object{}, Gaps: map[*model.Slot]string{}, Refused: map[*model.Operation]bool{},
 		}
+		class.Hazy = class.IsHazy(a.Schema(object).Schema())
 		for _, slot := range class.Slots {
 			if resolved := a.Resolve(object.File, slot.Target); resolved.Object != nil {
 				class.Templates[slot] = resolved.Object
@@ -106,9 +109,8 @@ func (a *Analysis) admit(class *Class, result *admission.Result) bool {
 				fault.Path.Under(operation.Patch.Path) && !fault.Path.Under(operation.Patch.Path.Dot("definitions.*.jsonPatches.*"))
 		}
 	}
-	// A placeholder for a whole list of classes or variables hides what the class has.
-	if slices.ContainsFunc(result.StandIns, func(s admission.StandIn) bool { return len(s.Path) <= 3 && s.Path.Under(specPath) }) {
-		class.Obstacle = "a placeholder stands for a whole section of it"
+	if class.Hazy {
+		class.Obstacle = "a placeholder hides its parts, its selectors or its variables' schemas"
 		return false
 	}
 	if usable {
@@ -161,6 +163,14 @@ func (a *Analysis) served(slot *model.Slot, object *workspace.Object) (topology.
 		} else if !fault.IsMissing() || !a.IsLeftToPatch(object, fault.Path) {
 			template.Unknown = append(template.Unknown, fault.Path)
 		}
+	}
+	for _, standIn := range result.StandIns {
+		if !standIn.Section || !standIn.Path.Overlaps(specPath) {
+			continue
+		} else if object.APIVersion != slot.APIVersion || len(standIn.Path) <= len(model.KeptByPatching[0]) {
+			return template, errors.New("a placeholder stands for a whole section of it")
+		}
+		template.Unknown = append(template.Unknown, standIn.Path)
 	}
 	var err error
 	template.Value, err = result.Served(a.ctx, version)

@@ -45,7 +45,7 @@ func (a *Analysis) obstacle(s *Simulation) error {
 		return ErrNoTopology
 	case s.Admission == nil || s.Admission.Hub == nil || len(s.Admission.Faults) > 0:
 		return errors.New("a management cluster would refuse it")
-	case a.IsFragment(s.Cluster) || s.Cluster.Document.Incomplete:
+	case a.IsFragment(s.Cluster) || s.Cluster.Document.Incomplete || slices.ContainsFunc(s.Admission.StandIns, hidesTopology):
 		return errors.New("it is only part of a Cluster")
 	case s.Class == nil && len(model.ClassOf(a.Snapshot, s.Cluster).Candidates) > 0:
 		return fmt.Errorf("the workspace has several different ClusterClasses named %q, in %s; leave out all but one", name, text.List(fileNames(model.ClassOf(a.Snapshot, s.Cluster).Candidates), 4))
@@ -62,6 +62,10 @@ func (a *Analysis) obstacle(s *Simulation) error {
 		}
 	}
 	return nil
+}
+
+func hidesTopology(s admission.StandIn) bool {
+	return s.Section && (len(s.Path) == 1 || s.Path.Under(manifest.P("spec.topology")) && !model.IsVariableValue(s.Path) && !slices.Contains(s.Path, "metadata"))
 }
 
 func fileNames(objects []*workspace.Object) (names []string) {

@@ -11,6 +11,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/gotemplate"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/placeholder"
 )
 
 // EventKind is what went wrong, or may have, while a patch was applied.
@@ -126,6 +127,8 @@ func strayOutput(source string, value any) string {
 
 func (g *generation) valueOf(operation *model.Operation, d *data) outcome {
 	switch {
+	case placeholder.IsUnknown(operation.Op + operation.Variable):
+		return outcome{uncertain: true}
 	case operation.Op == "remove":
 		return outcome{}
 	case operation.Template != "":

@@ -84,6 +84,9 @@ func (p *patcher) applyPatch(patch *model.Patch, operations []*model.Operation) 
 }
 
 func (p *patcher) applyOperation(operation *model.Operation) {
+	if placeholder.IsUnknown(operation.Pointer) {
+		p.object.forget(operation.Target[:max(0, slices.IndexFunc(operation.Target, placeholder.IsUnknown))])
+	}
 	result := p.valueOf(operation, p.object.data)
 	if result.event != nil {
 		p.report(*result.event, operation.Patch, operation)

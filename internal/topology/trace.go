@@ -67,9 +67,9 @@ func index(segment string) int {
 
 func (t *Trace) forget(path manifest.Path) { t.Unknown = append(t.Unknown, path) }
 
-// mayHold reports whether something unseen may have put a value at path.
+// mayHold reports whether something unseen may have put a value at path, or below it.
 func (t *Trace) mayHold(path manifest.Path) bool {
-	return t.External || slices.ContainsFunc(t.Unknown, path.Under)
+	return t.External || slices.ContainsFunc(t.Unknown, path.Overlaps)
 }
 
 // apply does one JSON patch operation in place, as evanphx/json-patch would on the encoded template, and records it.
