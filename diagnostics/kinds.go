@@ -114,7 +114,7 @@ func explainVersion(at place, kind *schema.Kind, written string) *issue {
 }
 
 func explainGroup(at place, kind *schema.Kind, group, version string) *issue {
-	i := newIssue(finding.Error, unknownKind, at, "%s belongs to the group %s, not %s", kind.Name, kind.Group, group)
+	i := newIssue(finding.Error, unknownKind, at, "%s belongs to the group %s, not %q", kind.Name, kind.Group, group)
 	if at.path.Last() == "apiGroup" {
 		return i.changeTo(kind.Group)
 	}

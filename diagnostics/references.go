@@ -10,6 +10,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/schema"
 )
 
 const (
@@ -51,7 +52,7 @@ func (p *pass) reportIncomplete(ref model.Ref) bool {
 }
 
 func (p *pass) checkReference(ref model.Ref) *issue {
-	if workspace.IsClusterAPIGroup(ref.Group) && !ref.NamePath.Equal(ref.Path) {
+	if (workspace.IsClusterAPIGroup(ref.Group) || p.missesGroup(ref)) && !ref.NamePath.Equal(ref.Path) {
 		if i := p.checkReferencedType(ref); i != nil {
 			return i
 		}
@@ -83,6 +84,14 @@ func (p *pass) checkReference(ref model.Ref) *issue {
 		p.adviseSameName(i, ref)
 	}
 	return i
+}
+
+// missesGroup reports whether a reference names a known kind, with its group left out or misspelled.
+func (p *pass) missesGroup(ref model.Ref) bool {
+	const mostTypos = 3
+	return ref.Group+ref.APIVersion != "" && slices.ContainsFunc(p.Catalog().Kinds(), func(kind *schema.Kind) bool {
+		return kind.Name == ref.Kind && workspace.IsClusterAPIGroup(kind.Group) && (ref.Group == "" || text.Distance(ref.Group, kind.Group) <= mostTypos)
+	})
 }
 
 // checkReferencedType finds a group, a version or a kind that no cluster serves.

@@ -98,6 +98,9 @@ func (p *pass) inAuthorsWords(fault admission.Fault) string {
 	if fault.Value == "v" { // the webhook has put a v before nothing
 		return "must be set to a Kubernetes version, such as v1.34.1"
 	}
+	if strings.Contains(detail, "strconv.Parse") {
+		return "must be a whole number, in quotes"
+	}
 	if strings.HasSuffix(detail, "must be a valid semantic version") {
 		return "must be a full version, such as v1.34.1"
 	}

@@ -22,8 +22,9 @@ func agrees(t *testing.T, snapshot *workspace.Snapshot) (patched, failed int) {
 	a := analysis.New(t.Context(), snapshot)
 	for _, cluster := range snapshot.OfKind(workspace.CoreGroup, "Cluster") {
 		s := a.Simulate(cluster)
-		// Upstream has no notion of what is unknown.
-		if s.Err != nil || len(s.Admission.StandIns) > 0 || len(a.Admit(s.Class.Object).Faults) > 0 ||
+		// Upstream has no notion of what is unknown, and no limits.
+		if s.Err != nil || slices.ContainsFunc(s.Events, func(e topology.Event) bool { return e.Kind == topology.PastLimit }) ||
+			len(s.Admission.StandIns) > 0 || len(a.Admit(s.Class.Object).Faults) > 0 ||
 			slices.ContainsFunc(s.Objects, func(o *topology.Object) bool { return o.Empty || o.External }) {
 			continue
 		}
