@@ -154,7 +154,7 @@ func (c *checker) dependents() (objects []*workspace.Object) {
 	}
 	for _, class := range c.OfKind(workspace.CoreGroup, "ClusterClass") {
 		if !c.reported[class.File] {
-			if !slices.ContainsFunc(model.Refs(class.Object), func(ref model.Ref) bool {
+			if !slices.ContainsFunc(c.Refs(class), func(ref model.Ref) bool {
 				template := c.Resolve(class.File, ref.Target).Object
 				return template != nil && c.reported[template.File]
 			}) {

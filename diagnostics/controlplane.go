@@ -29,7 +29,7 @@ func checkControlPlane(p *pass) {
 	if role, isTemplate := model.RoleOf(p.Group(), p.Kind); role == model.ControlPlane && isTemplate {
 		p.checkTemplateVersion()
 		for _, class := range p.OfKind(workspace.CoreGroup, "ClusterClass") {
-			if slices.ContainsFunc(model.Refs(class.Object), func(ref model.Ref) bool {
+			if slices.ContainsFunc(p.Refs(class), func(ref model.Ref) bool {
 				return ref.Role == model.ControlPlane && p.Resolve(class.File, ref.Target).Object == p.Object
 			}) {
 				p.checkTemplateAgainst(p.Class(class))

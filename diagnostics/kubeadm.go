@@ -97,7 +97,7 @@ func (p *pass) bootstrapsPool() bool {
 }
 
 func (c *checker) refersTo(from, to *workspace.Object) bool {
-	return slices.ContainsFunc(model.Refs(from.Object), func(ref model.Ref) bool { return ref.Kind == to.Kind && c.Resolve(from.File, ref.Target).Object == to })
+	return slices.ContainsFunc(c.Refs(from), func(ref model.Ref) bool { return ref.Kind == to.Kind && c.Resolve(from.File, ref.Target).Object == to })
 }
 
 func (p *pass) checkWorkerSections(spec manifest.Path) {

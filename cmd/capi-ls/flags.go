@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -61,14 +60,6 @@ func (f *workspaceFlags) load(cmd *cobra.Command, paths []string) ([]*workspace.
 		err = errors.Join(err, w.Config.Err())
 	}
 	return workspaces, err
-}
-
-// tradeMemoryForTime lets a command that soon exits collect garbage rarely, until it nears the memory that 10,000 Clusters may take.
-func tradeMemoryForTime() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(500)
-		debug.SetMemoryLimit(400 << 20)
-	}
 }
 
 // choice is a flag with a fixed set of values, which the shell completes.

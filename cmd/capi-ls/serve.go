@@ -19,6 +19,7 @@ func newServeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			easeIndexing()
 			err = server.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), server.Options{
 				CRDs: options.CRDs, Variables: options.Variables, Environment: options.Environment, Version: ownVersion(),
 			})

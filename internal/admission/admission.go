@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -113,10 +114,14 @@ func (r *run) create() *Result {
 	}
 	runWebhooks := r.Hub != nil && !r.Partial
 	cluster, isCluster := r.Hub.(*clusterv1.Cluster)
-	if runWebhooks && r.kind.mutates && (r.Class == nil || !r.Class.defaultPlainly(cluster, r.Value)) {
+	mutated := runWebhooks && r.kind.mutates
+	if mutated && (r.Class == nil || !r.Class.defaultPlainly(cluster, r.Value)) {
+		before := r.Hub.DeepCopyObject()
 		webhookFaults = r.callWebhook(func(ctx context.Context) error { return r.kind.mutate(ctx, r.client, r.Hub) })
+		// A webhook that changes nothing sends no patch, so not even the zero values of Go's types are filled in.
+		mutated = r.Typed != nil || !reflect.DeepEqual(before, runtime.Object(r.Hub))
 	}
-	validated, schemaFaults := r.validate(runWebhooks && r.kind.mutates && undecodable == nil)
+	validated, schemaFaults := r.validate(mutated && undecodable == nil)
 	faults = r.certain(validated, slices.Concat(faults, schemaFaults, undecodable))
 	if !r.Partial && !slices.ContainsFunc(faults, Fault.blocksRules) {
 		faults = append(faults, r.certain(validated, faultsOf(Rule, validated, r.Version.ValidateRules(r.ctx, validated, nil)))...)

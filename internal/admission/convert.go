@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"reflect"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -151,12 +150,8 @@ func only(value any, path manifest.Path) any {
 	return value
 }
 
-// mutated returns the object as schema validation sees it after a mutating webhook has turned before into after.
+// mutated returns the object as schema validation sees it after a mutating webhook has changed it.
 func (k *kind) mutated(ctx context.Context, version *schema.Version, written map[string]any, after client.Object) map[string]any {
-	// A webhook that changes nothing sends no patch, so not even the zero values of Go's types are filled in.
-	if before, err := k.decode(ctx, version.Name, written); err != nil || reflect.DeepEqual(before, after) {
-		return written
-	}
 	value, err := k.encode(ctx, version, after)
 	if err != nil {
 		return written

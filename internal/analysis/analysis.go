@@ -21,6 +21,7 @@ type Analysis struct {
 	ctx      context.Context
 	admitted Memo[*workspace.Object, *admission.Result]
 	written  Memo[*workspace.Object, *model.Class]
+	refs     Memo[*workspace.Object, []model.Ref]
 	classes  Memo[*workspace.Object, *Class]
 	users    func() map[*workspace.Object][]*workspace.Object
 	workers  func() map[*workspace.Object][]*workspace.Object
@@ -47,6 +48,11 @@ func (m *Memo[K, V]) Get(key K, compute func() V) V {
 		entry, _ = m.entries.LoadOrStore(key, sync.OnceValue(compute))
 	}
 	return entry.(func() V)()
+}
+
+// Refs returns the references of an object that many others are held against. The caller must not change them.
+func (a *Analysis) Refs(object *workspace.Object) []model.Ref {
+	return a.refs.Get(object, func() []model.Ref { return model.Refs(object.Object) })
 }
 
 // Request returns an object as it would be sent to the cluster. Its Version is nil if the object has no usable schema.

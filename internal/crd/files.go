@@ -27,7 +27,7 @@ type Stream struct{ Origin, Text string }
 
 // NewStream reads a source to its end, or to MaxSize. Line ends and encodings are made uniform.
 func NewStream(origin string, source io.Reader) (Stream, error) {
-	data, err := io.ReadAll(io.LimitReader(source, MaxSize+1))
+	data, err := text.ReadAll(source, MaxSize+1)
 	if err == nil && len(data) > MaxSize {
 		err = ErrTooLarge
 	}

@@ -50,12 +50,12 @@ func withoutDescriptions(block string) string {
 // replaceEntries offers the value of each entry whose line starts with key: the rest of that line, and the deeper lines below.
 // An empty replacement drops the entry.
 func replaceEntries(document, key string, replace func(sameLine, below string) (string, bool)) string {
-	var out strings.Builder
+	var parts []string
 	done := 0
 	for at := 0; ; {
 		found := strings.Index(document[at:], key)
 		if found < 0 {
-			return out.String() + document[done:]
+			return strings.Join(append(parts, document[done:]), "")
 		}
 		start := at + found
 		at = start + len(key)
@@ -71,8 +71,7 @@ func replaceEntries(document, key string, replace func(sameLine, below string) (
 			} else if replacement == "" {
 				at = start - len(indent)
 			}
-			out.WriteString(document[done:at])
-			out.WriteString(replacement)
+			parts = append(parts, document[done:at], replacement)
 			done = len(document) - len(rest) + len(below)
 			at = done
 		}

@@ -11,18 +11,25 @@ var VariablePlaces = []string{
 	"spec.topology." + deployments + ".variables.overrides", "spec.topology." + pools + ".variables.overrides",
 }
 
+var entryPatterns = func() (patterns []manifest.Path) {
+	for _, place := range VariablePlaces {
+		patterns = append(patterns, manifest.P(place+".*"))
+	}
+	return patterns
+}()
+
 // VariableEntries returns the path of each name and value pair in a Cluster, overrides included.
 func VariableEntries(cluster map[string]any) (entries []manifest.Path) {
-	for _, place := range VariablePlaces {
-		entries = append(entries, manifest.Expand(cluster, manifest.P(place+".*"))...)
+	for _, pattern := range entryPatterns {
+		entries = append(entries, manifest.Expand(cluster, pattern)...)
 	}
 	return entries
 }
 
 // VariableEntry returns the name and value pair of a Cluster that a path lies in, or nil.
 func VariableEntry(path manifest.Path) manifest.Path {
-	for _, place := range VariablePlaces {
-		if entry := manifest.P(place + ".*"); path.Under(entry) {
+	for _, entry := range entryPatterns {
+		if path.Under(entry) {
 			return path[:len(entry)]
 		}
 	}

@@ -76,6 +76,9 @@ func Expand(source string, values Values) Expansion {
 			at++
 			continue
 		}
+		if uses == nil {
+			out.Grow(len(source) + len(source)/8)
+		}
 		out.WriteString(source[done:at])
 		use.Expanded = text.Span{Start: out.Len(), End: out.Len() + len(replacement)}
 		out.WriteString(replacement)

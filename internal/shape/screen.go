@@ -116,6 +116,32 @@ func (c *screen) passes(value any) bool {
 	return kind == "boolean"
 }
 
+// narrowed returns the schema less the properties that pass in all of some values, which is far less for the library to build.
+func (c *screen) narrowed(values []any) *Schema {
+	narrow := *c.schema
+	if narrow.AdditionalProperties != nil {
+		return &narrow
+	}
+	var items []any
+	failing := map[string][]any{}
+	for _, value := range values {
+		items = append(items, manifest.List(value, nil)...)
+		for key, child := range manifest.Map(value, nil) {
+			if field := c.child(key); field != nil && !field.passes(child) {
+				failing[key] = append(failing[key], child)
+			}
+		}
+	}
+	if narrow.Items != nil {
+		narrow.Items = c.element().narrowed(items)
+	}
+	narrow.Properties = make(Properties, len(failing))
+	for key, children := range failing {
+		narrow.Properties[key] = *c.child(key).narrowed(children)
+	}
+	return &narrow
+}
+
 // doubtful counts the innermost values that do not pass.
 func (c *screen) doubtful(value any) (count int) {
 	for _, item := range manifest.List(value, nil) {

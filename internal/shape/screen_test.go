@@ -2,16 +2,26 @@ package shape_test
 
 import (
 	"reflect"
+	"slices"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/capi-ls/capi-ls/internal/fixture"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/shape"
 )
 
-func TestScreenPassesOnlyWhatTheLibraryDoes(t *testing.T) {
+func texts(errs field.ErrorList) (all []string) {
+	for _, err := range errs {
+		all = append(all, err.Error())
+	}
+	return slices.Sorted(slices.Values(all))
+}
+
+func TestScreeningChangesNoVerdict(t *testing.T) {
 	var passed, handedOn int
 	for _, kind := range fixture.Load(t, t.TempDir()).Catalog().Kinds() {
 		for _, version := range kind.Versions {
@@ -23,10 +33,13 @@ func TestScreenPassesOnlyWhatTheLibraryDoes(t *testing.T) {
 				if unknown := shape.Decode(spec, decoded); validator.IsSettled(value) && (len(unknown) > 0 || !reflect.DeepEqual(value, decoded)) {
 					t.Fatalf("%s %s: taken as settled, but decoding changes %s", kind.Name, version.Name, manifest.JSON(value))
 				}
-				if !shape.PassesScreen(validator, decoded) {
+				if shape.PassesScreen(validator, decoded) {
+					passed++
+				} else {
 					handedOn++
-				} else if passed++; len(shape.ValidateFully(validator, decoded)) > 0 {
-					t.Fatalf("%s %s: passed, but the library says %v", kind.Name, version.Name, shape.ValidateFully(validator, decoded))
+				}
+				if diff := cmp.Diff(texts(shape.ValidateFully(validator, decoded)), texts(validator.Validate(decoded))); diff != "" {
+					t.Fatalf("%s %s (-library +ours):\n%s", kind.Name, version.Name, diff)
 				}
 			}
 		}

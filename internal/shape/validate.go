@@ -37,10 +37,9 @@ func Decode(root *Schema, value any) []string {
 
 // Validator checks values against one schema, with the API server's own code. It is safe for concurrent use.
 type Validator struct {
-	root    *Schema
-	openAPI func() *spec.Schema
-	rules   func() []ruleSite
-	screen  func() *screen
+	root   *Schema
+	rules  func() []ruleSite
+	screen func() *screen
 }
 
 // ruleSite is a topmost place with CEL rules. Compiling is slow, so it waits until a value is there.
@@ -52,15 +51,7 @@ type ruleSite struct {
 
 // NewValidator returns a validator that compiles root on first use.
 func NewValidator(root *Schema) *Validator {
-	return &Validator{
-		root: root, screen: lazyScreen(root),
-		openAPI: sync.OnceValue(func() *spec.Schema {
-			converted := root.ToKubeOpenAPI()
-			adaptToAPIServer(converted)
-			return converted
-		}),
-		rules: sync.OnceValue(func() []ruleSite { return findRules(root, nil) }),
-	}
+	return &Validator{root: root, screen: lazyScreen(root), rules: sync.OnceValue(func() []ruleSite { return findRules(root, nil) })}
 }
 
 // adaptToAPIServer makes the two changes that the API server makes to a CRD's schema.
@@ -107,11 +98,13 @@ func (v *Validator) Validate(value any) field.ErrorList {
 	if v.screen().passes(value) {
 		return nil
 	}
-	return v.validateFully(value)
+	return v.validateWith(v.screen().narrowed([]any{value}), value)
 }
 
-func (v *Validator) validateFully(value any) field.ErrorList {
-	errs := validation.ValidateCustomResource(nil, value, openAPIValidator{v.openAPI()})
+func (v *Validator) validateWith(openAPI *Schema, value any) field.ErrorList {
+	converted := openAPI.ToKubeOpenAPI()
+	adaptToAPIServer(converted)
+	errs := validation.ValidateCustomResource(nil, value, openAPIValidator{converted})
 	if fields, ok := value.(map[string]any); ok {
 		errs = append(errs, listtype.ValidateListSetsAndMaps(nil, v.root, fields)...)
 	}
@@ -119,7 +112,7 @@ func (v *Validator) validateFully(value any) field.ErrorList {
 }
 
 func findRules(s *Schema, pattern manifest.Path) []ruleSite {
-	if s == nil {
+	if s == nil || !hasRules(*s) {
 		return nil
 	}
 	if len(s.XValidations) > 0 {
@@ -135,6 +128,16 @@ func findRules(s *Schema, pattern manifest.Path) []ruleSite {
 		sites = append(sites, findRules(&property, pattern.Child(name))...)
 	}
 	return sites
+}
+
+func hasRules(s Schema) bool {
+	for _, property := range s.Properties {
+		if hasRules(property) {
+			return true
+		}
+	}
+	return len(s.XValidations) > 0 || s.Items != nil && hasRules(*s.Items) ||
+		s.AdditionalProperties != nil && s.AdditionalProperties.Structural != nil && hasRules(*s.AdditionalProperties.Structural)
 }
 
 // compiledRules is keyed by a hash of the schema, since kubeadm's few rules recur in many places and kinds.

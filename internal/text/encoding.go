@@ -3,6 +3,9 @@ package text
 import (
 	"bytes"
 	"errors"
+	"io"
+	"io/fs"
+	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -14,8 +17,20 @@ const BOM = "\uFEFF"
 
 // Decode turns a file's bytes into text, with the decoder that kubectl uses.
 func Decode(data []byte) (string, error) {
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return string(decoded), err
+	decoded, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	return strings.ToValidUTF8(decoded, "\uFFFD"), err
+}
+
+// ReadAll reads a source to its end, or to a limit. A file's size saves growing the buffer.
+func ReadAll(source io.Reader, limit int64) ([]byte, error) {
+	var data bytes.Buffer
+	if file, ok := source.(fs.File); ok {
+		if info, err := file.Stat(); err == nil {
+			data.Grow(int(min(info.Size(), limit)) + bytes.MinRead)
+		}
+	}
+	_, err := data.ReadFrom(io.LimitReader(source, limit))
+	return data.Bytes(), err
 }
 
 // EncodeLike returns content in the encoding of original. It refuses when original would not survive the round trip.

@@ -1,6 +1,6 @@
 // Package text holds byte spans, edits, and the conversion of offsets to lines and columns.
 //
-// It does no I/O and knows nothing of YAML.
+// It opens no file and knows nothing of YAML.
 package text
 
 import (

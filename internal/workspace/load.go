@@ -209,7 +209,7 @@ func readText(path string, source io.Reader) (string, error) {
 		defer func() { _ = file.Close() }()
 		source = file
 	}
-	data, err := io.ReadAll(io.LimitReader(source, 2*manifest.MaxFileSize+8)) // UTF-16 halves when decoded
+	data, err := text.ReadAll(source, 2*manifest.MaxFileSize+8) // UTF-16 halves when decoded
 	if err != nil {
 		return "", err
 	}
