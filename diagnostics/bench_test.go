@@ -1,23 +1,30 @@
 package diagnostics_test
 
 import (
+	"cmp"
+	"flag"
 	"path/filepath"
 	"runtime"
 	"testing"
 
 	"github.com/capi-ls/capi-ls/diagnostics"
+	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/fixture"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
+var fleet = flag.String("fleet", "", "a folder of classes, Clusters and CRDs for BenchmarkCluster")
+
 // BenchmarkCluster admits, simulates and checks a fleet on one core, and reports the cost of each Cluster.
 func BenchmarkCluster(b *testing.B) {
-	const clusters = 200
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	snapshot := fixture.Load(b, fixture.Dir(b, fixture.Fleet(b, clusters))).Snapshot
+	snapshot := fixture.Load(b, cmp.Or(*fleet, fixture.Dir(b, fixture.Fleet(b, 1000)))).Snapshot
+	clusters := len(snapshot.OfKind(workspace.CoreGroup, "Cluster"))
 	for b.Loop() {
-		if findings := check(b, snapshot, nil); findings != nil {
-			b.Fatal(findings[0].Message)
+		for _, f := range check(b, snapshot, nil) {
+			if f.Severity == finding.Error {
+				b.Fatal(f.Message) // a refused Cluster is not simulated
+			}
 		}
 	}
 	b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N*clusters), "ms/cluster")

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/capi-ls/capi-ls/internal/admission"
+	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
@@ -72,6 +73,7 @@ func webhookRule(kind string, fault admission.Fault) string {
 func (p *pass) explainWebhook(fault admission.Fault) {
 	switch rule := webhookRule(p.Kind, fault); {
 	case p.Is("ClusterClass") && (rule == patchSelector || rule == variableSchema || fault.Path.Last() == "variable") && p.class().Hazy:
+	case rule == patchSelector && slices.ContainsFunc(p.class().Slots, p.isMistyped): // mending the reference may mend the selector
 	case p.Is("Cluster") && (model.VariableEntry(fault.Path) != nil || fault.Path.Equal(manifest.P("spec.topology.variables"))):
 		p.explainVariable(fault)
 	case fault.Path.Last() == "class" && strings.Contains(fault.Detail, "does not exist in ClusterClass"):
@@ -110,6 +112,8 @@ func (p *pass) inAuthorsWords(fault admission.Fault) string {
 func (p *pass) adviseWebhook(i *issue, fault admission.Fault) {
 	written := manifest.String(p.Value, fault.Path)
 	switch {
+	case i.rule == invalidReference:
+		i.yields = true // to the check of the reference, which has a fix
 	case i.rule == patchSelector:
 		p.adviseSelector(i)
 	case i.rule == invalidPatch && fault.Path.Last() == "variable":
@@ -126,6 +130,15 @@ func (p *pass) adviseWebhook(i *issue, fault admission.Fault) {
 		i.message = "a MachinePool shares the Machine's spec, but refuses taints; set them in its bootstrap config or its provider's pool"
 		i.remove(unsafe, fault.Path)
 	}
+}
+
+// isMistyped reports whether a class's reference has an error of its own in its apiVersion or its kind.
+func (p *pass) isMistyped(slot *model.Slot) bool {
+	if slot.APIVersion == "" || !strings.HasSuffix(slot.Kind, "Template") {
+		return true
+	}
+	i := p.checkReference(slot.Ref)
+	return i != nil && i.severity == finding.Error
 }
 
 // adviseSelector says which part of a selector keeps it from matching.

@@ -173,6 +173,7 @@ func (r *run) validate(mutated bool) (map[string]any, []Fault) {
 		if fault.Path.Equal(manifest.P("spec.replicas")) && !manifest.Has(r.Value, fault.Path) && hasNegativeMinimum(r.Value) {
 			faults[i].Path = autoscalerMinimum
 		}
+		faults[i] = r.asMissing(faults[i])
 	}
 	return value, faults
 }

@@ -3,6 +3,7 @@ package admission
 import (
 	"encoding/json"
 	"errors"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/shape"
 )
 
 func (r *run) webhookFaults(err error) []Fault {
@@ -28,9 +30,20 @@ func (r *run) webhookFaults(err error) []Fault {
 		if value, _ := manifest.Get(hub, fault.Hub); !manifest.Has(r.Value, fault.Path) && manifest.HoldsUnknown(value) && model.IsVariableValue(fault.Hub) {
 			continue // a default from the class, with a placeholder in it
 		}
-		faults = append(faults, fault)
+		faults = append(faults, r.asMissing(fault))
 	}
 	return faults
+}
+
+var refusesZero = regexp.MustCompile(`^(template \w+ must be (defined|of form)|(classRef.name )?cannot be empty)|should be at least 1 chars long$`)
+
+// asMissing turns a complaint about the zero value that Go's types gave a field into one about the field that the author left out.
+func (r *run) asMissing(f Fault) Fault {
+	present := manifest.Present(r.Value, f.Path)
+	if len(present) == len(f.Path) || !refusesZero.MatchString(f.Detail) {
+		return f
+	}
+	return Fault{Stage: Schema, Type: field.ErrorTypeRequired, Path: f.Path[:len(present)+1]}
 }
 
 func causes(err error) []metav1.StatusCause {
@@ -76,6 +89,8 @@ func splitMessage(errorType field.ErrorType, message string) (value any, detail 
 // misnamed lists the paths that upstream's errors get wrong.
 var misnamed = []struct{ kind, given, meant string }{
 	{"KubeadmControlPlane", "dns", "spec.kubeadmConfigSpec.clusterConfiguration.dns"},
+	{"KubeadmControlPlane", "spec.machineTemplate.infrastructure", "spec.machineTemplate.spec.infrastructureRef"},
+	{"Cluster", "spec.topology.class", "spec.topology.classRef.name"},
 	{"ClusterClass", "spec.kubernetesVersion", "spec.kubernetesVersions"},
 	{"MachinePool", "spec.taints", "spec.template.spec.taints"},
 	{"MachineDeployment", "spec.taints", "spec.template.spec.taints"},
@@ -89,6 +104,9 @@ func (r *run) repair(f *Fault, hub map[string]any) {
 		if given := manifest.P(row.given); row.kind == kind && f.Path.Under(given) {
 			f.Path = manifest.P(row.meant).Child(f.Path[len(given):]...)
 		}
+	}
+	if kind == "ClusterClass" && f.Path.Parent().Last() == "ref" {
+		f.Path, _ = model.ToV1Beta2(kind, f.Path)
 	}
 	if f.Path.Last() == "enable" {
 		f.Path = f.Path.Parent().Child("enabled")
@@ -140,6 +158,9 @@ func (r *run) authorPath(path manifest.Path, hub map[string]any) manifest.Path {
 	old, move := model.ToV1Beta1(r.Version.Kind.Name, path)
 	if move != nil && move.Change == model.ToArgs && len(path) > len(move.New) {
 		return old[:len(move.Old)].Child(manifest.String(hub, path[:len(move.New)+1].Child("name")))
+	}
+	if old.Last() == "apiGroup" && shape.At(r.Version.Schema(), old) == nil {
+		return old.Parent().Child("apiVersion")
 	}
 	return old
 }
