@@ -18,6 +18,7 @@ archives:
   - LICENSE
   - README*
   - docs/*.md
+  - docs/images/*
   - src: bin/THIRD_PARTY_NOTICES.txt
     strip_parent: true
 

@@ -34,5 +34,4 @@ fuzz: $(PACK)
 demo: build
 	bin/capi-ls check examples; test $$? -eq 1
 
-include internal/conformance/conformance.mk packaging/packaging.mk
--include editors/editors.mk
+include internal/conformance/conformance.mk packaging/packaging.mk editors/editors.mk

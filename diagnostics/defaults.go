@@ -1,6 +1,7 @@
 package diagnostics
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,14 +16,21 @@ import (
 // those that are gone when the files are checked again with every default unknown.
 func (c *checker) softenDefaults(all []located) []located {
 	eligible := func(l located) bool { return l.Severity == finding.Error && !slices.Contains(updateRules, l.Rule) }
-	if !slices.ContainsFunc(all, eligible) || c.WithoutDefaults() == c.Snapshot {
+	sources := map[*workspace.File]bool{}
+	for _, l := range all {
+		if eligible(l) {
+			c.addSources(sources, l)
+		}
+	}
+	distrusted := c.WithoutDefaultsIn(slices.Collect(maps.Keys(sources)))
+	if distrusted == c.Snapshot {
 		return all
 	}
 	type spot struct {
 		path  string
 		start int
 	}
-	again := newChecker(c.Context(), c.WithoutDefaults(), nil, Options{})
+	again := newChecker(c.Context(), distrusted, nil, Options{})
 	var issues []*issue
 	var objects []*workspace.Object
 	queued := map[*workspace.Object]bool{}
@@ -53,6 +61,20 @@ func (c *checker) softenDefaults(all []located) []located {
 		}
 	}
 	return all
+}
+
+// addSources notes the files that a finding can depend on: its own, and those of the objects that its objects lead to.
+func (c *checker) addSources(files map[*workspace.File]bool, l located) {
+	files[l.File] = true
+	queue := append([]*workspace.Object{l.issue.at.object}, l.issue.clusters...)
+	for seen := map[*workspace.Object]bool{nil: true}; len(queue) > 0; queue = queue[1:] {
+		if object := queue[0]; !seen[object] {
+			seen[object], files[object.File] = true, true
+			for _, ref := range c.Refs(object) {
+				queue = append(queue, c.Resolve(object.File, ref.Target).Object)
+			}
+		}
+	}
 }
 
 // twinOf returns the object that is written at the same place in the checker's own snapshot, or nil.

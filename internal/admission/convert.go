@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -38,11 +39,30 @@ func (k *kind) decode(ctx context.Context, version string, value map[string]any)
 	if err := recode(value, old); err != nil {
 		return nil, err
 	}
+	if !holdsEmpty(value) {
+		return hub, s.toHub(ctx, old, hub)
+	}
 	converted := k.newHub()
 	if err := s.toHub(ctx, old, converted); err != nil {
 		return nil, err
 	}
 	return hub, recode(converted, hub) // on its way to the next webhook, an empty list becomes an absent one
+}
+
+// holdsEmpty reports whether a value has an empty list in it, or an empty mapping where conversion makes a list.
+func holdsEmpty(value any) bool {
+	switch value := value.(type) {
+	case []any:
+		return len(value) == 0 || slices.ContainsFunc(value, holdsEmpty)
+	case map[string]any:
+		for _, child := range value {
+			if holdsEmpty(child) {
+				return true
+			}
+		}
+		return len(value) == 0
+	}
+	return false
 }
 
 // recode goes through JSON, as a webhook does. apimachinery's reflective converter takes longer to warm up than a whole check may.

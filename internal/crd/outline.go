@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"sigs.k8s.io/yaml"
+	"github.com/capi-ls/capi-ls/internal/manifest"
 )
 
 // A provider's CRDs are megabytes of YAML, of which a check needs one version of a few kinds.
@@ -27,7 +27,10 @@ func cutSchemas(document string) (outline string, blocks []string) {
 func withoutStatus(block string) string {
 	lines := strings.TrimLeft(block, "\r\n")
 	top := lines[:len(lines)-len(strings.TrimLeft(lines, " "))]
-	_, properties, _ := strings.Cut("\n"+block, "\n"+top+"properties:")
+	properties, first := strings.CutPrefix(block, top+"properties:")
+	if !first {
+		_, properties, _ = strings.Cut(block, "\n"+top+"properties:")
+	}
 	_, properties, _ = strings.Cut(properties, "\n")
 	indent := properties[:len(properties)-len(strings.TrimLeft(properties, " "))]
 	_, status, found := strings.Cut(deeperLines(properties, indent), "\n"+indent+"status:")
@@ -99,8 +102,8 @@ func schemaLoader(inOutline []byte, blocks []string) func(bool) ([]byte, error) 
 			return inOutline, nil
 		}
 		if descriptions {
-			return yaml.YAMLToJSON([]byte(blocks[index]))
+			return manifest.ToJSON(blocks[index])
 		}
-		return yaml.YAMLToJSON([]byte(withoutDescriptions(withoutStatus(blocks[index]))))
+		return manifest.ToJSON(withoutDescriptions(withoutStatus(blocks[index])))
 	}
 }

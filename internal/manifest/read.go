@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -227,6 +229,21 @@ func ParseValue(source string) (any, error) {
 		return plainValue(source)
 	}
 	return parseWithLibrary(source)
+}
+
+// ToJSON converts one YAML document as Parse reads it, but with no placeholders. It makes fewer copies than sigs.k8s.io/yaml.
+func ToJSON(source string) ([]byte, error) {
+	document := &Document{File: Unparsed(source), body: source}
+	node, err := document.parse()
+	if err != nil {
+		return nil, err
+	}
+	reader := valueReader{document: document, budget: new(maxValues), cursor: cursor{text: source}}
+	value, ok := reader.read(node)
+	if !ok {
+		return nil, errors.New(document.File.Problems[len(document.File.Problems)-1].Message)
+	}
+	return json.Marshal(value)
 }
 
 // isPlainLine recognises text that can only be one unquoted scalar, as most rendered templates are.

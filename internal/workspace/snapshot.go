@@ -36,12 +36,7 @@ func NewSnapshot(settings Settings, texts map[string]string) *Snapshot {
 func (s *Snapshot) derive(files map[string]*File) *Snapshot {
 	next := &Snapshot{Settings: s.Settings, files: files}
 	next.index = sync.OnceValue(next.buildIndex)
-	next.withoutDefaults = sync.OnceValue(func() *Snapshot {
-		if distrusted := parallel.Map(next.Files(), func(f *File) *File { return f.withoutDefaults() }); !slices.Equal(distrusted, next.Files()) {
-			return next.withFiles(distrusted)
-		}
-		return next
-	})
+	next.withoutDefaults = sync.OnceValue(func() *Snapshot { return next.WithoutDefaultsIn(next.Files()) })
 	return next
 }
 
@@ -92,6 +87,14 @@ func (s *Snapshot) WithVariables(variables map[string]string) *Snapshot {
 
 // WithoutDefaults returns the snapshot with every defaulted placeholder unknown, or s itself if there is none.
 func (s *Snapshot) WithoutDefaults() *Snapshot { return s.withoutDefaults() }
+
+// WithoutDefaultsIn is WithoutDefaults for some files alone.
+func (s *Snapshot) WithoutDefaultsIn(files []*File) *Snapshot {
+	if distrusted := parallel.Map(files, func(f *File) *File { return f.withoutDefaults() }); !slices.Equal(distrusted, files) {
+		return s.withFiles(distrusted)
+	}
+	return s
+}
 
 // File returns the file at path, or nil.
 func (s *Snapshot) File(path string) *File { return s.files[path] }
