@@ -12,7 +12,7 @@ func collectorIsConfigured() bool { return os.Getenv("GOGC") != "" || os.Getenv(
 func tradeMemoryForTime() {
 	if !collectorIsConfigured() {
 		debug.SetGCPercent(500)
-		debug.SetMemoryLimit(400 << 20)
+		debug.SetMemoryLimit(430 << 20)
 	}
 }
 

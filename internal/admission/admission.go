@@ -116,7 +116,10 @@ func (r *run) create() *Result {
 	cluster, isCluster := r.Hub.(*clusterv1.Cluster)
 	mutated := runWebhooks && r.kind.mutates
 	if mutated && (r.Class == nil || !r.Class.defaultPlainly(cluster, r.Value)) {
-		before := r.Hub.DeepCopyObject()
+		before := runtime.Object(r.Typed)
+		if r.Typed == nil {
+			before = r.Hub.DeepCopyObject()
+		}
 		webhookFaults = r.callWebhook(func(ctx context.Context) error { return r.kind.mutate(ctx, r.client, r.Hub) })
 		// A webhook that changes nothing sends no patch, so not even the zero values of Go's types are filled in.
 		mutated = r.Typed != nil || !reflect.DeepEqual(before, runtime.Object(r.Hub))

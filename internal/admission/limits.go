@@ -16,7 +16,7 @@ const maxDoubtful = 3000
 
 // pastLimit returns the reason why upstream's code, which cannot be cancelled, must not be given the object.
 func (r *run) pastLimit() *Fault {
-	if r.doubtfulValues() > maxDoubtful {
+	if r.Typed == nil && r.doubtfulValues() > maxDoubtful {
 		return &Fault{Stage: Limit, Detail: fmt.Sprintf("more than %d of its values do not fit their schema", maxDoubtful)}
 	}
 	if r.kind == nil || r.Version.Kind.Name == "Cluster" {

@@ -44,6 +44,7 @@ type Blueprint struct {
 type Programs struct {
 	compiled sync.Map
 	stopped  atomic.Int32
+	slowTime atomic.Int64
 }
 
 // Compiled returns a template, or nil if it does not parse.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -54,8 +55,13 @@ type Event struct {
 // NoValue is what a Go template prints for a missing key.
 const NoValue = "<no value>"
 
-// maxStopped is how many of a class's templates may pass a limit before no more are run, which bounds the time for its file.
-const maxStopped = 2
+// These bound the time for a class's file. No more of its templates are run once two have passed a limit,
+// or once the slow runs, each within the limits, have added up.
+const (
+	maxStopped  = 2
+	slowRun     = 100 * time.Millisecond
+	maxSlowTime = 2 * time.Second
+)
 
 // outcome is a computed value. With an event of a kind that fails, there is none.
 type outcome struct {
@@ -76,8 +82,12 @@ func (p *Programs) render(source string, d *data, madeUp bool) outcome {
 		return outcome{uncertain: true}
 	}
 	result := outcome{uncertain: template.Unrepeatable || !madeUp && d.decidedByUnknown(template)}
-	stoppedBefore := template.Stopped()
+	stoppedBefore, start := template.Stopped(), time.Now()
 	output, err := template.Execute(d.forTemplates(template.Mutates))
+	if took := time.Since(start); took > slowRun && p.slowTime.Add(int64(took)) > int64(maxSlowTime) && err == nil {
+		p.stopped.Store(maxStopped)
+		return outcome{event: &Event{Kind: PastLimit, Detail: fmt.Sprint("the class's slow templates have together run for more than ", maxSlowTime)}, uncertain: true}
+	}
 	if errors.Is(err, gotemplate.ErrLimit) {
 		if !stoppedBefore {
 			p.stopped.Add(1)
