@@ -8,6 +8,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/capi-ls/capi-ls/diagnostics"
+	"github.com/capi-ls/capi-ls/internal/config"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/ide"
 	"github.com/capi-ls/capi-ls/internal/text"
@@ -71,7 +72,7 @@ func (c *client) inItsForm(action *protocol.CodeAction) protocol.CommandOrCodeAc
 }
 
 func quickFindings(ctx context.Context, snapshot *workspace.Snapshot, file *workspace.File) ([]finding.Finding, error) {
-	if isConfig(file.Path) || snapshot.Config.Excludes(file.Path) {
+	if config.IsPath(file.Path) || snapshot.Config.Excludes(file.Path) {
 		return nil, nil
 	}
 	report, err := check(ctx, snapshot, ide.Companions(snapshot, file), diagnostics.Options{Quick: true})
@@ -108,7 +109,7 @@ func (s *session) quickFixes(d *document, findings []finding.Finding, at text.Sp
 			offered.Command = d.command(offered.Title, addSchemasCommand, f.Provider)
 			fixes = append(fixes, offered)
 		}
-		if isConfig(d.file.Path) {
+		if config.IsPath(d.file.Path) {
 			continue
 		}
 		if fix, ok := diagnostics.IgnoreFix(f); ok && !slices.ContainsFunc(ignores, func(a *protocol.CodeAction) bool { return a.Title == fix.Title }) {

@@ -107,7 +107,7 @@ func (p *publisher) clearGone(v *view) {
 	p.mutex.Unlock()
 	for _, path := range paths {
 		isReported := func(a area) bool { return a.Config.Path == path || a.File(path) != nil && a.reports(a.File(path)) }
-		if !slices.ContainsFunc(v.areas, isReported) && (!isConfig(path) || v.buffers[path] == nil) {
+		if !slices.ContainsFunc(v.areas, isReported) && (!config.IsPath(path) || v.buffers[path] == nil) {
 			p.send(path, shown{uri: p.get(path).uri, buffer: v.buffers[path]})
 		}
 	}
@@ -122,7 +122,7 @@ func (p *publisher) publishConfigs(v *view) {
 		}
 	}
 	for path, b := range v.buffers {
-		if saved := configs[path]; isConfig(path) && (saved == nil || saved.Source.Text != b.text) {
+		if saved := configs[path]; config.IsPath(path) && (saved == nil || saved.Source.Text != b.text) {
 			configs[path] = config.Parse(path, b.text, rulebook.Summaries())
 		}
 	}

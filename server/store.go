@@ -49,7 +49,7 @@ func (s *store) view(state editorState) *view {
 		if v.owners[path] = owner; texts[owner] == nil {
 			texts[owner] = map[string]string{}
 		}
-		if !isConfig(path) && !s.areas[owner].Config.Excludes(path) {
+		if !config.IsPath(path) && !s.areas[owner].Config.Excludes(path) {
 			texts[owner][path] = b.text
 		}
 	}
@@ -66,8 +66,6 @@ func (s *store) view(state editorState) *view {
 	}
 	return v
 }
-
-func isConfig(path string) bool { return filepath.Base(path) == config.FileName }
 
 // ownerOf returns the configuration of a buffer's workspace. An untitled buffer joins the first folder.
 func (s *store) ownerOf(path string) string {
@@ -200,7 +198,7 @@ func (s *store) changesSettings(path string) bool {
 			return true
 		}
 	}
-	return isConfig(path) || workspace.Within(s.crdPaths(), path) && crd.IsManifestName(path)
+	return config.IsPath(path) || workspace.Within(s.crdPaths(), path) && crd.IsManifestName(path)
 }
 
 // unload makes the next view read everything again.

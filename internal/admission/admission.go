@@ -116,7 +116,7 @@ func (r *run) create() *Result {
 	cluster, isCluster := r.Hub.(*clusterv1.Cluster)
 	mutated := runWebhooks && r.kind.mutates
 	if mutated && (r.Class == nil || !r.Class.defaultPlainly(cluster, r.Value)) {
-		before := runtime.Object(r.Typed)
+		var before runtime.Object
 		if r.Typed == nil {
 			before = r.Hub.DeepCopyObject()
 		}

@@ -16,9 +16,6 @@ import (
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
-// ErrNoTopology is why a Cluster without a class generates nothing.
-var ErrNoTopology = errors.New("it has no topology")
-
 // Simulation is what becomes of one Cluster.
 type Simulation struct {
 	Cluster   *workspace.Object
@@ -42,7 +39,7 @@ func (a *Analysis) obstacle(s *Simulation) error {
 	name := model.ViewOf(s.Cluster.Value).String(manifest.P("spec.topology.classRef.name"))
 	switch {
 	case !manifest.Has(s.Cluster.Value, manifest.P("spec.topology")):
-		return ErrNoTopology
+		return errors.New("it has no topology")
 	case s.Admission == nil || s.Admission.Hub == nil || len(s.Admission.Faults) > 0:
 		return errors.New("a management cluster would refuse it")
 	case a.IsFragment(s.Cluster) || s.Cluster.Document.Incomplete || slices.ContainsFunc(s.Admission.StandIns, hidesTopology):

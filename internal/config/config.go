@@ -19,6 +19,9 @@ import (
 // FileName is the name of the configuration file. Its folder is the workspace.
 const FileName = ".capi-ls.yaml"
 
+// IsPath reports whether a path names a configuration file.
+func IsPath(path string) bool { return filepath.Base(path) == FileName }
+
 // FormatVersion is the version of the file's format that this release writes.
 const FormatVersion = 1
 

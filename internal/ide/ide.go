@@ -79,7 +79,7 @@ func Companions(snapshot *workspace.Snapshot, files ...*workspace.File) []*works
 	return all
 }
 
-func isConfig(file *workspace.File) bool { return filepath.Base(file.Path) == config.FileName }
+func isConfig(file *workspace.File) bool { return config.IsPath(file.Path) }
 
 // lineOf names a place for a message.
 func lineOf(file *workspace.File, span text.Span) string {

@@ -36,7 +36,7 @@ type Output struct {
 func Cluster(a *analysis.Analysis, cluster *workspace.Object, explain bool) Output {
 	simulation := a.Simulate(cluster)
 	if simulation.Err != nil {
-		return Output{Err: restored{simulation.Err}}
+		return Output{Err: errors.New(placeholder.Restore(simulation.Err.Error()))}
 	}
 	r := renderer{analysis: a, class: simulation.Class, cluster: cluster, explain: explain}
 	var out bytes.Buffer
@@ -68,13 +68,6 @@ func Cluster(a *analysis.Analysis, cluster *workspace.Object, explain bool) Outp
 	r.YAML = placeholder.Restore(out.String())
 	return r.Output
 }
-
-// restored shows placeholders in an error as the author wrote them.
-type restored struct{ error }
-
-func (e restored) Error() string { return placeholder.Restore(e.error.Error()) }
-
-func (e restored) Unwrap() error { return e.error }
 
 type renderer struct {
 	Output

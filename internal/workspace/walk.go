@@ -36,7 +36,7 @@ func (w *Workspace) Scan() (files, folders, configs []string) {
 }
 
 func isWanted(path string) bool {
-	return (crd.IsManifestName(path) || isKustomization(path)) && filepath.Base(path) != config.FileName
+	return (crd.IsManifestName(path) || isKustomization(path)) && !config.IsPath(path)
 }
 
 // addRoot takes a path that was asked for, whatever its extension, and even if git ignores it.
@@ -47,7 +47,7 @@ func (w *walker) addRoot(path string) {
 			w.links[i]()
 		}
 		w.links = nil
-	} else if filepath.Base(path) != config.FileName {
+	} else if !config.IsPath(path) {
 		w.addFile(path)
 	}
 }
