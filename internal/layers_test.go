@@ -26,6 +26,7 @@ var layers = [][]string{
 	{"workspace"},
 	{"schema", "config"},
 	{"crd", "shape"},
+	{"yamledit"},
 	{"manifest", "atomicfile"},
 	{"placeholder"},
 	{"text", "parallel", "rulebook", "earlyheap"},

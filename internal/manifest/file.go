@@ -32,6 +32,7 @@ const (
 type File struct {
 	Text      string
 	Expansion placeholder.Expansion
+	Values    placeholder.Values // what the placeholders were given
 	Documents []*Document
 	Objects   []*Object
 	Problems  []Problem
@@ -121,7 +122,7 @@ func (f *File) parse(values placeholder.Values, known map[string]*Document) *Fil
 		f.Problems = []Problem{{Kind: Limit, Message: fmt.Sprintf("the file is larger than %d MiB", MaxFileSize>>20)}}
 		return f
 	}
-	f.Expansion = placeholder.Expand(f.Text, values)
+	f.Values, f.Expansion = values, placeholder.Expand(f.Text, values)
 	budget, spans := maxValues, Split(f.Expansion.Text)
 	if len(spans) > maxDocuments {
 		f.Problems = []Problem{{Kind: Limit, Message: fmt.Sprintf("the file holds more than %d documents", maxDocuments)}}

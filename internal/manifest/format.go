@@ -35,8 +35,12 @@ type Format struct {
 
 // Format returns how the document is written.
 func (d *Document) Format() Format {
-	format := Format{Indent: "  ", Newline: text.Newline(d.File.Text), JSON: json.Valid([]byte(d.body))}
-	if root := d.Root(); root != nil {
+	format := Format{Indent: "  ", Newline: text.Newline(d.File.Text)}
+	root := d.Root()
+	// An indented mapping is never JSON, and asking the JSON library would copy the document's text.
+	isIndented := root != nil && root.Kind == Mapping && root.Style == Plain
+	format.JSON = !isIndented && json.Valid([]byte(d.body))
+	if root != nil {
 		for _, entry := range root.Entries {
 			if entry.Value.Kind == Mapping && entry.Value.Style == Plain {
 				format.Indent = strings.Repeat(" ", max(1, entry.Value.column()-entry.Key.column()))
@@ -106,8 +110,6 @@ func (f Format) Lines(value any) []string {
 func (f Format) entryLines(field Field) []string {
 	key := f.Inline(field.Key) + ":"
 	switch value := ordered(field.Value).(type) {
-	case verbatim:
-		return append([]string{key + value[0]}, value[1:]...)
 	case Fields:
 		if len(value) > 0 {
 			return append([]string{key}, Indent(f.Lines(value), f.Indent)...)
@@ -119,9 +121,6 @@ func (f Format) entryLines(field Field) []string {
 	}
 	return []string{key + " " + f.Inline(field.Value)}
 }
-
-// verbatim is an entry's text after its colon: the rest of that line, then its other lines relative to the key.
-type verbatim []string
 
 func ordered(value any) any {
 	unordered, ok := value.(map[string]any)

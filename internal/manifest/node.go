@@ -47,7 +47,6 @@ type Node struct {
 
 	document *Document
 	inBody   text.Span
-	tagged   bool
 }
 
 // Entry is one key of a mapping.
@@ -93,7 +92,7 @@ func styleOf(node *yaml.Node) Style {
 }
 
 func (b *treeBuilder) build(source *yaml.Node) *Node {
-	node := &Node{Style: styleOf(source), Anchor: source.Anchor, document: b.document, tagged: source.Style&yaml.TaggedStyle != 0}
+	node := &Node{Style: styleOf(source), Anchor: source.Anchor, document: b.document}
 	if source.Anchor != "" {
 		b.anchored[source] = node
 	}
@@ -189,6 +188,9 @@ func (d *Document) Locate(path Path) Location {
 	at.Found = true
 	return at
 }
+
+// PathInDocument returns the path from the document's root to the object. It is empty unless the object is an item of a List.
+func (o *Object) PathInDocument() Path { return o.prefix }
 
 // Locate follows path, from the object's root, as far as it is written.
 func (o *Object) Locate(path Path) Location {

@@ -6,11 +6,11 @@ import (
 	"github.com/capi-ls/capi-ls/internal/admission"
 	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/migrate/draft"
 	"github.com/capi-ls/capi-ls/internal/migrate/patches"
 	"github.com/capi-ls/capi-ls/internal/migrate/reshape"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/workspace"
+	draft "github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 var patchesPath = manifest.P("spec.patches")

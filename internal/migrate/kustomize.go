@@ -10,10 +10,10 @@ import (
 	"github.com/capi-ls/capi-ls/internal/admission"
 	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/migrate/draft"
 	"github.com/capi-ls/capi-ls/internal/migrate/reshape"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/workspace"
+	draft "github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // overlayObstacles returns the kustomize patches that would stop fitting an object, and that are not migrated with it.

@@ -18,6 +18,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/crd"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 var providersPath = manifest.P("providers")
@@ -131,7 +132,7 @@ func (f *pinFile) set(provider config.Provider) error {
 	wanted, i := slices.Clone(f.providers), indexOf(f.providers, provider.Name)
 	if i < 0 {
 		fields := slices.DeleteFunc(pinFields(provider), func(field manifest.Field) bool { return field.Value == "" })
-		f.apply(f.object().Append(providersPath, fields))
+		f.apply(yamledit.Append(f.object(), providersPath, fields))
 		return f.confirm(append(wanted, provider))
 	}
 	old := pinFields(wanted[i])
@@ -140,11 +141,11 @@ func (f *pinFile) set(provider config.Provider) error {
 		switch {
 		case field == old[n]:
 		case field.Value == "":
-			f.apply(object.Remove(path))
+			f.apply(yamledit.Remove(object, path))
 		case object.Locate(path).Found:
-			f.apply(object.Replace(path, field.Value))
+			f.apply(yamledit.Replace(object, path, field.Value))
 		default:
-			f.apply(object.Insert(path.Parent(), manifest.Fields{field}))
+			f.apply(yamledit.Insert(object, path.Parent(), manifest.Fields{field}))
 		}
 	}
 	wanted[i] = provider
@@ -164,7 +165,7 @@ func (f *pinFile) remove(name string) error {
 		return fmt.Errorf("%q is not pinned; %s pins %s", name, f.path, strings.Join(names, ", "))
 	}
 	wanted := slices.Delete(slices.Clone(f.providers), i, i+1)
-	f.apply(f.object().Remove(providersPath.Index(i)))
+	f.apply(yamledit.Remove(f.object(), providersPath.Index(i)))
 	return f.confirm(wanted)
 }
 

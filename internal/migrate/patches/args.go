@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/migrate/draft"
 	"github.com/capi-ls/capi-ls/internal/model"
+	draft "github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // Setting a key of a map overwrites it, but a list refuses a name twice, and a patch may not address an item.

@@ -7,10 +7,10 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/gotemplate"
 	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/migrate/draft"
 	"github.com/capi-ls/capi-ls/internal/migrate/reshape"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/shape"
+	draft "github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // guardEmptyValues keeps a step from running when its variables are empty, if it would then write an empty value.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/migrate/draft"
 	"github.com/capi-ls/capi-ls/internal/model"
+	draft "github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // history is what is known of one path of one template when a step is about to run.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/migrate/draft"
+	draft "github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // isolate gives a step another condition. Unless it is alone in its patch, it gets one of its own below that, named after its subject.

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/migrate/draft"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
+	draft "github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // masked is a Go template as YAML. A line that only steers is a comment, and any other action a placeholder,

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/migrate/draft"
 	"github.com/capi-ls/capi-ls/internal/migrate/reshape"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/shape"
+	draft "github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // gap is a mapping or a list that steps write into, and that is not there in v1beta2.

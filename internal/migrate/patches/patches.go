@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/migrate/draft"
 	"github.com/capi-ls/capi-ls/internal/migrate/reshape"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/shape"
+	draft "github.com/capi-ls/capi-ls/internal/yamledit"
 	"github.com/capi-ls/capi-ls/schema"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/migrate/draft"
 	"github.com/capi-ls/capi-ls/internal/model"
+	draft "github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // preparation is an operation that one template needs before some step, for the steps to do what they did.

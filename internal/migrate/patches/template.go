@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/migrate/draft"
 	"github.com/capi-ls/capi-ls/internal/migrate/reshape"
 	"github.com/capi-ls/capi-ls/internal/model"
+	draft "github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)

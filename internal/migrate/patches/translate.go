@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/migrate/draft"
 	"github.com/capi-ls/capi-ls/internal/migrate/reshape"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/shape"
+	draft "github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // translate gives one operation its v1beta2 path and value, and records the steps that it becomes.

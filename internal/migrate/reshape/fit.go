@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/migrate/draft"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/shape"
+	draft "github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // Default is a field that means the same as its absence, for where v1beta2 insists on one.

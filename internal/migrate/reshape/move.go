@@ -14,8 +14,8 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/migrate/draft"
 	"github.com/capi-ls/capi-ls/internal/model"
+	draft "github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // Obstacle is a value that cannot be converted with certainty.

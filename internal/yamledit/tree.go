@@ -1,8 +1,11 @@
-// Package draft holds one YAML document as a tree that can be restructured and printed again. What is not changed
-// prints as it was written, and comments travel with their keys.
+// Package yamledit changes YAML and JSON text, and keeps the author's layout, comments and ${VAR} placeholders.
 //
-// It is for many changes at once, where manifest's edits make one. It knows nothing of Cluster API.
-package draft
+// Read turns a document into a tree, which can be restructured in many steps and printed again. What is not changed prints as
+// it was written, and comments travel with their keys. Functions such as Replace, Insert and Remove make one change to such a
+// tree. They parse their own result, and return nil unless it has the value that the tree says it should have.
+//
+// The package does no I/O, and knows nothing of schemas or of Cluster API.
+package yamledit
 
 import (
 	"maps"
@@ -20,27 +23,29 @@ type Node struct {
 	// Substituted marks a scalar whose text holds a placeholder.
 	Substituted bool
 
-	owner  *Child
-	value  any    // of a scalar
-	raw    string // a scalar or a flow collection as written; "" for a new one
+	owner  *Child // the key or item whose value this is; nil for a root
+	value  any    // the JSON value of a scalar
+	raw    string // a scalar or a flow collection as it was written; "" once it has to be printed anew
 	fresh  bool   // a scalar that has no text yet
 	style  manifest.Style
-	column int // of the owner, when raw was written
+	column int // the column of the owner when raw was written, by which raw is indented again after a move
 	layout layout
+	block  blockScalar // set if style is manifest.Block
 
-	alias  string
-	target *Node
+	alias  string // the alias as it was written, such as *base
+	target *Node  // the node that the alias names
+	linked bool   // the alias is no copy: it has whatever value its target has now
 }
 
-// layout is how a collection is written. The zero value follows the document.
+// layout is how a collection is written. The zero value follows the document's style.
 type layout struct {
 	known  bool
-	indent int  // of a block's children, from the owner's column
-	below  bool // a block that starts on the line after its dash
-	// For a flow collection:
+	indent int  // how far the children are indented from the owner's column
+	below  bool // an indented collection that starts on the line after its dash
+	// The rest is for a flow collection, which is one in brackets.
 	multiline      bool
-	pad, separator string
-	closing        []remark
+	pad, separator string        // what follows the opening bracket, and what stands between two children
+	closing        []commentLine // the comments before the closing bracket
 }
 
 // Child is a key of a mapping with its value, or an item of a list.
@@ -49,21 +54,21 @@ type Child struct {
 	Value *Node
 
 	parent       *Node
-	key          string // as written; "" for a new key and for an item
-	gap          string // between the key and the value: the colon, an anchor, a tag
-	after        string // the rest of the line
-	above, below []remark
-	merge        bool
-	movedOutOf   *Child
+	key          string // as it was written; "" for a new key and for an item
+	gap          string // the text between the key and the value: the colon, an anchor, a tag
+	after        string // the rest of the line, which may hold a comment
+	above, below []commentLine
+	merge        bool   // the key is <<
+	movedOutOf   *Child // the sibling that held this child before a move
 }
 
-// remark is a comment or a blank line.
-type remark struct {
-	indent int // from the column of its key
+// commentLine is a line that holds no value: a comment, a blank line, or a placeholder alone.
+type commentLine struct {
+	indent int // counted from the column of the key that the line belongs to
 	text   string
 }
 
-func (r remark) isBlank() bool { return strings.TrimSpace(r.text) == "" }
+func (l commentLine) isBlank() bool { return strings.TrimSpace(l.text) == "" }
 
 // New returns a node for a JSON value or for manifest.Fields. A *Node among them is taken as it is.
 func New(value any) *Node {
@@ -94,6 +99,9 @@ func New(value any) *Node {
 
 // Value returns the node as a JSON value.
 func (n *Node) Value() any {
+	if n.linked {
+		return n.target.Value()
+	}
 	switch n.Kind {
 	case manifest.Sequence:
 		items := make([]any, len(n.Children))
@@ -163,7 +171,7 @@ func (n *Node) Copy() *Node {
 	return &copied
 }
 
-// tagOnly returns a gap without its anchor and comments, or "" for the usual one.
+// tagOnly returns a gap without its anchor and comments. It returns "", which prints as the usual gap, if there is no tag.
 func tagOnly(gap string) string {
 	code, _ := cutComment(gap)
 	for word := range strings.FieldsSeq(code) {
@@ -183,7 +191,8 @@ func (n *Node) headerComment() string {
 	return comment
 }
 
-// cutComment splits text that holds no scalar. The comment keeps the spaces before it.
+// cutComment splits a line at its comment, which keeps the spaces before it. The line must hold no scalar, since a scalar
+// may contain a #.
 func cutComment(line string) (code, comment string) {
 	code, _, _ = strings.Cut(line, "#")
 	code = strings.TrimRight(code, " \t")

@@ -1,4 +1,4 @@
-package draft
+package yamledit
 
 import (
 	"cmp"
@@ -10,7 +10,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/text"
 )
 
-// Edit returns the change that turns the source into the draft.
+// Edit returns the change that turns the source into the tree.
 func (d *Document) Edit() text.Edit {
 	source := d.source.File.Text
 	newline := d.format.Newline
@@ -23,34 +23,47 @@ func (d *Document) Edit() text.Edit {
 // With returns the whole text of the document's file, with another node in the place of its root.
 func (d *Document) With(root *Node) string {
 	source := d.source.File.Text
-	return source[:d.span.Start] + d.printFrom(root, d.column) + source[d.span.End:]
+	return source[:d.span.Start] + d.printInPlace(root) + source[d.span.End:]
 }
 
-// Print writes a node of no parent alone, in the document's style.
-func (d *Document) Print(node *Node) string { return d.printFrom(node, 0) }
+// Print writes a node alone, from the first column, in the document's style.
+func (d *Document) Print(node *Node) string { return string(d.printFrom(node, 0).out) }
 
 type printer struct {
 	*Document
-	out     strings.Builder
-	aliased map[*Node]bool // the copies that still print as an alias
-	inline  bool           // the next key continues the line
+	out     []byte
+	aliased map[*Node]bool // the nodes that still print as an alias
+	inline  bool           // the next key continues the current line
+	open    *openScalar    // the block scalar that the output ends in, if any
 }
 
-func (d *Document) print() string { return d.printFrom(d.Root, d.column) }
+func (d *Document) print() string { return d.printInPlace(d.Root) }
 
-func (d *Document) printFrom(root *Node, column int) string {
-	p := printer{Document: d, aliased: map[*Node]bool{}, inline: true}
+// printInPlace returns the text that takes the place of the document's span.
+func (d *Document) printInPlace(root *Node) string {
+	p := d.printFrom(root, d.column)
+	p.commentLines(d.trailing, d.column)
+	if d.span.End == len(d.source.File.Text) {
+		p.endFile()
+	}
+	return string(p.out)
+}
+
+func (d *Document) printFrom(root *Node, column int) *printer {
+	p := &printer{Document: d, aliased: map[*Node]bool{}, inline: true}
 	p.findAliases(root, map[*Node]bool{})
 	if p.isBlock(root) {
 		p.block(root, column)
 	} else {
-		p.value(root, column, context{})
+		p.value(root, column, enclosing{})
 	}
-	return p.out.String()
+	p.inline = false
+	return p
 }
 
+// findAliases marks the aliases that can stay: those that come after their anchor, and still have its value.
 func (p *printer) findAliases(node *Node, defined map[*Node]bool) {
-	if defined[node.target] && reflect.DeepEqual(node.Value(), node.target.Value()) {
+	if node.linked || defined[node.target] && reflect.DeepEqual(node.Value(), node.target.Value()) {
 		p.aliased[node] = true
 		return
 	}
@@ -66,25 +79,32 @@ func (p *printer) isBlock(node *Node) bool {
 
 func (p *printer) write(parts ...string) {
 	for _, part := range parts {
-		p.out.WriteString(part)
+		p.out = append(p.out, part...)
 	}
 }
 
 func (p *printer) newLine(column int) {
+	p.closeScalar()
 	if !p.inline {
 		p.write("\n", strings.Repeat(" ", max(column, 0)))
 	}
 	p.inline = false
 }
 
-func (p *printer) remarks(remarks []remark, column int) {
-	for _, r := range remarks {
-		if r.isBlank() {
+func (p *printer) commentLines(lines []commentLine, column int) {
+	for _, line := range lines {
+		switch {
+		case line.isBlank() && p.inline:
+			// The root starts in the middle of a line, where no blank line can go.
+		case p.open != nil:
+			p.lineAfterScalar(line, column)
+		case line.isBlank():
 			p.newLine(0)
-		} else {
-			p.newLine(column + r.indent)
+			p.write(line.text)
+		default:
+			p.newLine(column + line.indent)
+			p.write(line.text)
 		}
-		p.write(r.text)
 	}
 }
 
@@ -94,8 +114,8 @@ func (p *printer) startsBesideDash(child *Child) bool {
 		strings.TrimSpace(child.gap+child.after) == ""
 }
 
-// leading returns the remarks above a child's line, which the first key beside a dash shares.
-func (p *printer) leading(child *Child) []remark {
+// leading returns the comments above a child's line. An item shares that line with its first key, and so takes its comments.
+func (p *printer) leading(child *Child) []commentLine {
 	if p.startsBesideDash(child) {
 		return slices.Concat(child.above, p.leading(child.Value.Children[0]))
 	}
@@ -105,11 +125,11 @@ func (p *printer) leading(child *Child) []remark {
 func (p *printer) block(node *Node, column int) {
 	for i, child := range node.Children {
 		if i > 0 || node.owner == nil || !p.startsBesideDash(node.owner) {
-			p.remarks(p.leading(child), column)
+			p.commentLines(p.leading(child), column)
 		}
 		p.newLine(column)
 		p.blockChild(child, column)
-		p.remarks(child.below, column)
+		p.commentLines(child.below, column)
 	}
 }
 
@@ -129,20 +149,23 @@ func (p *printer) blockChild(child *Child, column int) {
 		p.block(node, column+p.indentOf(child))
 	default:
 		p.write(key, p.spaced(shift(gap, column-node.column), node))
-		if lines := node.blockLines(); lines != nil && !p.aliased[node] {
-			p.write(lines[0], child.after, "\n", strings.Join(manifest.Indent(lines[1:], strings.Repeat(" ", column)+p.format.Indent), "\n"))
+		if scalar := p.asBlockScalar(node); scalar != nil {
+			p.blockScalar(scalar, column, child.after)
 			return
 		}
-		p.value(node, column, context{})
+		p.value(node, column, enclosing{})
 		p.write(child.after)
 	}
 }
 
 func (p *printer) indentOf(child *Child) int {
-	switch node := child.Value; {
-	case node.layout.known && (node.layout.indent > 0 || node.Kind == manifest.Sequence && child.parent.Kind == manifest.Mapping):
+	node := child.Value
+	// Only a list under a key may stand in the key's own column.
+	isListUnderKey := node.Kind == manifest.Sequence && child.parent.Kind == manifest.Mapping
+	switch {
+	case node.layout.known && (node.layout.indent > 0 || isListUnderKey):
 		return node.layout.indent
-	case node.Kind == manifest.Sequence && child.parent.Kind == manifest.Mapping:
+	case isListUnderKey:
 		return p.listIndent
 	}
 	return len(p.format.Indent)
@@ -159,23 +182,10 @@ func (p *printer) spaced(gap string, node *Node) string {
 	return gap + " "
 }
 
-// blockLines returns a new string of several lines as a block scalar, header first, or nil.
-func (n *Node) blockLines() []string {
-	s, _ := n.value.(string)
-	body := strings.TrimSuffix(s, "\n")
-	if !n.fresh || !strings.Contains(s, "\n") || body == "" || strings.ContainsAny(body[:1], " \t\n") || strings.HasSuffix(body, "\n") {
-		return nil
-	}
-	if body == s {
-		return strings.Split("|-\n"+body, "\n")
-	}
-	return strings.Split("|\n"+body, "\n")
-}
+// enclosing describes the flow collection that a value is in, if any.
+type enclosing struct{ flow, multiline bool }
 
-// context is the flow collection that a value is in, if any.
-type context struct{ flow, multiline bool }
-
-func (p *printer) value(node *Node, column int, in context) {
+func (p *printer) value(node *Node, column int, in enclosing) {
 	switch {
 	case p.aliased[node]:
 		p.write(node.alias)
@@ -189,9 +199,11 @@ func (p *printer) value(node *Node, column int, in context) {
 }
 
 func (n *Node) needsQuotesInFlow() bool {
-	return n.style == manifest.Block || n.Kind == manifest.Scalar && n.style == manifest.Plain && !n.Substituted && strings.ContainsAny(n.raw, ",[]{}")
+	isPlain := n.Kind == manifest.Scalar && n.style == manifest.Plain && !n.Substituted
+	return n.style == manifest.Block || isPlain && strings.ContainsAny(n.raw, ",[]{}")
 }
 
+// isAsWritten reports whether nothing in a node has changed, so that its own text can be printed.
 func (p *printer) isAsWritten(node *Node) bool {
 	if node.target != nil {
 		return p.aliased[node]
@@ -200,36 +212,39 @@ func (p *printer) isAsWritten(node *Node) bool {
 		!slices.ContainsFunc(node.Children, func(child *Child) bool { return !p.isAsWritten(child.Value) })
 }
 
-func (p *printer) flow(node *Node, column int, in context) {
+func (p *printer) flow(node *Node, column int, in enclosing) {
 	brackets, layout := "{}", node.layout
 	if node.Kind == manifest.Sequence {
 		brackets = "[]"
 	}
 	multiline := len(node.Children) > 0 && (layout.multiline || !layout.known && in.multiline) || node.holdsComments()
 	inner := column + len(p.format.Indent)
+	if node.style == manifest.Flow && layout.indent > 0 {
+		inner = column + layout.indent
+	}
 	p.inline = false
 	p.write(brackets[:1])
 	for i, child := range node.Children {
 		switch {
 		case multiline:
-			p.remarks(child.above, inner)
+			p.commentLines(child.above, inner)
 			p.newLine(inner)
 		case i == 0:
 			p.write(layout.pad)
 		default:
 			p.write(cmp.Or(layout.separator, ", "))
 		}
-		p.flowChild(child, inner, context{true, multiline})
+		p.flowChild(child, inner, enclosing{true, multiline})
 		if multiline && i < len(node.Children)-1 {
 			p.write(",")
 		}
 		if multiline {
 			p.write(child.after)
-			p.remarks(child.below, inner)
+			p.commentLines(child.below, inner)
 		}
 	}
 	if multiline {
-		p.remarks(layout.closing, inner)
+		p.commentLines(layout.closing, inner)
 		p.newLine(column)
 	} else if len(node.Children) > 0 {
 		p.write(layout.pad)
@@ -237,7 +252,7 @@ func (p *printer) flow(node *Node, column int, in context) {
 	p.write(brackets[1:])
 }
 
-func (p *printer) flowChild(child *Child, column int, in context) {
+func (p *printer) flowChild(child *Child, column int, in enclosing) {
 	switch {
 	case child.parent.Kind == manifest.Sequence:
 		p.write(strings.TrimLeft(child.gap, " "))

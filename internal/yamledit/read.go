@@ -1,4 +1,4 @@
-package draft
+package yamledit
 
 import (
 	"cmp"
@@ -12,52 +12,68 @@ import (
 	"github.com/capi-ls/capi-ls/internal/text"
 )
 
-// Document is a document being changed.
+// Document is a YAML document, or one collection of it, as a tree that can be changed.
 type Document struct {
 	Root *Node
 
 	source     *manifest.Document
-	span       text.Span
-	column     int
+	span       text.Span     // the text that the tree stands for
+	column     int           // the column of the root
+	trailing   []commentLine // the lines after the root, which a block scalar at its end could take in
+	added      []*Node       // the roots of the new documents that follow this one
 	format     manifest.Format
-	listIndent int
+	listIndent int // how far the document indents a list from its key
 	nodes      map[*manifest.Node]*Node
 }
 
 // ErrLayout is returned for a document that would not print as it was written.
 var ErrLayout = errors.New("its layout cannot be kept")
 
-// Read returns the draft of a document that has a value.
+// Read returns the tree of a document that has a value.
 func Read(source *manifest.Document) (*Document, error) {
-	root, written := source.Root(), source.File.Text
-	if root == nil {
+	if source.Root() == nil {
 		return nil, ErrLayout
 	}
-	d := &Document{source: source, span: root.Span, format: source.Format(), listIndent: -1, nodes: map[*manifest.Node]*Node{}}
-	d.column = root.Span.Start - text.LineStart(written, root.Span.Start)
-	r := reader{Document: d, text: written, at: root.Span.Start}
+	return readPart(source, nil, false)
+}
+
+// readPart returns the tree of the value at a path. With linkAliases, a change to an anchored node shows in its aliases too.
+func readPart(source *manifest.Document, path manifest.Path, linkAliases bool) (*Document, error) {
+	root, written := source.Locate(path).Node, source.File.Text
+	d := &Document{source: source, span: root.Span, format: source.Format(), nodes: map[*manifest.Node]*Node{}}
+	r := reader{Document: d, text: written, at: root.Span.Start, linkAliases: linkAliases}
+	before := written[text.LineStart(written, r.at):r.at]
+	d.column = len(before)
 	if r.isBlock(root) {
-		d.Root = r.block(root, nil, d.column)
+		d.Root = r.block(root, path, d.column)
+		d.trailing = r.trailingLines(len(path) == 0)
 	} else {
-		d.Root = r.inline(root, nil, d.column)
+		d.column = indentation(before)
+		d.Root = r.inline(root, path, d.column)
 	}
-	d.span.End, d.listIndent = r.at, max(d.listIndent, 0)
+	d.span.End = r.at
+	d.listIndent, _ = r.firstListIndent(source.Root())
 	if r.lost || d.print() != unix(d.span.In(written)) {
 		return nil, ErrLayout
 	}
 	return d, nil
 }
 
-// Of returns the draft of a node of the source.
+// Of returns the tree's node for a node of the source. It is nil for a node that a placeholder supplies.
 func (d *Document) Of(source *manifest.Node) *Node { return d.nodes[source] }
 
+func indentation(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
+
+// unix turns every line end into LF, which is all that a tree holds.
 var unix = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace
 
+// reader builds a tree, and hands every byte of the text to one of its nodes.
 type reader struct {
 	*Document
-	text string
-	at   int
-	lost bool
+	text        string
+	at          int  // the offset of the first byte that is not consumed yet
+	lost        bool // the nodes are not in the order of the text, so the tree is of no use
+	linkAliases bool
 }
 
 // upTo consumes the text before an offset.
@@ -73,6 +89,7 @@ func (r *reader) upTo(end int) string {
 
 func (r *reader) restOfLine() string { return r.upTo(text.LineEnd(r.text, r.at)) }
 
+// isBlock reports whether a node is an indented collection whose children each have their own text.
 func (r *reader) isBlock(source *manifest.Node) bool {
 	return source.Style == manifest.Plain && len(source.Entries)+len(source.Items) > 0 && !r.isOpaque(source)
 }
@@ -84,7 +101,8 @@ func (r *reader) isOpaque(source *manifest.Node) bool {
 	}
 	end := source.Span.Start
 	for _, entry := range entries(source) {
-		if entry.Key != nil && (entry.Key.Span.Start < end || entry.Value.Span.Start < entry.Key.Span.End) || entry.Value.Span.Start < end {
+		keyOverlaps := entry.Key != nil && (entry.Key.Span.Start < end || entry.Value.Span.Start < entry.Key.Span.End)
+		if keyOverlaps || entry.Value.Span.Start < end {
 			return true
 		}
 		end = entry.Value.Span.End
@@ -92,6 +110,7 @@ func (r *reader) isOpaque(source *manifest.Node) bool {
 	return source.Kind == manifest.Sequence && source.Style == manifest.Plain && r.text[source.Span.Start] != '-'
 }
 
+// entries returns the keys of a mapping, or the items of a list as entries without a key.
 func entries(source *manifest.Node) []manifest.Entry {
 	all := slices.Clone(source.Entries)
 	for _, item := range source.Items {
@@ -115,16 +134,15 @@ func (r *reader) block(source *manifest.Node, path manifest.Path, ownerColumn in
 	for i, entry := range entries(source) {
 		child := &Child{Name: entry.Name}
 		if i > 0 || node.layout.below {
-			child.above = r.remarks(cmp.Or(entry.Key, entry.Value).Span.Start)
+			child.above = r.commentLines(cmp.Or(entry.Key, entry.Value).Span.Start)
 		}
 		column := r.at - text.LineStart(r.text, r.at)
 		node.layout.indent = column - ownerColumn
 		for j := range child.above {
 			child.above[j].indent -= column
 		}
-		for i > 0 && len(child.above) > 0 && child.above[0].indent > 0 && !child.above[0].isBlank() {
-			previous := node.Children[i-1]
-			previous.below, child.above = append(previous.below, child.above[0]), child.above[1:]
+		if i > 0 {
+			child.above = node.Children[i-1].claimIndented(child.above)
 		}
 		if entry.Key == nil {
 			r.upTo(min(r.at+len("-"), len(r.text)))
@@ -136,6 +154,14 @@ func (r *reader) block(source *manifest.Node, path manifest.Path, ownerColumn in
 		node.insert(i, child)
 	}
 	return node
+}
+
+// claimIndented takes, from the lines that follow a child, the comments that are indented under it. It returns the others.
+func (c *Child) claimIndented(lines []commentLine) []commentLine {
+	for len(lines) > 0 && lines[0].indent > 0 && !lines[0].isBlank() {
+		c.below, lines = append(c.below, lines[0]), lines[1:]
+	}
+	return lines
 }
 
 func (r *reader) blockValue(child *Child, entry manifest.Entry, path manifest.Path, column int) {
@@ -152,23 +178,64 @@ func (r *reader) blockValue(child *Child, entry manifest.Entry, path manifest.Pa
 		child.gap, child.after = cutComment(r.restOfLine())
 	}
 	child.hold(r.block(source, path, column))
-	if r.listIndent < 0 && entry.Key != nil && source.Kind == manifest.Sequence {
-		r.listIndent = child.Value.layout.indent
-	}
 }
 
-// remarks consumes the end of a line, the comments and blank lines after it, and the indentation of the line of the next node.
-// A placeholder alone on a line counts as a comment.
-func (r *reader) remarks(next int) (found []remark) {
+// firstListIndent returns how far the first list under a node is indented from its key.
+func (r *reader) firstListIndent(source *manifest.Node) (indent int, found bool) {
+	for _, item := range source.Items {
+		if indent, found = r.firstListIndent(item); found {
+			return indent, true
+		}
+	}
+	column := func(node *manifest.Node) int { return node.Span.Start - text.LineStart(r.text, node.Span.Start) }
+	for _, entry := range source.Entries {
+		list := entry.Value
+		if list.Kind == manifest.Sequence && list.Style == manifest.Plain && r.text[list.Span.Start] == '-' {
+			return max(column(list)-column(entry.Key), 0), true
+		}
+		if indent, found = r.firstListIndent(entry.Value); found {
+			return indent, true
+		}
+	}
+	return 0, false
+}
+
+// nextLine returns the line after the one that holds an offset, if the document has one.
+func (r *reader) nextLine(offset int) (line text.Span, found bool) {
+	start := text.NextLine(r.text, offset)
+	return text.Span{Start: start, End: text.LineEnd(r.text, start)}, start < r.source.Span.End
+}
+
+// trailingLines consumes the comments and blank lines after the root. After the last value of a document, a line that
+// starts with $ is a placeholder alone; anywhere else it may be the next key.
+func (r *reader) trailingLines(endsDocument bool) (found []commentLine) {
+	for span, more := r.nextLine(r.at); more; span, more = r.nextLine(r.at) {
+		line := span.In(r.text)
+		switch code := strings.TrimSpace(line); {
+		case code == "":
+			found = append(found, commentLine{text: line})
+		case code[0] == '#', code[0] == '$' && endsDocument:
+			found = append(found, commentLine{indentation(line) - r.column, strings.TrimLeft(line, " ")})
+		default:
+			return found
+		}
+		r.at = span.End
+	}
+	return found
+}
+
+// commentLines consumes the end of a line, the comments and blank lines after it, and the indentation of the next node,
+// which starts at the offset next. A placeholder alone on a line counts as a comment.
+func (r *reader) commentLines(next int) (found []commentLine) {
 	for r.at < len(r.text) {
 		r.at = text.NextLine(r.text, r.at)
 		line := r.text[r.at:text.LineEnd(r.text, r.at)]
 		content := strings.TrimLeft(line, " ")
 		switch code := strings.TrimSpace(content); {
 		case code == "":
-			found = append(found, remark{text: line})
+			found = append(found, commentLine{text: line})
 		case code[0] == '#', code[0] == '$' && r.at+len(line) < next:
-			found = append(found, remark{len(line) - len(content), content})
+			found = append(found, commentLine{len(line) - len(content), content})
 		default:
 			r.at += len(line) - len(content)
 			return found
@@ -182,20 +249,26 @@ func (r *reader) inline(source *manifest.Node, path manifest.Path, column int) *
 	node := &Node{style: source.Style, column: column}
 	switch {
 	case source.Kind == manifest.Alias && r.nodes[source.Target] != nil:
-		node = r.nodes[source.Target].Copy()
+		if node.linked = r.linkAliases; !node.linked {
+			node = r.nodes[source.Target].Copy()
+		}
 		node.alias, node.target = r.upTo(source.Span.End), r.nodes[source.Target]
 	case source.Style == manifest.Flow && !r.isOpaque(source):
 		node.Kind, node.raw = source.Kind, unix(source.Span.In(r.text))
 		r.flow(node, source, path)
 	default:
 		node.raw, node.value = r.upTo(source.Span.End), r.valueOf(source, path)
-		node.Substituted = slices.ContainsFunc(r.source.File.Expansion.UsesIn(source.Span), func(use placeholder.Use) bool { return use.Source.Overlaps(source.Span) })
+		overlaps := func(use placeholder.Use) bool { return use.Source.Overlaps(source.Span) }
+		node.Substituted = slices.ContainsFunc(r.source.File.Expansion.UsesIn(source.Span), overlaps)
+		if source.Style == manifest.Block {
+			r.finishBlockScalar(node)
+		}
 	}
 	r.nodes[source] = node
 	return node
 }
 
-// valueOf reads a scalar from its own text, since a merged or a repeated key has no path.
+// valueOf returns the value of a scalar. No path leads to a merged or a repeated key, so those are read from their own text.
 func (r *reader) valueOf(source *manifest.Node, path manifest.Path) any {
 	if at := r.source.Locate(path); at.Found && at.Node == source {
 		value, _ := manifest.Get(r.source.Value, path)
@@ -207,6 +280,7 @@ func (r *reader) valueOf(source *manifest.Node, path manifest.Path) any {
 	return source.Text
 }
 
+// flow reads the children of a collection in brackets.
 func (r *reader) flow(node *Node, source *manifest.Node, path manifest.Path) {
 	node.layout = layout{known: true, multiline: strings.Contains(node.raw, "\n"), separator: ", "}
 	r.upTo(source.Span.Start + len("{"))
@@ -221,24 +295,27 @@ func (r *reader) flow(node *Node, source *manifest.Node, path manifest.Path) {
 		} else if between == "," {
 			node.layout.separator = between
 		}
-		child.above, child.gap = node.flowRemarks(between)
+		child.above, child.gap = node.flowComments(between)
 		if entry.Key != nil {
 			child.key = child.gap + r.upTo(entry.Key.Span.End)
 			child.gap, child.merge = r.upTo(entry.Value.Span.Start), child.key == "<<"
 		}
 		column := node.column
 		if line := r.text[text.LineStart(r.text, r.at):r.at]; node.layout.multiline {
-			column = len(line) - len(strings.TrimLeft(line, " "))
+			column = indentation(line)
+		}
+		if i == 0 && strings.Contains(between, "\n") {
+			node.layout.indent = column - node.column
 		}
 		child.hold(r.inline(entry.Value, childPath(path, entry, i), column))
 		node.Children, child.parent = append(node.Children, child), node
 	}
-	node.layout.closing, _ = node.flowRemarks(r.upTo(source.Span.End - len("}")))
+	node.layout.closing, _ = node.flowComments(r.upTo(source.Span.End - len("}")))
 	r.upTo(source.Span.End)
 }
 
-// flowRemarks reads the text before a flow collection's next child: its comments, and its anchor or tag.
-func (n *Node) flowRemarks(between string) (above []remark, properties string) {
+// flowComments reads the text before a flow collection's next child: its comments, and its anchor or tag.
+func (n *Node) flowComments(between string) (above []commentLine, properties string) {
 	for i, line := range strings.Split(between, "\n") {
 		code, comment := cutComment(line)
 		if code = strings.Trim(code, ", \t"); code != "" {
@@ -249,7 +326,7 @@ func (n *Node) flowRemarks(between string) (above []remark, properties string) {
 		case i == 0 && len(n.Children) > 0:
 			n.Children[len(n.Children)-1].after = comment
 		default:
-			above = append(above, remark{text: strings.TrimSpace(comment)})
+			above = append(above, commentLine{text: strings.TrimSpace(comment)})
 		}
 	}
 	return above, properties

@@ -1,4 +1,4 @@
-package draft
+package yamledit
 
 import (
 	"slices"
@@ -49,6 +49,7 @@ func (n *Node) child(segment string) *Child {
 	return nil
 }
 
+// supplies reports whether the child is a << entry that brings in a key.
 func (c *Child) supplies(key string) bool {
 	return c.merge && slices.ContainsFunc(c.mergeSources(), func(source *Node) bool {
 		_, found := manifest.Get(source.Value(), manifest.Path{key})
@@ -83,7 +84,7 @@ func (n *Node) Unmerge() {
 	}
 }
 
-// UnmergeIf unmerges a mapping if a merge supplies a key that is wanted.
+// UnmergeIf calls Unmerge if one of the keys that the << entries supply is wanted.
 func (n *Node) UnmergeIf(wanted func(*Child) bool) {
 	for _, merge := range n.Children {
 		if !merge.merge {
@@ -173,7 +174,7 @@ func requote(old, s string) string {
 	case strings.HasPrefix(old, `"`) && !strings.ContainsAny(s, "\"\\\n"):
 		return `"` + s + `"`
 	case strings.HasPrefix(old, "'") && !strings.Contains(s, "\n"):
-		return "'" + strings.ReplaceAll(s, "'", "''") + "'"
+		return singleQuoted(s)
 	}
 	return ""
 }
@@ -202,7 +203,7 @@ func (n *Node) SetPlain(written string, value any) {
 	n.raw, n.fresh, n.style, n.Substituted = written, false, manifest.Plain, true
 }
 
-// become keeps the node's identity, on which its anchor and its aliases depend.
+// become gives the node the content of another. The pointer stays the same, since aliases refer to the node by it.
 func (n *Node) become(other *Node) {
 	other.owner, other.alias, other.target = n.owner, n.alias, n.target
 	*n = *other
@@ -214,38 +215,44 @@ func (n *Node) become(other *Node) {
 // Remove deletes a key or an item. Its comments go to its neighbour.
 func (c *Child) Remove() {
 	parent, at, comments := c.parent, c.index(), c.comments()
+	// A blank line that sets this child apart from the one above now does the same for the next one.
 	if len(c.above) > 0 && c.above[0].isBlank() && at < len(parent.Children)-1 && len(parent.Children[at+1].above) == 0 {
 		comments = slices.Insert(comments, 0, c.above[0])
 	}
+	c.removeLeaving(comments)
+}
+
+// removeLeaving deletes a key or an item, and leaves some lines in its place.
+func (c *Child) removeLeaving(comments []commentLine) {
+	parent, at := c.parent, c.index()
 	c.detach()
 	switch {
 	case at < len(parent.Children):
 		parent.Children[at].above = append(comments, parent.Children[at].above...)
-	case at > 0 && parent.Children[at-1].Value.style != manifest.Block:
-		parent.Children[at-1].below = append(parent.Children[at-1].below, comments...)
 	case at > 0:
-		parent.Children[at-1].above = append(parent.Children[at-1].above, comments...)
+		parent.Children[at-1].below = append(parent.Children[at-1].below, comments...)
 	case parent.owner != nil:
 		parent.owner.above = append(parent.owner.above, comments...)
 	}
 }
 
-func (c *Child) comments() []remark {
+// comments returns every comment above, beside, inside and below a child, without indentation.
+func (c *Child) comments() []commentLine {
 	found := slices.Clone(c.above)
 	for line := range strings.SplitSeq(c.gap+c.after, "\n") {
 		_, comment := cutComment(line)
-		found = append(found, remark{text: strings.TrimSpace(comment)})
+		found = append(found, commentLine{text: strings.TrimSpace(comment)})
 	}
-	found = slices.DeleteFunc(slices.Concat(found, c.Value.comments(), c.below), remark.isBlank)
+	found = slices.DeleteFunc(slices.Concat(found, c.Value.comments(), c.below), commentLine.isBlank)
 	for i := range found {
 		found[i].indent = 0
 	}
 	return found
 }
 
-func (n *Node) comments() (found []remark) {
+func (n *Node) comments() (found []commentLine) {
 	if comment := strings.TrimSpace(n.headerComment()); comment != "" {
-		found = append(found, remark{text: comment})
+		found = append(found, commentLine{text: comment})
 	}
 	for _, child := range n.Children {
 		found = append(found, child.comments()...)
@@ -256,7 +263,7 @@ func (n *Node) comments() (found []remark) {
 // Make returns the mapping at a path, and adds the keys that lead to it. It returns nil if something else is in the way.
 func (n *Node) Make(path manifest.Path) *Node { return n.make(path, nil) }
 
-// make puts new keys where the child that is about to move into them now is.
+// make is Make for a child, mover, that is about to move to the path. New keys go near the place that mover leaves.
 func (n *Node) make(path manifest.Path, mover *Child) *Node {
 	if n.Kind == manifest.Scalar && n.value == nil {
 		n.Set(manifest.Fields{})
@@ -282,7 +289,8 @@ func (n *Node) make(path manifest.Path, mover *Child) *Node {
 	return next.Value.make(path[1:], mover)
 }
 
-// place adds a child after the key that holds mover, and after whatever else came out of that key; failing that, at the end.
+// place adds a child to a mapping. If one of its keys holds mover, the child goes after that key, and after whatever has
+// already moved out of it. Otherwise it goes at the end.
 func (n *Node) place(child, mover *Child) {
 	source := mover
 	for source != nil && source.parent != n {
