@@ -30,10 +30,14 @@ func set(names ...string) map[string]bool {
 var (
 	mutating = set("set", "unset", "merge", "mustMerge", "mergeOverwrite", "mustMergeOverwrite")
 	// unrepeatable functions are not run: their results are unknown, and some take seconds.
-	unrepeatable = set("randInt", "shuffle", "ago", "bcrypt", "htpasswd", "derivePassword", "encryptAES", "genPrivateKey", "genCA", "genCAWithKey",
-		"genSelfSignedCert", "genSelfSignedCertWithKey", "genSignedCert", "genSignedCertWithKey")
+	unrepeatable = set("randInt", "shuffle", "ago", "bcrypt", "htpasswd", "derivePassword", "encryptAES",
+		"genPrivateKey", "genCA", "genCAWithKey", "genSelfSignedCert", "genSelfSignedCertWithKey",
+		"genSignedCert", "genSignedCertWithKey")
 	// multiplying functions can return as much as the product of their arguments' sizes, or take that long.
 	multiplying = set("repeat", "indent", "nindent", "until", "replace", "join", "wrapWith", "printf", "uniq", "mustUniq")
+	// lookups return one of their arguments, a part of one or a fact about one, in the same time whatever its size.
+	lookups = set("get", "hasKey", "dig", "default", "empty", "coalesce", "ternary", "first", "last",
+		"kindIs", "kindOf", "typeIs")
 	// fixed builtins of text/template return nothing larger than their arguments.
 	fixed = []string{"and", "or", "not", "len", "index", "call", "eq", "ne", "lt", "le", "gt", "ge"}
 )
@@ -73,9 +77,9 @@ var functionNames = sync.OnceValue(func() map[string]any {
 // FunctionNames returns the functions that a patch's template may call, in order.
 func FunctionNames() []string { return slices.Sorted(maps.Keys(functionNames())) }
 
-// guarded returns a function that panics with ErrLimit, which text/template makes an error, before it builds too much.
-// It returns nil for the builtins that need no guard.
-func guarded(name string) any {
+// guarded returns a function that counts its work on a meter, and stops the run before it builds too much. It stops the run by
+// a panic, which text/template turns into an error. It returns nil for the builtins that need no guard.
+func guarded(name string, m *meter) any {
 	original, ok := functions()[name]
 	if !ok {
 		return nil
@@ -89,17 +93,55 @@ func guarded(name string) any {
 	if function.Type().IsVariadic() {
 		call = function.CallSlice
 	}
-	return reflect.MakeFunc(function.Type(), func(args []reflect.Value) []reflect.Value {
-		if expected(name, args) <= 64*maxValue {
-			if results := call(args); size(results[0], 0) <= maxValue {
-				return results
-			}
+	spend := func(steps int) {
+		if err := m.spend(steps); err != nil {
+			panic(err)
 		}
-		panic(pastLimit("%s would return more than %d KiB, or take too long", name, maxValue>>10))
+	}
+	refuseIf := func(isTooLarge bool) {
+		if isTooLarge {
+			panic(pastLimit("%s would return more than %d KiB, or take too long", name, maxValue>>10))
+		}
+	}
+	return reflect.MakeFunc(function.Type(), func(args []reflect.Value) []reflect.Value {
+		if spend(stepsPerCall); lookups[name] {
+			return call(args)
+		}
+		for _, arg := range args {
+			given := measure(arg)
+			refuseIf(given.total() > maxValue && arg.Kind() != reflect.String)
+			spend(given.steps())
+		}
+		refuseIf(expected(name, args) > 64*maxValue)
+		spend(extraSteps(name, args))
+		results := call(args)
+		returned := measure(results[0])
+		refuseIf(returned.total() > maxValue)
+		spend(returned.steps())
+		return results
 	}).Interface()
 }
 
-// expected estimates the most that a call can build.
+// extraSteps returns the work of the functions that do much more than read their arguments and write their result.
+func extraSteps(name string, args []reflect.Value) int {
+	switch {
+	case isRegex(name, args):
+		const stepsToCompile = 4 // for each instruction of the pattern
+		return int(regexSteps(args[0].String()) * float64(stepsToCompile+args[1].Len()/bytesPerStep))
+	case name == "uniq" || name == "mustUniq":
+		items := measure(args[0]).items
+		return items * items / 4
+	case strings.HasPrefix(name, "semver"): // versions are parsed with regular expressions
+		return 50 + 4*measure(args[0]).bytes
+	}
+	return 0
+}
+
+func isRegex(name string, args []reflect.Value) bool {
+	return len(args) > 1 && (strings.HasPrefix(name, "regex") || strings.HasPrefix(name, "mustRegex"))
+}
+
+// expected estimates the most that a call can build, if that can be much more than its arguments.
 func expected(name string, args []reflect.Value) float64 {
 	switch {
 	case name == "seq" || name == "untilStep":
@@ -115,9 +157,10 @@ func expected(name string, args []reflect.Value) float64 {
 		}
 		return 32 * (slices.Max(append(bounds, 0)) - slices.Min(append(bounds, 0)))
 	case name == "printf":
-		return printfWidth(args[0].String()) + float64(args[0].Len()*size(args[1], 0))/4
-	case strings.Contains(strings.ToLower(name), "regex") && len(args) > 1:
-		return float64(args[1].Len()) * max(regexSteps(args[0].String()), magnitude(args[len(args)-1])*float64(strings.Count(name, "Replace")))
+		return printfWidth(args[0].String()) + float64(args[0].Len()*measure(args[1]).total())/4
+	case isRegex(name, args):
+		replacement := magnitude(args[len(args)-1]) * float64(strings.Count(name, "Replace"))
+		return float64(args[1].Len()) * max(regexSteps(args[0].String()), replacement)
 	case name == "until":
 		return 32 * magnitude(args[0])
 	case name == "uniq" || name == "mustUniq":
@@ -126,11 +169,7 @@ func expected(name string, args []reflect.Value) float64 {
 		// Of three arguments, the last two are the text and what is put into it.
 		return magnitude(args[len(args)-2]) * magnitude(args[len(args)-1])
 	}
-	total := 0
-	for _, arg := range args {
-		total += size(arg, 0)
-	}
-	return float64(total)
+	return 0
 }
 
 // regexSteps is the most work that a pattern does for each byte of the text.
@@ -163,27 +202,41 @@ func magnitude(value reflect.Value) float64 {
 	if value.CanInt() {
 		return max(float64(value.Int()), -float64(value.Int()))
 	}
-	return float64(size(value, 0))
+	return float64(measure(value).total())
 }
 
-// size counts bytes and items. It stops soon after maxValue, so a value that contains itself is simply too large.
-func size(value reflect.Value, depth int) int {
+// size is how large a value is: the number of values in it, itself included, and the bytes of its strings.
+type size struct{ items, bytes int }
+
+func (s size) total() int { return s.items + s.bytes }
+
+func (s size) steps() int { return s.items + s.bytes/bytesPerStep }
+
+// measure stops soon after maxValue, so a value that contains itself is simply too large.
+func measure(value reflect.Value) (s size) {
+	s.add(value, 0)
+	return s
+}
+
+func (s *size) add(value reflect.Value, depth int) {
 	const maxDepth = 100
-	if depth > maxDepth {
-		return maxValue + 1
+	if value.Kind() == reflect.Interface {
+		value = value.Elem()
 	}
-	total := 1
-	switch value.Kind() {
-	case reflect.String:
-		total += value.Len()
-	case reflect.Interface:
-		return size(value.Elem(), depth)
-	case reflect.Slice, reflect.Map:
-		for _, item := range value.Seq2() {
-			if total += size(item, depth+1); total > maxValue {
-				break
-			}
+	s.items++
+	switch {
+	case depth > maxDepth:
+		s.items += maxValue
+	case value.Kind() == reflect.String:
+		s.bytes += value.Len()
+	case value.Kind() == reflect.Slice:
+		for i := 0; i < value.Len() && s.total() <= maxValue; i++ {
+			s.add(value.Index(i), depth+1)
+		}
+	case value.Kind() == reflect.Map:
+		for entries := value.MapRange(); entries.Next() && s.total() <= maxValue; {
+			s.add(entries.Key(), depth+1)
+			s.add(entries.Value(), depth+1)
 		}
 	}
-	return total
 }

@@ -65,7 +65,8 @@ func (s scope) inner() scope { return scope{maps.Clone(s.variables), slices.Clip
 type readFinder struct {
 	reads     []Read
 	functions map[string]any
-	loops     []*parse.ListNode
+	// incomplete is set by a variable that is declared in parentheses, whose uses are not followed.
+	incomplete bool
 }
 
 // none is the index of no read.
@@ -87,7 +88,6 @@ func (f *readFinder) list(list *parse.ListNode, s scope) {
 		case *parse.WithNode:
 			f.branch(&node.BranchNode, s)
 		case *parse.RangeNode:
-			f.loops = append(f.loops, node.List)
 			f.branch(&node.BranchNode, s)
 		case *parse.TemplateNode:
 			f.pipe(node.Pipe, s)
@@ -248,6 +248,7 @@ func (f *readFinder) operand(node parse.Node, s scope) int {
 		}
 		return f.add(s, node.Ident[0], start, len(node.Ident[0]), node.Ident[1:])
 	case *parse.PipeNode:
+		f.incomplete = f.incomplete || len(node.Decl) > 0
 		return f.pipe(node, s)
 	case *parse.ChainNode:
 		read := f.operand(node.Node, s)

@@ -5,34 +5,12 @@ package gotemplate
 
 import (
 	"errors"
-	"fmt"
-	"strings"
-	"sync/atomic"
+	"maps"
+	"slices"
+	"sync"
 	"text/template"
 	"text/template/parse"
-	"time"
 )
-
-// The limits on one run of a template, each far above real use.
-const (
-	maxOutput     = 1 << 20
-	maxIterations = 100_000
-	maxCalls      = 500 // of {{ template }}
-	maxDuration   = time.Second
-)
-
-// ErrLimit marks a run that was stopped.
-var ErrLimit = errors.New("past a limit")
-
-func pastLimit(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", ErrLimit, fmt.Sprintf(format, args...))
-}
-
-// Reason says which limit a run has passed.
-func Reason(err error) string {
-	_, reason, _ := strings.Cut(err.Error(), ErrLimit.Error()+": ")
-	return reason
-}
 
 // Template is a compiled template. It is safe for concurrent use.
 type Template struct {
@@ -43,95 +21,111 @@ type Template struct {
 	// Unrepeatable marks a template whose output differs from run to run on a cluster.
 	Unrepeatable bool
 
-	root     *parse.ListNode
-	compiled *template.Template
-	stopped  atomic.Pointer[error]
+	source    string
+	root      *parse.ListNode
+	trees     map[string]*parse.Tree // the root, and the templates that it defines
+	functions []string               // those that it calls
+	// readsUnlisted marks a template that may take more from its data than Reads says.
+	readsUnlisted bool
+	idle          sync.Pool // of *runner
+	costly        costlyRuns
 }
 
 const rootName = "tpl"
 
 // Compile parses a template with the functions that Cluster API offers.
 func Compile(source string) (*Template, error) {
-	trees := map[string]*parse.Tree{}
-	if _, err := parse.New(rootName).Parse(source, "", "", trees, functionNames()); err != nil {
+	trees, err := parseTrees(source)
+	if err != nil {
 		return nil, err
 	}
-	t := &Template{root: trees[rootName].Root, compiled: template.New(rootName)}
-	used := template.FuncMap{}
+	t := &Template{source: source, root: trees[rootName].Root, trees: trees}
+	used := map[string]any{}
 	for name, tree := range trees {
 		finder := readFinder{functions: used}
 		finder.list(tree.Root, newScope(name == rootName))
+		kind := startsCall
 		if name == rootName {
-			t.Reads = finder.reads
-		} else {
-			mark(tree.Root, callMark)
+			t.Reads, t.readsUnlisted, kind = finder.reads, finder.incomplete, startsBranch
 		}
-		for _, loop := range finder.loops {
-			mark(loop, loopMark)
-		}
-		if _, err := t.compiled.AddParseTree(name, tree); err != nil {
-			return nil, err
-		}
+		new(marker).mark(tree.Root, kind)
 	}
-	// Binding all of Sprig would cost more than the rest together.
-	for name := range used {
+	t.functions = slices.Collect(maps.Keys(used))
+	for _, name := range t.functions {
 		t.Mutates, t.Unrepeatable = t.Mutates || mutating[name], t.Unrepeatable || unrepeatable[name]
-		if used[name] = guarded(name); used[name] == nil {
-			delete(used, name)
-		}
 	}
-	t.compiled.Funcs(used)
 	return t, nil
 }
 
-// A running template cannot be cancelled, but a failed write ends it. So each loop and each
-// named template starts by writing no bytes, and the capacity of those tells the writer which it was.
-var (
-	loopMark = make([]byte, 0, 1)
-	callMark = make([]byte, 0, 2)
-)
-
-func mark(list *parse.ListNode, marker []byte) {
-	list.Nodes = append([]parse.Node{&parse.TextNode{NodeType: parse.NodeText, Text: marker}}, list.Nodes...)
+func parseTrees(source string) (map[string]*parse.Tree, error) {
+	trees := map[string]*parse.Tree{}
+	_, err := parse.New(rootName).Parse(source, "", "", trees, functionNames())
+	return trees, err
 }
 
-type limitedWriter struct {
-	out               strings.Builder
-	iterations, calls int
-	deadline          time.Time
+// Result is the outcome of one run.
+type Result struct {
+	Output string
+	// Err is nil, an error that wraps ErrLimit, or a *Failure.
+	Err error
+	// Steps is the work that the run took. A run that was stopped counts as all the steps that it was allowed.
+	Steps int
 }
 
-func (w *limitedWriter) Write(p []byte) (int, error) {
-	if len(p) == 0 && cap(p) == cap(loopMark) {
-		w.iterations++
-	} else if len(p) == 0 && cap(p) == cap(callMark) {
-		w.calls++
-	}
-	switch {
-	case w.iterations > maxIterations:
-		return 0, pastLimit("it loops more than %d times", maxIterations)
-	case w.calls > maxCalls:
-		return 0, pastLimit("it calls named templates more than %d times", maxCalls)
-	case w.out.Len()+len(p) > maxOutput:
-		return 0, pastLimit("it prints more than %d MiB", maxOutput>>20)
-	case time.Now().After(w.deadline):
-		return 0, pastLimit("it runs for more than %v", maxDuration)
-	}
-	return w.out.Write(p)
-}
-
-// Execute runs the template. One that has passed a limit once is not run again.
+// Execute runs the template within MaxSteps. The result depends only on the template and on its data.
 func (t *Template) Execute(data map[string]any) (string, error) {
-	if stopped := t.stopped.Load(); stopped != nil {
-		return "", *stopped
-	}
-	writer := limitedWriter{deadline: time.Now().Add(maxDuration)}
-	err := t.compiled.Execute(&writer, data)
-	if errors.Is(err, ErrLimit) {
-		t.stopped.Store(&err)
-	}
-	return writer.out.String(), err
+	result := t.Run(data)
+	return result.Output, result.Err
 }
 
-// Stopped reports whether the template has passed a limit.
-func (t *Template) Stopped() bool { return t.stopped.Load() != nil }
+// Run is Execute for a caller that adds up the steps of several runs.
+func (t *Template) Run(data map[string]any) Result {
+	if !t.costly.seen.Load() {
+		result := t.RunWithin(data, MaxSteps)
+		if result.Steps >= costlySteps {
+			t.costly.seen.Store(true)
+		}
+		return result
+	}
+	return t.costly.recall(t.fingerprint(data), func() Result { return t.RunWithin(data, MaxSteps) })
+}
+
+// RunWithin runs the template with a limit of the caller's choice on its steps.
+func (t *Template) RunWithin(data map[string]any, steps int) Result {
+	r, isReused := t.idle.Get().(*runner)
+	if !isReused {
+		r = t.newRunner()
+	}
+	defer t.idle.Put(r)
+	r.meter = newMeter(steps)
+	err := r.compiled.Execute(&r.meter, data)
+	switch {
+	case errors.Is(err, ErrLimit):
+		return Result{Err: err, Steps: steps}
+	case err != nil:
+		err = newFailure(t.source, err)
+	}
+	return Result{Output: r.meter.output.String(), Err: err, Steps: r.meter.steps}
+}
+
+// runner serves one run at a time, because its functions count their work on its own meter.
+type runner struct {
+	compiled *template.Template
+	meter    meter
+}
+
+func (t *Template) newRunner() *runner {
+	r := &runner{compiled: template.New(rootName)}
+	for name, tree := range t.trees {
+		_, _ = r.compiled.AddParseTree(name, tree) // it never fails
+	}
+	// Only the functions that the template calls are bound, since binding all of Sprig would cost more than the run.
+	bound := template.FuncMap{}
+	for _, name := range t.functions {
+		if function := guarded(name, &r.meter); function != nil {
+			bound[name] = function
+		}
+	}
+	r.compiled.Funcs(bound)
+	return r
+}

@@ -6,7 +6,6 @@ package topology
 
 import (
 	"sync"
-	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -40,11 +39,9 @@ type Blueprint struct {
 	upstream scope.ClusterBlueprint
 }
 
-// Programs compiles each Go template of a class once.
+// Programs compiles each Go template of a class once. What it runs for one Cluster never changes the result for another.
 type Programs struct {
 	compiled sync.Map
-	stopped  atomic.Int32
-	slowTime atomic.Int64
 }
 
 // Compiled returns a template, or nil if it does not parse.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -47,7 +46,10 @@ type Event struct {
 	// Detail is an error's text, or what is unknown.
 	Detail string
 	Output string // of the Go template
-	// Found is the value that a missing path ran into, or that was overwritten; Lost is the operation that had written it, if any.
+	// Failure says where and why the Go template failed. It is set for TemplateFails alone.
+	Failure *gotemplate.Failure
+	// Found is the value that a missing path ran into, or that was overwritten.
+	// Lost is the operation that had written it, if any.
 	Found any
 	Lost  *model.Operation
 }
@@ -55,13 +57,23 @@ type Event struct {
 // NoValue is what a Go template prints for a missing key.
 const NoValue = "<no value>"
 
-// These bound the time for a class's file. No more of its templates are run once two have passed a limit,
-// or once the slow runs, each within the limits, have added up.
+// These limit the work of a class's Go templates, in the steps that package gotemplate counts.
 const (
-	maxStopped  = 2
-	slowRun     = 100 * time.Millisecond
-	maxSlowTime = 2 * time.Second
+	// ordinarySteps is the part of each run that is not counted against the Cluster, so that no number of ordinary patches
+	// and workers reaches maxClusterSteps.
+	ordinarySteps   = 1000
+	maxClusterSteps = 4 * gotemplate.MaxSteps
+	// maxSampleSteps is low because a class may try every one of its templates on a sample.
+	maxSampleSteps = gotemplate.MaxSteps / 25
 )
+
+// templateBudget is the work that the Go templates have done for one Cluster.
+type templateBudget struct {
+	spent    int
+	reported bool // an event has said that no more templates are run
+	// stopped holds the runs that passed a limit. Such a template is not run again for the Cluster's other objects.
+	stopped map[*gotemplate.Template]gotemplate.Result
+}
 
 // outcome is a computed value. With an event of a kind that fails, there is none.
 type outcome struct {
@@ -70,32 +82,62 @@ type outcome struct {
 	uncertain bool
 }
 
-// Render runs a Go template on some data, and reads the output as YAML.
+// Render runs a Go template on sample data, and reads the output as YAML.
 func (p *Programs) Render(source string, values map[string]any) (any, *Event) {
-	result := p.render(source, &data{values: values}, true)
+	template, d := p.Compiled(source), &data{values: values}
+	if template == nil {
+		return nil, nil
+	}
+	result := interpret(template, d, template.RunWithin(d.forTemplates(template.Mutates), maxSampleSteps), false)
 	return result.value, result.event
 }
 
-func (p *Programs) render(source string, d *data, madeUp bool) outcome {
-	template := p.Compiled(source)
-	if template == nil || p.stopped.Load() >= maxStopped && !template.Stopped() {
+// render runs a Go template for one object of the Cluster, within what is left of the Cluster's budget.
+func (g *generation) render(source string, d *data) outcome {
+	template, budget := g.Programs.Compiled(source), &g.budget
+	if template == nil {
 		return outcome{uncertain: true}
 	}
-	result := outcome{uncertain: template.Unrepeatable || !madeUp && d.decidedByUnknown(template)}
-	stoppedBefore, start := template.Stopped(), time.Now()
-	output, err := template.Execute(d.forTemplates(template.Mutates))
-	if took := time.Since(start); took > slowRun && p.slowTime.Add(int64(took)) > int64(maxSlowTime) && err == nil {
-		p.stopped.Store(maxStopped)
-		return outcome{event: &Event{Kind: PastLimit, Detail: fmt.Sprint("the class's slow templates have together run for more than ", maxSlowTime)}, uncertain: true}
-	}
-	if errors.Is(err, gotemplate.ErrLimit) {
-		if !stoppedBefore {
-			p.stopped.Add(1)
+	run, wasStopped := budget.stopped[template]
+	if !wasStopped {
+		if budget.spent >= maxClusterSteps {
+			return budget.refuse()
 		}
+		run = template.Run(d.forTemplates(template.Mutates))
+		budget.record(template, run)
+	}
+	return interpret(template, d, run, !g.cluster.MadeUp && d.decidedByUnknown(template))
+}
+
+func (b *templateBudget) record(template *gotemplate.Template, run gotemplate.Result) {
+	b.spent += max(run.Steps-ordinarySteps, 0)
+	if errors.Is(run.Err, gotemplate.ErrLimit) {
+		if b.stopped == nil {
+			b.stopped = map[*gotemplate.Template]gotemplate.Result{}
+		}
+		b.stopped[template] = run
+	}
+}
+
+// refuse returns the outcome of a template that is not run. Only the first has an event, since all have the same cause.
+func (b *templateBudget) refuse() outcome {
+	if b.reported {
+		return outcome{uncertain: true}
+	}
+	b.reported = true
+	detail := fmt.Sprintf("the templates before it take more than %d steps for one Cluster, so no more are run", maxClusterSteps)
+	return outcome{event: &Event{Kind: PastLimit, Detail: detail}, uncertain: true}
+}
+
+// interpret reads the output of a run as YAML, and finds what is notable about it.
+func interpret(template *gotemplate.Template, d *data, run gotemplate.Result, decidedByUnknown bool) outcome {
+	output, err := run.Output, run.Err
+	if errors.Is(err, gotemplate.ErrLimit) {
 		return outcome{event: &Event{Kind: PastLimit, Detail: gotemplate.Reason(err)}, uncertain: true}
 	}
-	if err != nil {
-		result.event = &Event{Kind: TemplateFails, Detail: err.Error()}
+	result := outcome{uncertain: template.Unrepeatable || decidedByUnknown}
+	if failure, failed := errors.AsType[*gotemplate.Failure](err); failed {
+		result.event = &Event{Kind: TemplateFails, Detail: failure.Error(), Failure: failure}
 	} else if result.value, err = manifest.ParseValue(output); err != nil {
 		result.event = &Event{Kind: NotYAML, Detail: strings.TrimPrefix(err.Error(), "yaml: "), Output: output}
 	} else if strings.Contains(output, NoValue) {
@@ -129,7 +171,9 @@ func exponentIn(value any, template *gotemplate.Template, d *data) (event *Event
 // strayOutput returns what an enabledIf printed, if its author cannot have meant that to switch the patch off.
 func strayOutput(source string, value any) string {
 	printed := fmt.Sprint(value)
-	if name := manifest.TypeName(value); name == "boolean" || name == "null" || slices.Contains([]string{"0", "[]", "map[]", NoValue}, printed) || strings.Contains(source, printed) {
+	name := manifest.TypeName(value)
+	meansOff := name == "boolean" || name == "null" || slices.Contains([]string{"0", "[]", "map[]", NoValue}, printed)
+	if meansOff || strings.Contains(source, printed) {
 		return ""
 	}
 	return printed
@@ -142,7 +186,7 @@ func (g *generation) valueOf(operation *model.Operation, d *data) outcome {
 	case operation.Op == "remove":
 		return outcome{}
 	case operation.Template != "":
-		return g.Programs.render(operation.Template, d, g.cluster.MadeUp)
+		return g.render(operation.Template, d)
 	case operation.Variable == "":
 		return outcome{value: runtime.DeepCopyJSONValue(operation.Value)}
 	}

@@ -122,6 +122,7 @@ type generation struct {
 	cluster  Cluster
 	state    *scope.ClusterState
 	declared map[string]bool
+	budget   templateBudget
 }
 
 var topologyPath = manifest.P("spec.topology")

@@ -64,7 +64,7 @@ func (p *patcher) report(event Event, patch *model.Patch, operation *model.Opera
 func (p *patcher) applyPatch(patch *model.Patch, operations []*model.Operation) {
 	enabled := outcome{value: true}
 	if patch.EnabledIf != "" {
-		enabled = p.Programs.render(patch.EnabledIf, p.object.data, p.cluster.MadeUp)
+		enabled = p.render(patch.EnabledIf, p.object.data)
 	}
 	if enabled.event != nil && (enabled.event.Kind.Fails() || enabled.event.Kind == PastLimit) {
 		p.report(*enabled.event, patch, nil)
