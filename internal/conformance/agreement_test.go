@@ -22,7 +22,10 @@ import (
 	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/placeholder"
+	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/internal/yamledit"
 	"github.com/capi-ls/capi-ls/schema"
 )
 
@@ -37,6 +40,8 @@ type verdict struct {
 	*mutant
 	refusal  string
 	findings []finding.Finding
+	// dueToStatus marks a disagreement that is gone once the mutant's status is left out.
+	dueToStatus bool
 }
 
 func TestAgreement(t *testing.T) {
@@ -54,6 +59,9 @@ func TestAgreement(t *testing.T) {
 	}
 	tally := map[string]int{}
 	for _, v := range s.judgeAll(t, snapshot, mutants(originals, *count, *seed)) {
+		if v.refusal != "" && v.outcome() == unexplained {
+			v.dueToStatus = s.agreesWithoutStatus(t, snapshot, v.mutant)
+		}
 		outcome := v.outcome()
 		if tally[outcome]++; outcome == unexplained {
 			t.Error(v)
@@ -85,7 +93,7 @@ func (s *server) judgeAll(t *testing.T, snapshot *workspace.Snapshot, all []*mut
 			for n, f := range report.Findings { // the rest would keep every mutant's parsed file in memory
 				report.Findings[n] = finding.Finding{Rule: f.Rule, Severity: f.Severity, Message: f.Message}
 			}
-			if verdicts[i] = (verdict{m, refusal, report.Findings}); len(report.Failures) > 0 {
+			if verdicts[i] = (verdict{mutant: m, refusal: refusal, findings: report.Findings}); len(report.Failures) > 0 {
 				t.Errorf("%v: %s", report.Failures, verdicts[i])
 			}
 			return err
@@ -93,6 +101,22 @@ func (s *server) judgeAll(t *testing.T, snapshot *workspace.Snapshot, all []*mut
 	}
 	check(t, group.Wait())
 	return verdicts
+}
+
+// agreesWithoutStatus judges a mutant again, with its status removed and the rest of its text as it is.
+func (s *server) agreesWithoutStatus(t *testing.T, snapshot *workspace.Snapshot, m *mutant) bool {
+	objects := manifest.Parse(m.text, placeholder.Values{}).Objects
+	if len(objects) == 0 {
+		return false
+	}
+	removal := yamledit.Remove(objects[0], manifest.P("status"))
+	if removal == nil {
+		return false
+	}
+	stripped, err := text.Apply(m.text, removal)
+	check(t, err)
+	without := &mutant{original: m.original, value: m.value, text: stripped}
+	return s.judgeAll(t, snapshot, []*mutant{without})[0].outcome() != unexplained
 }
 
 // dryRun returns why the server refuses to create an object, or "". An error means that there was no verdict.

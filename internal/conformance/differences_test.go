@@ -12,7 +12,6 @@ import (
 	"github.com/capi-ls/capi-ls/internal/clitest"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/fixture"
-	"github.com/capi-ls/capi-ls/internal/manifest"
 )
 
 // differences are the kinds of disagreement that docs/conformance.md gives a reason for. Any other fails the test.
@@ -31,7 +30,7 @@ var differences = []struct {
 		})
 	}},
 	{"An IPAddress differs from its claim", func(v verdict) bool { return strings.Contains(v.refusal, "the pool referenced by the claim") }},
-	{"The status is malformed", func(v verdict) bool { return v.refusal != "" && manifest.Has(v.value, manifest.P("status")) }},
+	{"The status is malformed", func(v verdict) bool { return v.dueToStatus }},
 }
 
 // acceptedWithOnly matches each error as "rule: message".

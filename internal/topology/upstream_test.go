@@ -1,9 +1,12 @@
 package topology_test
 
 import (
+	"flag"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -16,26 +19,49 @@ import (
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
-// agrees holds the traced result of each Cluster equal to upstream's, failure for failure. It counts both outcomes.
-func agrees(t *testing.T, snapshot *workspace.Snapshot) (patched, failed int) {
+// tally counts the Clusters that both engines patched, and those on which both failed.
+type tally struct {
+	patched, failed int
+	skipped         []string // why each of the other Clusters could not be compared
+}
+
+// whyNotComparable returns "" if upstream's engine can be given a Cluster. It has no limits, and no notion of what is unknown.
+func whyNotComparable(a *analysis.Analysis, s *analysis.Simulation) string {
+	switch {
+	case s.Err != nil:
+		return "not generated"
+	case slices.ContainsFunc(s.Events, func(e topology.Event) bool { return e.Kind == topology.PastLimit }):
+		return "past a limit"
+	case len(s.Admission.StandIns) > 0:
+		return "placeholders"
+	case len(a.Admit(s.Class.Object).Faults) > 0:
+		return "class refused"
+	case slices.ContainsFunc(s.Objects, func(o *topology.Object) bool { return o.Empty }):
+		return "template missing"
+	case slices.ContainsFunc(s.Objects, func(o *topology.Object) bool { return o.External }):
+		return "external patch"
+	}
+	return ""
+}
+
+// agrees holds the traced result of each Cluster equal to upstream's, failure for failure.
+func agrees(t *testing.T, snapshot *workspace.Snapshot) (count tally) {
 	t.Helper()
 	a := analysis.New(t.Context(), snapshot)
 	for _, cluster := range snapshot.OfKind(workspace.CoreGroup, "Cluster") {
 		s := a.Simulate(cluster)
-		// Upstream has no notion of what is unknown, and no limits.
-		if s.Err != nil || slices.ContainsFunc(s.Events, func(e topology.Event) bool { return e.Kind == topology.PastLimit }) ||
-			len(s.Admission.StandIns) > 0 || len(a.Admit(s.Class.Object).Faults) > 0 ||
-			slices.ContainsFunc(s.Objects, func(o *topology.Object) bool { return o.Empty || o.External }) {
+		if reason := whyNotComparable(a, s); reason != "" {
+			count.skipped = append(count.skipped, reason)
 			continue
 		}
 		theirs, err := s.Class.Blueprint.PatchedByUpstream(t.Context(), s.Admission.Hub.(*clusterv1.Cluster))
 		if fails := slices.ContainsFunc(s.Events, func(e topology.Event) bool { return e.Kind.Fails() }); fails != (err != nil) {
 			t.Fatalf("we fail: %t, and upstream says: %v\n%s", fails, err, s.Class.Object.File.Text)
 		} else if fails {
-			failed++
+			count.failed++
 			continue
 		}
-		patched++
+		count.patched++
 		for i, ours := range slices.DeleteFunc(s.Objects, func(o *topology.Object) bool { return o.Slot == nil }) {
 			manifest.Delete(theirs[i].Object, manifest.P("metadata.ownerReferences"))
 			if diff := cmp.Diff(manifest.JSON(theirs[i].Object), manifest.JSON(ours.Value)); diff != "" {
@@ -43,16 +69,50 @@ func agrees(t *testing.T, snapshot *workspace.Snapshot) (patched, failed int) {
 			}
 		}
 	}
-	return patched, failed
+	return count
 }
 
 func TestFixturesArePatchedAsByUpstream(t *testing.T) {
-	if patched, _ := agrees(t, fixture.Load(t, fixture.Dir(t, fixture.Fleet(t, 12))).Snapshot); patched != 12 {
-		t.Errorf("%d Clusters of the fleet were compared", patched)
+	if count := agrees(t, fixture.Load(t, fixture.Dir(t, fixture.Fleet(t, 12))).Snapshot); count.patched != 12 {
+		t.Errorf("of the fleet's 12 Clusters, %+v", count)
 	}
+	var visited atomic.Int32
+	t.Cleanup(func() { // the subtests run in parallel, and so end after this function
+		if !t.Failed() && flag.Lookup("test.run").Value.String() == "" && int(visited.Load()) != len(fixtureClusters) {
+			t.Errorf("only %d of the %d listed fixtures were found", visited.Load(), len(fixtureClusters))
+		}
+	})
 	for _, pattern := range []string{"../../diagnostics/testdata/*.txtar", "../impact/testdata/[ipmt]*.txtar"} {
-		fixture.Run(t, pattern, func(t *testing.T, c *fixture.Case) { agrees(t, c.Load(t).Snapshot) })
+		fixture.Run(t, pattern, func(t *testing.T, c *fixture.Case) {
+			want, isListed := fixtureClusters[path.Base(t.Name())]
+			if isListed {
+				visited.Add(1)
+			}
+			if got := agrees(t, c.Load(t).Snapshot); got.patched+got.failed < want.compared || len(got.skipped) > want.skipped {
+				t.Errorf("got %+v, want %+v", got, want)
+			}
+		})
 	}
+}
+
+// fixtureClusters says how many Clusters of a fixture must be compared, and how many cannot be, since the fixture is about
+// their being refused or unknown. A fixture that is not listed may skip none.
+var fixtureClusters = map[string]struct{ compared, skipped int }{
+	"in-place":            {compared: 1},
+	"limits":              {skipped: 2},
+	"migration":           {compared: 1},
+	"one-cause":           {skipped: 1},
+	"output":              {compared: 1},
+	"patch":               {compared: 4},
+	"references":          {skipped: 5},
+	"selectors":           {compared: 2},
+	"selectors-namespace": {skipped: 1},
+	"settings":            {compared: 2},
+	"simulation":          {compared: 2},
+	"topology":            {compared: 4, skipped: 1},
+	"unseen":              {skipped: 1},
+	"updates":             {compared: 3, skipped: 1},
+	"variables":           {skipped: 4},
 }
 
 func TestRandomClassesArePatchedAsByUpstream(t *testing.T) {
@@ -61,7 +121,7 @@ func TestRandomClassesArePatchedAsByUpstream(t *testing.T) {
 	for seed := range 600 {
 		r := fixture.Seeded(seed)
 		folder := fixture.Pick(r, "", "v1beta1/")
-		p, f := agrees(t, w.With(map[string]string{
+		count := agrees(t, w.With(map[string]string{
 			"/templates.yaml": fixture.Base(t, folder+"templates.yaml"),
 			"/class.yaml":     fixture.Base(t, folder+"class.yaml") + randomVariables + randomPatches(r, folder != ""),
 			"/cluster.yaml": fixture.Base(t, folder+"cluster.yaml") +
@@ -69,10 +129,10 @@ func TestRandomClassesArePatchedAsByUpstream(t *testing.T) {
 				fixture.Pick(r, "", "    controlPlane: {replicas: 3, metadata: {labels: {tier: top}}}\n") +
 				fixture.Pick(r, "", "    variables: [{name: flag, value: true}, {name: nested, value: {list: [a, b], big: 2000000}}]\n"),
 		}))
-		patched, failed = patched+p, failed+f
+		patched, failed = patched+count.patched, failed+count.failed
 	}
-	if patched < 150 || failed < 150 {
-		t.Errorf("the classes are one-sided: %d patched, %d failed", patched, failed)
+	if patched < 150 || failed < 150 || patched+failed < 570 {
+		t.Errorf("the classes are one-sided, or too many were skipped: %d patched, %d failed", patched, failed)
 	}
 }
 
