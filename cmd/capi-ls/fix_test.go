@@ -46,21 +46,22 @@ func TestFixKeepsTheEncodingAndLineEnds(t *testing.T) {
 	}
 }
 
-// The old file is never written to, so a kill at any moment leaves it whole: a second link to it still has the old text.
+// A new file takes the place of the old one, so a kill at any moment leaves one of the two whole.
 func TestFixReplacesTheFileAndKeepsItsModeAndLink(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("modes and links are Unix's")
 	}
 	u := newUser(t, map[string]string{"real/a.txt": fixable})
-	for _, err := range []error{os.Chmod(u.path("real/a.txt"), 0o640), os.Link(u.path("real/a.txt"), u.path("old.txt")), os.Symlink("real/a.txt", u.path("a.yaml"))} {
+	for _, err := range []error{os.Chmod(u.path("real/a.txt"), 0o640), os.Symlink("real/a.txt", u.path("a.yaml"))} {
 		if err != nil {
 			t.Fatal(err)
 		}
 	}
+	old, _ := os.Stat(u.path("real/a.txt"))
 	u.run("check --fix", 1, "fixed 1")
 	info, _ := os.Stat(u.path("real/a.txt"))
 	entries, _ := os.ReadDir(u.path("real"))
-	if info.Mode().Perm() != 0o640 || len(entries) != 1 || u.read("old.txt") != fixable || !strings.Contains(u.read("real/a.txt"), `"1.30"`) {
+	if info.Mode().Perm() != 0o640 || len(entries) != 1 || os.SameFile(old, info) || !strings.Contains(u.read("real/a.txt"), `"1.30"`) {
 		t.Errorf("the mode is %v, the folder holds %v, and the text is:\n%s", info.Mode(), entries, u.read("real/a.txt"))
 	}
 }
