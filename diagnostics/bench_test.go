@@ -18,10 +18,10 @@ var fleet = flag.String("fleet", "", "a folder of classes, Clusters and CRDs for
 // BenchmarkCluster admits, simulates and checks a fleet on one core, and reports the cost of each Cluster.
 func BenchmarkCluster(b *testing.B) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	snapshot := fixture.Load(b, cmp.Or(*fleet, fixture.Dir(b, fixture.Fleet(b, 1000)))).Snapshot
-	clusters := len(snapshot.OfKind(workspace.CoreGroup, "Cluster"))
+	units := fixture.Units(b, cmp.Or(*fleet, fixture.Dir(b, fixture.Fleet(b, 1000))))
+	clusters := len(units.OfKind(workspace.CoreGroup, "Cluster"))
 	for b.Loop() {
-		for _, f := range check(b, snapshot, nil) {
+		for _, f := range check(b, units, nil) {
 			if f.Severity == finding.Error {
 				b.Fatal(f.Message) // a refused Cluster is not simulated
 			}
@@ -33,10 +33,10 @@ func BenchmarkCluster(b *testing.B) {
 // BenchmarkKeystroke is the work between an edit of a class, in a fleet of 1,000, and its first diagnostics.
 func BenchmarkKeystroke(b *testing.B) {
 	dir := fixture.Dir(b, fixture.Fleet(b, 1000))
-	snapshot, path := fixture.Load(b, dir).Snapshot, filepath.Join(dir, "class.yaml")
-	edit := map[string]string{path: snapshot.File(path).Text + "# typed\n"}
+	units, path := fixture.Units(b, dir), filepath.Join(dir, "class.yaml")
+	edit := map[string]string{path: units.File(path).Text + "# typed\n"}
 	for b.Loop() {
-		edited := snapshot.With(edit)
+		edited := units.With(edit)
 		if _, err := diagnostics.Check(b.Context(), edited, []*workspace.File{edited.File(path)}, diagnostics.Options{Quick: true}); err != nil {
 			b.Fatal(err)
 		}

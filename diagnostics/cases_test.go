@@ -9,10 +9,11 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/capi-ls/capi-ls/diagnostics"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/fixture"
 	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/rulebook"
+	"github.com/capi-ls/capi-ls/internal/rewrite"
 	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
@@ -21,9 +22,9 @@ import (
 // v1beta1's deprecation needs no marker.
 func TestCases(t *testing.T) {
 	fixture.Run(t, "testdata/*.txtar", func(t *testing.T, c *fixture.Case) {
-		snapshot := c.Load(t).Snapshot
-		base := c.Before(snapshot)
-		findings := check(t, snapshot, base)
+		units := c.Units(t)
+		base := c.Before(units)
+		findings := check(t, units, base)
 		unmet := slices.Clone(c.Markers)
 		var golden strings.Builder
 		for _, f := range findings {
@@ -36,27 +37,22 @@ func TestCases(t *testing.T) {
 			}
 			describe(&golden, f)
 			for _, fix := range f.Fixes {
-				proveFix(t, snapshot, base, findings, f, fix)
+				proveFix(t, units, base, findings, f, fix)
 			}
 		}
 		for _, m := range unmet {
-			t.Errorf("%s: nothing is reported as @%s(%q, %s)", where(snapshot.File(m.Path), m.Span), m.Name, m.Span.In(snapshot.File(m.Path).Text), m.Args[0])
+			t.Errorf("%s: nothing is reported as @%s(%q, %s)", where(units.File(m.Path), m.Span), m.Name, m.Span.In(units.File(m.Path).Text), m.Args[0])
 		}
 		c.Golden(t, "findings", golden.String())
-		proveFixesSettle(t, snapshot, base)
+		proveFixesSettle(t, units, base)
 	})
 }
 
-func check(t testing.TB, snapshot, base *workspace.Snapshot) []finding.Finding {
+func check(t testing.TB, units, base *build.Units) []finding.Finding {
 	t.Helper()
-	report, err := diagnostics.Check(t.Context(), snapshot, snapshot.Files(), diagnostics.Options{Base: base})
+	report, err := diagnostics.Check(t.Context(), units, units.Files(), diagnostics.Options{Base: base})
 	if err != nil || report.Failures != nil {
 		t.Fatalf("the check failed: %v %v", err, report.Failures)
-	}
-	for _, f := range report.Findings {
-		if rulebook.Summaries()[f.Rule] == "" {
-			t.Errorf("the rulebook lacks %s", f.Rule)
-		}
 	}
 	return report.Findings
 }
@@ -80,39 +76,52 @@ func describe(out *strings.Builder, f finding.Finding) {
 	}
 	for _, fix := range f.Fixes {
 		fmt.Fprintf(out, "  %s fix: %s\n", map[bool]string{true: "safe", false: "unsafe"}[fix.Safe], fix.Title)
-		after, _ := text.Apply(f.File.Text, fix.Edits)
-		diff, _ := udiff.ToUnified("", "", f.File.Text, udiff.Lines(f.File.Text, after), 0)
-		for _, line := range slices.Collect(strings.Lines(diff))[2:] {
-			if line[0] != '@' {
-				out.WriteString("    " + line)
+		for _, change := range fix.Changes {
+			after, _ := text.Apply(change.File.Text, change.Edits)
+			diff, _ := udiff.ToUnified("", "", change.File.Text, udiff.Lines(change.File.Text, after), 0)
+			for _, line := range slices.Collect(strings.Lines(diff))[2:] {
+				if line[0] != '@' {
+					out.WriteString("    " + line)
+				}
 			}
 		}
 	}
 }
 
 // proveFix checks that the fixed file parses, that the finding is gone, and that no comment is lost.
-func proveFix(t *testing.T, snapshot, base *workspace.Snapshot, all []finding.Finding, f finding.Finding, fix finding.Fix) {
+func proveFix(t *testing.T, units, base *build.Units, all []finding.Finding, f finding.Finding, fix finding.Fix) {
 	t.Helper()
 	name := fmt.Sprintf("%s: the fix %q", where(f.File, f.Span), fix.Title)
-	after, err := text.Apply(f.File.Text, fix.Edits)
-	if err != nil {
-		t.Fatalf("%s: %v", name, err)
-	}
-	fixed := snapshot.With(map[string]string{f.File.Path: after})
-	if file := fixed.File(f.File.Path); len(file.Problems) > len(f.File.Problems) {
-		t.Errorf("%s breaks the YAML: %v", name, file.Problems)
-	}
+	fixed := applied(t, units, name, fix)
 	alike := func(findings []finding.Finding) int {
 		return len(slices.DeleteFunc(slices.Clone(findings), func(o finding.Finding) bool { return o.Rule != f.Rule || o.Message != f.Message }))
 	}
 	if alike(check(t, fixed, base)) >= alike(all) {
 		t.Errorf("%s leaves the finding", name)
 	}
-	for _, comment := range comments(f.File.File) {
-		if !strings.Contains(after, comment) && f.Rule != "stale-ignore" {
-			t.Errorf("%s loses the comment %q", name, comment)
+	for _, change := range fix.Changes {
+		for _, comment := range comments(change.File.File) {
+			if !strings.Contains(fixed.Read(change.File.Path).Text, comment) && f.Rule != "stale-ignore" {
+				t.Errorf("%s loses the comment %q", name, comment)
+			}
 		}
 	}
+}
+
+// applied returns the workspace after a fix, and checks that each changed file still parses.
+func applied(t *testing.T, units *build.Units, name string, fix finding.Fix) *build.Units {
+	t.Helper()
+	for _, change := range fix.Changes {
+		after, err := text.Apply(change.File.Text, change.Edits)
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		units = units.With(map[string]string{change.File.Path: after})
+		if file := units.File(change.File.Path); len(file.Problems) > len(change.File.Problems) {
+			t.Errorf("%s breaks the YAML: %v", name, file.Problems)
+		}
+	}
+	return units
 }
 
 func comments(file *manifest.File) (all []string) {
@@ -124,14 +133,14 @@ func comments(file *manifest.File) (all []string) {
 	return all
 }
 
-func proveFixesSettle(t *testing.T, snapshot, base *workspace.Snapshot) {
+func proveFixesSettle(t *testing.T, units, base *build.Units) {
 	t.Helper()
 	for range 8 {
-		texts, fixed := finding.Fixed(check(t, snapshot, base), true)
+		texts, fixed := rewrite.Fixed(check(t, units, base), true)
 		if fixed == 0 {
 			return
 		}
-		snapshot = snapshot.With(texts)
+		units = units.With(texts)
 	}
-	t.Errorf("repeated fixing does not settle: %v", check(t, snapshot, base)[0].Message)
+	t.Errorf("repeated fixing does not settle: %v", check(t, units, base)[0].Message)
 }

@@ -1,6 +1,8 @@
-// Package diagnostics says what a real management cluster would do with a snapshot's files, and where in the text the cause is.
+// Package diagnostics says what a real management cluster would do with some files, and where in the text the cause is.
+// Outside programs call CheckPaths.
 //
-// It holds the engine and the rules, one file for each family, and never touches the disk, the network or LSP.
+// It is the engine: it runs the rules, merges their issues into one finding for each cause, applies ignore comments and
+// configured severities, and locates the findings. It knows no rule by its ID, and never uses the network.
 package diagnostics
 
 import (
@@ -10,9 +12,13 @@ import (
 	"sync/atomic"
 
 	"github.com/capi-ls/capi-ls/internal/analysis"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/outcome"
 	"github.com/capi-ls/capi-ls/internal/parallel"
+	"github.com/capi-ls/capi-ls/internal/placeholder"
+	"github.com/capi-ls/capi-ls/internal/rules"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 	"github.com/capi-ls/capi-ls/schema"
 )
@@ -22,100 +28,132 @@ type Options struct {
 	// Quick leaves out the Clusters in other files, whose simulation can turn a class's warning into an error.
 	Quick bool
 	// Base is the workspace before a change. Changed objects then meet the update rules, and only new findings are reported.
-	Base *workspace.Snapshot
+	Base *build.Units
 	// Progress is called, from any goroutine, as objects are done.
 	Progress func(done, total int)
+	// Cache keeps results for later checks. Without one, everything is worked out afresh.
+	Cache *rules.Cache
 }
 
-// Check returns the findings in some files of a snapshot. It fails only if ctx is cancelled.
+// Check returns the findings in some files of a workspace. It fails only if ctx is cancelled.
 //
 // A class's fault is reported on the class. If the class is not among files, it is reported on a Cluster that it breaks.
-func Check(ctx context.Context, snapshot *workspace.Snapshot, files []*workspace.File, options Options) (finding.Report, error) {
-	c := newChecker(ctx, snapshot, files, options)
-	located := c.findings()
+func Check(ctx context.Context, units *build.Units, files []*workspace.File, options Options) (finding.Report, error) {
+	c := newChecker(units, files, options)
+	found := c.findings(ctx)
 	if options.Base != nil {
-		located = c.withoutExisting(located)
+		found = c.withoutExisting(ctx, found)
 	}
-	for _, l := range located {
-		c.report.Findings = append(c.report.Findings, l.Finding)
-	}
+	c.report.Findings = parallel.Map(found, located.withFixes)
 	return c.report, ctx.Err()
 }
 
-// checker is one run over a snapshot.
+// checker is one run over a workspace.
 type checker struct {
 	*analysis.Analysis
 	Options
-	files    []*workspace.File
-	reported map[*workspace.File]bool
-	base     *analysis.Analysis
-	report   finding.Report
-
-	slotsReading analysis.Memo[*analysis.Class, map[string][]*model.Slot]
+	files []*workspace.File
+	// reported holds the paths of files.
+	reported map[string]bool
+	// base is nil without Options.Base.
+	base   *analysis.Analysis
+	report finding.Report
 }
 
-func newChecker(ctx context.Context, snapshot *workspace.Snapshot, files []*workspace.File, options Options) *checker {
-	c := &checker{Analysis: analysis.New(ctx, snapshot), Options: options, files: files, reported: make(map[*workspace.File]bool, len(files))}
+func newChecker(units *build.Units, files []*workspace.File, options Options) *checker {
+	if options.Cache == nil {
+		options.Cache = new(rules.Cache)
+	}
+	c := &checker{Analysis: options.Cache.Analysis.Analyze(units), Options: options, files: files, reported: make(map[string]bool, len(files))}
 	if options.Base != nil {
-		c.base = analysis.New(ctx, options.Base)
+		c.base = c.On(options.Base)
 	}
 	for _, file := range files {
-		c.reported[file] = true
+		c.reported[file.Path] = true
 	}
 	return c
 }
 
-func (c *checker) findings() []located {
-	return order(c.withSeverities(c.withoutIgnored(c.softenDefaults(c.locateAll(c.findIssues())))))
+func (c *checker) isReported(object *build.Object) bool { return c.reported[object.File.Path] }
+
+func (c *checker) findings(ctx context.Context) []located {
+	found := c.softenDefaults(ctx, c.merge(c.runRules(ctx)))
+	return inOrder(c.withSeverities(c.withoutIgnored(found)))
 }
 
-// family is a group of rules that is run on each object. A panic costs that family on that object.
-type family struct {
-	name string
-	run  func(*pass)
-}
-
-var (
-	// reaching families can find the cause of one object's trouble in another.
-	reaching = []family{{"simulation", simulateCluster}, {"probes", probeClass}}
-	families = slices.Concat([]family{
-		{"kinds", checkKind}, {"admission", explainFaults}, {"updates", checkUpdate}, {"references", checkReferences},
-		{"bootstrap", checkDataSecretName}, {"settings", checkSettings}, {"control plane", checkControlPlane},
-		{"patches", checkPatches}, {"templates", checkReads}, {"overrides", checkOverrides}, {"kubeadm", checkKubeadm}, {"selectors", checkSelectors},
-	}, reaching)
-)
-
-func (c *checker) findIssues() []*issue {
-	var issues []*issue
-	var objects []*workspace.Object
+func (c *checker) runRules(ctx context.Context) (issues []*rules.Issue) {
+	var objects []*build.Object
 	for _, file := range c.files {
 		if file.Err != nil {
 			c.report.Failures = append(c.report.Failures, fmt.Sprintf("%s cannot be read: %v", file.Path, file.Err))
 		}
-		if file.Documents != nil || file.Templating != "" || file.Problems != nil {
+		if file.IsParsed() {
 			c.report.Files++
+			issues, objects = append(issues, c.take(rules.All().CheckText(c.Plain(file)))...), append(objects, c.ObjectsIn(file)...)
 		}
-		issues, objects = append(issues, checkText(file)...), append(objects, file.Objects...)
 	}
 	c.report.Objects = len(objects)
 	objects = append(objects, c.dependents()...)
-	c.loadSchemas(objects)
-	var done atomic.Int64
-	for _, p := range parallel.Map(objects, func(object *workspace.Object) outcome {
-		if c.Progress != nil {
-			defer func() { c.Progress(int(done.Add(1)), len(objects)) }()
+	for i, result := range c.checkObjects(ctx, objects) {
+		issues = append(issues, c.take(result)...)
+		if c.isReported(objects[i]) && ctx.Err() == nil {
+			c.noteOutcomes(objects[i], result)
 		}
-		return c.checkObject(object)
-	}) {
-		issues = append(issues, p.issues...)
-		c.report.Add(finding.Report{Failures: p.failures, Unchecked: len(p.unchecked), UncheckedKinds: p.unchecked})
 	}
 	c.report.Failures = slices.Compact(slices.Sorted(slices.Values(c.report.Failures)))
 	return issues
 }
 
+// take returns the issues of a result, and notes its failures.
+func (c *checker) take(result rules.Result) []*rules.Issue {
+	c.report.Failures = append(c.report.Failures, result.Failures...)
+	return result.Issues
+}
+
+func (c *checker) noteOutcomes(object *build.Object, result rules.Result) {
+	if result.Unchecked {
+		c.report.Unchecked++
+		c.report.AddUncheckedKinds(placeholder.Restore(object.Kind))
+	}
+	for _, ended := range []outcome.Outcome{result.Admission, result.Simulation} {
+		switch ended.Reason {
+		case outcome.Unreadable:
+			c.report.Failures = append(c.report.Failures, ended.Detail)
+		case outcome.Internal:
+			c.report.Failures = append(c.report.Failures, fmt.Sprintf("%s: %s %q: internal error: %s; other results are complete",
+				object.File.Path, object.Kind, object.Name, ended.Detail))
+		}
+	}
+}
+
+func (c *checker) checkObjects(ctx context.Context, objects []*build.Object) []rules.Result {
+	c.loadSchemas(objects)
+	var done atomic.Int64
+	return parallel.Map(objects, func(object *build.Object) rules.Result {
+		if ctx.Err() != nil {
+			return rules.Result{}
+		}
+		if c.Progress != nil {
+			defer func() { c.Progress(int(done.Add(1)), len(objects)) }()
+		}
+		return c.withUpdate(object, c.Cache.CheckObject(c.Analysis, object))
+	})
+}
+
+// withUpdate adds to an object's result what the rules for updates find.
+func (c *checker) withUpdate(object *build.Object, result rules.Result) rules.Result {
+	if c.base == nil || object.Fragment || !c.isReported(object) {
+		return result
+	}
+	if old := c.base.Counterpart(object, c.Units); old != nil {
+		updated := rules.All().CheckUpdate(rules.Update{Object: object, Old: old, Now: c.Analysis, Base: c.base, IsReported: c.isReported})
+		result.Issues, result.Failures = slices.Concat(result.Issues, updated.Issues), slices.Concat(result.Failures, updated.Failures)
+	}
+	return result
+}
+
 // loadSchemas decodes the schemas side by side. Left to the objects, which come kind by kind, every core would wait for the same one.
-func (c *checker) loadSchemas(objects []*workspace.Object) {
+func (c *checker) loadSchemas(objects []*build.Object) {
 	var versions []*schema.Version
 	for _, object := range objects {
 		if version := c.Schema(object); version != nil && !slices.Contains(versions, version) {
@@ -125,50 +163,25 @@ func (c *checker) loadSchemas(objects []*workspace.Object) {
 	parallel.Map(versions, (*schema.Version).Err)
 }
 
-func (c *checker) checkObject(object *workspace.Object) outcome {
-	p, toRun := newPass(c, object), families
-	if !c.reported[object.File] {
-		toRun = reaching
-	}
-	for _, f := range toRun {
-		if c.Context().Err() == nil {
-			p.run(f)
-		}
-	}
-	return p.outcome
-}
-
-func (p *pass) run(f family) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			p.failures = append(p.failures, fmt.Sprintf("%s: internal error in the %s rules on %s %q: %v; other results are complete", p.File.Path, f.name, p.Kind, p.Name, cause))
-		}
-	}()
-	f.run(p)
-}
-
 // dependents returns the classes and Clusters in other files that can show a fault in the reported ones.
-func (c *checker) dependents() (objects []*workspace.Object) {
+func (c *checker) dependents() (objects []*build.Object) {
 	if len(c.files) == len(c.Files()) {
 		return nil
 	}
 	for _, class := range c.OfKind(workspace.CoreGroup, "ClusterClass") {
-		if !c.reported[class.File] {
-			if !slices.ContainsFunc(c.Refs(class), func(ref model.Ref) bool {
-				template := c.Resolve(class.File, ref.Target).Object
-				return template != nil && c.reported[template.File]
-			}) {
+		usesReported := func(ref model.Ref) bool {
+			template := c.Resolve(class.Unit, ref.Referent).Object
+			return template != nil && c.isReported(template)
+		}
+		if !c.isReported(class) {
+			if !slices.ContainsFunc(c.Refs(class), usesReported) {
 				continue
 			}
 			objects = append(objects, class)
 		}
 		if !c.Quick {
-			objects = append(objects, c.unreportedUsers(class)...)
+			objects = append(objects, slices.DeleteFunc(c.Users(class), c.isReported)...)
 		}
 	}
 	return objects
-}
-
-func (c *checker) unreportedUsers(class *workspace.Object) []*workspace.Object {
-	return slices.DeleteFunc(slices.Clone(c.Users(class)), func(cluster *workspace.Object) bool { return c.reported[cluster.File] })
 }

@@ -1,94 +1,110 @@
 package diagnostics
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/finding"
-	"github.com/capi-ls/capi-ls/internal/parallel"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
+	"github.com/capi-ls/capi-ls/internal/rules"
 	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
 // softenDefaults makes a warning of each error that depends on a placeholder's default:
 // those that are gone when the files are checked again with every default unknown.
-func (c *checker) softenDefaults(all []located) []located {
-	eligible := func(l located) bool { return l.Severity == finding.Error && !slices.Contains(updateRules, l.Rule) }
-	sources := map[*workspace.File]bool{}
-	for _, l := range all {
-		if eligible(l) {
-			c.addSources(sources, l)
-		}
-	}
-	distrusted := c.WithoutDefaultsIn(slices.Collect(maps.Keys(sources)))
-	if distrusted == c.Snapshot {
+func (c *checker) softenDefaults(ctx context.Context, all []located) []located {
+	isEligible := func(l located) bool { return l.Severity == finding.Error && !l.cause.Rule.NeedsBase() }
+	errs := slices.DeleteFunc(slices.Clone(all), func(l located) bool { return !isEligible(l) })
+	distrusted := c.WithoutDefaultsIn(c.sourcesOf(errs))
+	if distrusted == c.Units {
 		return all
 	}
-	type spot struct {
-		path  string
-		start int
-	}
-	again := newChecker(c.Context(), distrusted, nil, Options{})
-	var issues []*issue
-	var objects []*workspace.Object
-	queued := map[*workspace.Object]bool{}
-	for _, l := range all {
-		if !eligible(l) {
-			continue
-		}
-		if file := again.File(l.File.Path); !again.reported[file] {
-			again.reported[file], issues = true, append(issues, checkText(file)...)
-		}
-		for _, involved := range append([]*workspace.Object{l.issue.at.object}, l.issue.clusters...) {
-			if twin := again.twinOf(involved); twin != nil && !queued[twin] {
-				queued[twin], objects = true, append(objects, twin)
-			}
-		}
-	}
-	for _, checked := range parallel.Map(objects, again.checkObject) {
-		issues = append(issues, checked.issues...)
-	}
-	certain := map[spot]bool{}
-	for _, l := range again.locateAll(issues) {
-		at := spot{l.File.Path, l.Span.Start}
-		certain[at] = certain[at] || l.Severity == finding.Error
-	}
+	certain := newChecker(distrusted, nil, Options{Cache: c.Cache}).findAgain(ctx, errs)
 	for i, l := range all {
-		if eligible(l) && !certain[spot{l.File.Path, l.Span.Start}] {
+		if isEligible(l) && !certain[l.spot()] {
 			all[i].Severity, all[i].Message = finding.Warning, l.Message+"; this depends on the default of "+defaultsBehind(l)
 		}
 	}
 	return all
 }
 
-// addSources notes the files that a finding can depend on: its own, and those of the objects that its objects lead to.
-func (c *checker) addSources(files map[*workspace.File]bool, l located) {
-	files[l.File] = true
-	queue := append([]*workspace.Object{l.issue.at.object}, l.issue.clusters...)
-	for seen := map[*workspace.Object]bool{nil: true}; len(queue) > 0; queue = queue[1:] {
-		if object := queue[0]; !seen[object] {
-			seen[object], files[object.File] = true, true
-			for _, ref := range c.Refs(object) {
-				queue = append(queue, c.Resolve(object.File, ref.Target).Object)
+// spot is where a finding starts. It is the same whatever values the placeholders have.
+type spot struct {
+	path  string
+	start int
+}
+
+func (l located) spot() spot { return spot{l.File.Path, l.Span.Start} }
+
+// involved returns the objects whose check has led to a finding.
+func (l located) involved() []*build.Object {
+	if l.cause.At.Object == nil {
+		return nil
+	}
+	return append([]*build.Object{l.cause.At.Object}, l.cause.clusters...)
+}
+
+// findAgain checks the files and objects behind another checker's findings, and returns the spots that have errors here.
+func (c *checker) findAgain(ctx context.Context, others []located) map[spot]bool {
+	var issues []*rules.Issue
+	var objects []*build.Object
+	queued := map[*build.Object]bool{nil: true}
+	for _, l := range others {
+		if !c.reported[l.File.Path] {
+			c.reported[l.File.Path] = true
+			issues = append(issues, rules.All().CheckText(c.Plain(c.Read(l.File.Path))).Issues...)
+		}
+		for _, object := range l.involved() {
+			if twin := c.twinOf(object); !queued[twin] {
+				queued[twin], objects = true, append(objects, twin)
 			}
 		}
 	}
+	for _, result := range c.checkObjects(ctx, objects) {
+		issues = append(issues, result.Issues...)
+	}
+	errs := map[spot]bool{}
+	for _, l := range c.merge(issues) {
+		errs[l.spot()] = errs[l.spot()] || l.Severity == finding.Error
+	}
+	return errs
 }
 
-// twinOf returns the object that is written at the same place in the checker's own snapshot, or nil.
-func (c *checker) twinOf(object *workspace.Object) *workspace.Object {
-	if object == nil {
+// sourcesOf returns the files that some findings can depend on: their own, and those of the objects that their objects lead to.
+func (c *checker) sourcesOf(found []located) []*workspace.File {
+	files, seen := map[*workspace.File]bool{}, map[*build.Object]bool{nil: true}
+	var queue []*build.Object
+	for _, l := range found {
+		files[l.File], queue = true, append(queue, l.involved()...)
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		if object := queue[0]; !seen[object] {
+			seen[object], files[object.File] = true, true
+			for _, ref := range c.Refs(object) {
+				queue = append(queue, c.Resolve(object.Unit, ref.Referent).Object)
+			}
+		}
+	}
+	return slices.Collect(maps.Keys(files))
+}
+
+// twinOf returns the checker's own version of an object, or nil. Where a placeholder has changed its name, its place finds it.
+func (c *checker) twinOf(object *build.Object) *build.Object {
+	if same := c.Object(object.ID()); same != nil && same.Document.Span == object.Document.Span {
+		return same
+	}
+	inDocument := func(objects []*build.Object) []*build.Object {
+		return slices.DeleteFunc(slices.Clone(objects), func(o *build.Object) bool { return o.Document.Span != object.Document.Span })
+	}
+	twins, i := inDocument(c.ObjectsIn(c.File(object.File.Path))), slices.Index(inDocument(object.Unit.Objects), object)
+	if i >= len(twins) {
 		return nil
 	}
-	inDocument := func(file *workspace.File) []*workspace.Object {
-		return slices.DeleteFunc(slices.Clone(file.Objects), func(o *workspace.Object) bool { return o.Document.Span != object.Document.Span })
-	}
-	if twins, i := inDocument(c.File(object.File.Path)), slices.Index(inDocument(object.File), object); i < len(twins) {
-		return twins[i]
-	}
-	return nil
+	return twins[i]
 }
 
 // defaultsBehind names the defaulted variables nearest to a finding: at its places, or else in their documents.

@@ -1,11 +1,13 @@
 package diagnostics_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/capi-ls/capi-ls/diagnostics"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/fixture"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/text"
@@ -32,13 +34,13 @@ func garble(r fixture.Random, file *workspace.File) string {
 }
 
 // survives holds that no rule panics, whatever the text, and that each finding and fix lies inside it.
-func survives(t *testing.T, snapshot *workspace.Snapshot, seed int) {
-	r, original := fixture.Seeded(seed), snapshot
-	file := fixture.Pick(r, snapshot.Files()...)
+func survives(t *testing.T, units *build.Units, seed int) {
+	r, original := fixture.Seeded(seed), units
+	file := fixture.Pick(r, units.Files()...)
 	for range 1 + r.IntN(2) {
-		snapshot = snapshot.With(map[string]string{file.Path: garble(r, snapshot.File(file.Path))})
+		units = units.With(map[string]string{file.Path: garble(r, units.Read(file.Path))})
 	}
-	report, _ := diagnostics.Check(t.Context(), snapshot, snapshot.Files(), diagnostics.Options{Base: fixture.Pick(r, nil, nil, original)})
+	report, _ := diagnostics.Check(t.Context(), units, units.Files(), diagnostics.Options{Base: fixture.Pick(r, nil, nil, original)})
 	for _, failure := range report.Failures {
 		if strings.Contains(failure, "internal error") {
 			t.Errorf("seed %d: %s", seed, failure)
@@ -49,22 +51,19 @@ func survives(t *testing.T, snapshot *workspace.Snapshot, seed int) {
 			t.Errorf("seed %d: %s lies outside the text", seed, f.Rule)
 		}
 		for _, fix := range f.Fixes {
-			after, err := text.Apply(f.File.Text, fix.Edits)
-			if fixed := snapshot.With(map[string]string{f.File.Path: after}).File(f.File.Path); err != nil || len(fixed.Problems) > len(f.File.Problems) {
-				t.Errorf("seed %d: %s: the fix %q breaks the file: %v %v", seed, where(f.File, f.Span), fix.Title, err, fixed.Problems)
-			}
+			applied(t, units, fmt.Sprintf("seed %d: %s: the fix %q", seed, where(f.File, f.Span), fix.Title), fix)
 		}
 	}
 }
 
 func FuzzCheck(f *testing.F) {
-	var snapshots []*workspace.Snapshot
+	var workspaces []*build.Units
 	sources, _ := filepath.Glob("testdata/*.txtar")
 	for i, source := range sources {
-		snapshots = append(snapshots, fixture.Open(f, source).Load(f).Snapshot)
+		workspaces = append(workspaces, fixture.Open(f, source).Units(f))
 		for seed := range 15 {
 			f.Add(uint8(i), seed)
 		}
 	}
-	f.Fuzz(func(t *testing.T, which uint8, seed int) { survives(t, snapshots[int(which)%len(snapshots)], seed) })
+	f.Fuzz(func(t *testing.T, which uint8, seed int) { survives(t, workspaces[int(which)%len(workspaces)], seed) })
 }

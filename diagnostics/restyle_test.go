@@ -11,18 +11,18 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/capi-ls/capi-ls/diagnostics"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/fixture"
 	"github.com/capi-ls/capi-ls/internal/text"
-	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
 var separator = regexp.MustCompile(`(?m)^---$`)
 
 // restyled saves a file another way. Only one without placeholders or problems can go through an encoder.
-func restyled(r fixture.Random, file *workspace.File) string {
-	content := file.Text
-	if strings.HasSuffix(file.Path, ".yaml") && file.Templating == "" {
+func restyled(r fixture.Random, unit *build.Unit) string {
+	file, content := unit.File, unit.File.Text
+	if strings.HasSuffix(file.Path, ".yaml") && unit.Templating == "" {
 		if file.Problems == nil && !strings.Contains(content, "${") && !strings.Contains(content, "capi-ls:ignore") {
 			content = reencoded(r, content)
 		}
@@ -68,22 +68,22 @@ func TestRestylingChangesNoFinding(t *testing.T) {
 		return slices.Sorted(slices.Values(lines))
 	}
 	fixture.Run(t, "testdata/*.txtar", func(t *testing.T, c *fixture.Case) {
-		clean := c.Load(t).Snapshot
+		clean := c.Units(t)
 		base := c.Before(clean)
 		want := said(check(t, clean, base))
 		for seed := range 4 {
 			r, texts := fixture.Seeded(seed), map[string]string{}
 			for _, file := range clean.Files() {
-				texts[file.Path] = restyled(r, file)
+				texts[file.Path] = restyled(r, clean.Plain(clean.Read(file.Path)))
 			}
-			snapshot := clean.With(texts)
-			findings := check(t, snapshot, base)
+			units := clean.With(texts)
+			findings := check(t, units, base)
 			if diff := cmp.Diff(want, said(findings)); diff != "" {
 				t.Fatalf("seed %d (-clean +restyled):\n%s", seed, diff)
 			}
 			for _, f := range findings {
 				if len(f.Fixes) > 0 {
-					proveFix(t, snapshot, base, findings, f, f.Fixes[seed%len(f.Fixes)])
+					proveFix(t, units, base, findings, f, f.Fixes[seed%len(f.Fixes)])
 				}
 			}
 		}
@@ -92,11 +92,11 @@ func TestRestylingChangesNoFinding(t *testing.T) {
 
 func TestIgnoreFixSilencesEachFinding(t *testing.T) {
 	fixture.Run(t, "testdata/[b-t]*.txtar", func(t *testing.T, c *fixture.Case) {
-		snapshot := c.Load(t).Snapshot
-		findings := check(t, snapshot, nil)
+		units := c.Units(t)
+		findings := check(t, units, nil)
 		for _, f := range findings {
 			if fix, ok := diagnostics.IgnoreFix(f); ok {
-				proveFix(t, snapshot, nil, findings, f, fix)
+				proveFix(t, units, nil, findings, f, fix)
 			}
 		}
 	})

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/fixture"
 	"github.com/capi-ls/capi-ls/internal/manifest"
@@ -38,19 +39,19 @@ func TestNoPlaceholderMakesAnError(t *testing.T) {
 		{fixture.Base(t, "v1beta1/templates.yaml"), fixture.Base(t, "v1beta1/class.yaml"), fixture.Base(t, "v1beta1/cluster.yaml")},
 		{fixture.Base(t, "templates.yaml"), fixture.Base(t, "standalone.yaml")},
 	} {
-		snapshot := fixture.Load(t, fixture.Dir(t, map[string]string{"all.yaml": strings.Join(texts, "---\n")})).Snapshot
-		holdUnknowns(t, snapshot, snapshot.Files()[0])
+		units := fixture.Units(t, fixture.Dir(t, map[string]string{"all.yaml": strings.Join(texts, "---\n")}))
+		holdUnknowns(t, units, units.Files()[0])
 	}
 }
 
-func holdUnknowns(t *testing.T, snapshot *workspace.Snapshot, file *workspace.File) {
+func holdUnknowns(t *testing.T, units *build.Units, file *workspace.File) {
 	edits := unknowns(file)
 	if len(edits) < 10 {
 		t.Errorf("only %d places for a placeholder", len(edits))
 	}
 	for i := range edits {
 		after, _ := text.Apply(file.Text, edits[i:i+1])
-		for _, f := range check(t, snapshot.With(map[string]string{file.Path: after}), nil) {
+		for _, f := range check(t, units.With(map[string]string{file.Path: after}), nil) {
 			if line := file.Lines().Position(edits[i].Span.Start).Line; f.Severity == finding.Error {
 				t.Errorf("%s: %s draws %s: %s", where(file, edits[i].Span), strings.TrimSpace(f.File.Lines().Line(line)), f.Rule, f.Message)
 			}

@@ -19,17 +19,18 @@ var layers = [][]string{
 	{"server"},
 	{"report", "ide"},
 	{"migrate", "impact", "diagnostics", "render", "revision", "source"},
+	{"rules", "rewrite"},
 	{"analysis", "finding"},
-	{"topology"},
-	{"admission"},
+	{"target"},
 	{"model", "gotemplate"},
+	{"build"},
 	{"workspace"},
 	{"schema", "config"},
 	{"crd", "shape"},
 	{"yamledit"},
 	{"manifest", "atomicfile"},
 	{"placeholder"},
-	{"text", "parallel", "rulebook", "earlyheap"},
+	{"text", "parallel", "digest", "outcome"},
 }
 
 // forTests may import anything, and only tests may import them.
@@ -37,10 +38,17 @@ var forTests = []string{"clitest", "conformance", "fixture", "lsptest", "packagi
 
 // reserved gives the only packages that may import some others.
 var reserved = map[string][]string{
-	"go.lsp.dev/": {"server"},
-	"net/http":    {"source"},
-	"os/exec":     {"revision", "crd", "cmd"},
-	"os":          {"cmd", "server", "report", "revision", "source", "workspace", "schema", "config", "crd", "atomicfile"},
+	"go.lsp.dev/":                     {"server"},
+	"sigs.k8s.io/cluster-api/":        {"target"},
+	"sigs.k8s.io/controller-runtime/": {"target"},
+	"net/http":                        {"source"},
+	"os/exec":                         {"revision", "crd", "cmd"},
+	"os":                              {"cmd", "server", "report", "revision", "source", "workspace", "schema", "config", "crd", "atomicfile"},
+}
+
+// openToAll are the parts of Cluster API that are only data: its API types, its version, and clusterctl's list of providers.
+var openToAll = []string{
+	"sigs.k8s.io/cluster-api/api/", "sigs.k8s.io/cluster-api/version", "sigs.k8s.io/cluster-api/cmd/clusterctl/",
 }
 
 func nameOf(folder string) string {
@@ -74,6 +82,9 @@ func TestImportsPointDown(t *testing.T) {
 				t.Errorf("%s imports %s, which is not below it", file, own)
 			}
 			for prefix, allowed := range reserved {
+				if slices.ContainsFunc(openToAll, func(open string) bool { return strings.HasPrefix(imported, open) }) {
+					break
+				}
 				if (imported == prefix || strings.HasSuffix(prefix, "/") && strings.HasPrefix(imported, prefix)) && !slices.Contains(allowed, name) {
 					t.Errorf("%s imports %s, which is for %v alone", file, imported, allowed)
 				}

@@ -8,11 +8,12 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/capi-ls/capi-ls/diagnostics"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/config"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/ide"
+	"github.com/capi-ls/capi-ls/internal/rewrite"
 	"github.com/capi-ls/capi-ls/internal/text"
-	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
 const (
@@ -28,7 +29,7 @@ func (s *session) CodeAction(ctx context.Context, params *protocol.CodeActionPar
 	shown := s.publisher.get(d.file.Path)
 	findings := shown.findings
 	if shown.buffer == nil || shown.buffer != d.buffers[d.file.Path] {
-		if findings, err = quickFindings(ctx, d.snapshot, d.file); err != nil {
+		if findings, err = d.quickFindings(ctx, d.units); err != nil {
 			return nil, err
 		}
 	}
@@ -42,16 +43,19 @@ func (s *session) CodeAction(ctx context.Context, params *protocol.CodeActionPar
 	if wants(protocol.CodeActionKindQuickFix) {
 		actions = s.quickFixes(d, findings, span)
 	}
-	if wants(fixAllKind) {
-		edits, err := safeEdits(ctx, d, findings)
+	hasSafeFix := func(f finding.Finding) bool { return len(f.Fixes) > 0 && f.Fixes[0].Safe }
+	if wants(fixAllKind) && slices.ContainsFunc(findings, hasSafeFix) {
+		edits, err := d.safeEdits(ctx)
 		if err != nil {
 			return nil, err
-		} else if edits != nil {
-			actions = append(actions, &protocol.CodeAction{Title: "Apply all safe fixes", Kind: new(fixAllKind), Edit: s.editOf(d, edits)})
+		}
+		if len(edits) > 0 {
+			edit := d.workspaceEdit(edits, s.client.versionedEdits)
+			actions = append(actions, &protocol.CodeAction{Title: "Apply all safe fixes", Kind: new(fixAllKind), Edit: edit})
 		}
 	}
 	if wants(previewKind) {
-		for _, lens := range ide.Previewable(d.snapshot, d.file) {
+		for _, lens := range ide.Previewable(d.units, d.file) {
 			if lens.Extent.Touches(span.Start) || span.Covers(lens.Extent) {
 				actions = append(actions, &protocol.CodeAction{Title: lens.Title + " of " + lens.Object, Kind: new(previewKind), Command: d.lensCommand(lens)})
 			}
@@ -71,16 +75,22 @@ func (c *client) inItsForm(action *protocol.CodeAction) protocol.CommandOrCodeAc
 	return &protocol.Command{Title: action.Title, Command: action.Command.Command, Arguments: action.Command.Arguments}
 }
 
-func quickFindings(ctx context.Context, snapshot *workspace.Snapshot, file *workspace.File) ([]finding.Finding, error) {
-	if config.IsPath(file.Path) || snapshot.Config.Excludes(file.Path) {
+// quickFindings checks the document as it is in some units.
+func (d *document) quickFindings(ctx context.Context, units *build.Units) ([]finding.Finding, error) {
+	path := d.file.Path
+	if config.IsPath(path) || units.Config.Excludes(path) {
 		return nil, nil
 	}
-	report, err := check(ctx, snapshot, ide.Companions(snapshot, file), diagnostics.Options{Quick: true})
-	return slices.DeleteFunc(report.Findings, func(f finding.Finding) bool { return f.File != file }), err
+	report, err := diagnostics.Check(ctx, units, ide.Companions(units, units.File(path)), diagnostics.Options{Quick: true, Cache: d.cache})
+	return slices.DeleteFunc(report.Findings, func(f finding.Finding) bool { return f.File.Path != path }), err
 }
 
-func (s *session) editOf(d *document, edits []text.Edit) *protocol.WorkspaceEdit {
-	return d.workspaceEdit(map[string][]text.Edit{d.file.Path: edits}, s.client.versionedEdits)
+func (s *session) editOf(d *document, fix finding.Fix) *protocol.WorkspaceEdit {
+	edits := map[string][]text.Edit{}
+	for _, change := range fix.Changes {
+		edits[change.File.Path] = change.Edits
+	}
+	return d.workspaceEdit(edits, s.client.versionedEdits)
 }
 
 // quickFixes offers the fixes of the findings on some lines, since a cursor is seldom on the very word. Ignoring comes last.
@@ -96,7 +106,7 @@ func (s *session) quickFixes(d *document, findings []finding.Finding, at text.Sp
 		}
 		for i, fix := range f.Fixes {
 			offered := action(fix.Title)
-			offered.Edit, offered.IsPreferred = s.editOf(d, fix.Edits), new(i == 0)
+			offered.Edit, offered.IsPreferred = s.editOf(d, fix), new(i == 0)
 			fixes = append(fixes, offered)
 		}
 		if title := ide.MigrationTitle(f); title != "" {
@@ -114,25 +124,23 @@ func (s *session) quickFixes(d *document, findings []finding.Finding, at text.Sp
 		}
 		if fix, ok := diagnostics.IgnoreFix(f); ok && !slices.ContainsFunc(ignores, func(a *protocol.CodeAction) bool { return a.Title == fix.Title }) {
 			offered := action(fix.Title)
-			offered.Edit = s.editOf(d, fix.Edits)
+			offered.Edit = s.editOf(d, fix)
 			ignores = append(ignores, offered)
 		}
 	}
 	return append(fixes, ignores...)
 }
 
-// safeEdits returns what `check --fix` would do to the document. One fix can uncover the next.
-func safeEdits(ctx context.Context, d *document, findings []finding.Finding) (_ []text.Edit, err error) {
-	snapshot, path := d.snapshot, d.file.Path
-	for range finding.MaxFixRounds {
-		texts, fixed := finding.Fixed(findings, false)
-		if fixed == 0 {
-			break
-		}
-		snapshot = snapshot.With(texts)
-		if findings, err = quickFindings(ctx, snapshot, snapshot.File(path)); err != nil {
-			return nil, err
-		}
+// safeEdits returns, by path, what `check --fix` would do for the findings of the document.
+func (d *document) safeEdits(ctx context.Context) (map[string][]text.Edit, error) {
+	result, err := rewrite.Settle(d.units, func(units *build.Units) (map[string]string, error) {
+		findings, err := d.quickFindings(ctx, units)
+		texts, _ := rewrite.Fixed(findings, false)
+		return texts, err
+	})
+	edits := map[string][]text.Edit{}
+	for _, change := range result.Changes {
+		edits[change.Path] = text.Diff(change.Before, change.After)
 	}
-	return text.Diff(d.file.Text, snapshot.File(path).Text), nil
+	return edits, err
 }

@@ -70,15 +70,14 @@ func (d *document) command(title, command string, subject ...string) protocol.Co
 }
 
 func (s *session) users(_ context.Context, d *document, class string) (protocol.LSPAny, error) {
-	return raw(convertAll(ide.Users(d.snapshot, d.file, class), d.location)), nil
+	return raw(convertAll(ide.Users(d.units, d.file, class), d.location)), nil
 }
 
 // migrate is a command, not an edit in the code action, because its proof is too slow for every move of the cursor.
 func (s *session) migrate(ctx context.Context, d *document, _ string) (protocol.LSPAny, error) {
 	edits, notes, err := func() (map[string][]text.Edit, string, error) {
 		defer s.client.beginProgress("Migrating").end()
-		defer holdGates(d.snapshot)()
-		return ide.Migrate(ctx, d.snapshot, d.file)
+		return ide.Migrate(ctx, d.analysis(), d.file)
 	}()
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), requestFailed(err))

@@ -29,7 +29,7 @@ func (s *session) Completion(ctx context.Context, params *protocol.CompletionPar
 	if before := d.file.Text[:offset]; valueOf(params.Context.TriggerCharacter) == " " && !strings.HasSuffix(before, ": ") && !strings.HasSuffix(before, "- ") {
 		return protocol.CompletionItemSlice{}, nil
 	}
-	items := convertAll(ide.Complete(d.snapshot, d.file, offset), func(c ide.Completion) protocol.CompletionItem { return s.client.completionItem(d, c) })
+	items := convertAll(ide.Complete(d.units, d.file, offset), func(c ide.Completion) protocol.CompletionItem { return s.client.completionItem(d, c) })
 	for i := range items {
 		items[i].SortText.Set(fmt.Sprintf("%05d", i))
 	}

@@ -55,7 +55,7 @@ func convertAll[In, Out any](items []In, convert func(In) Out) []Out {
 }
 
 func (d *document) location(at ide.Location) protocol.Location {
-	return protocol.Location{URI: d.uriOf(at.Path), Range: rangeOf(d.snapshot.File(at.Path).Lines(), at.Span)}
+	return protocol.Location{URI: d.uriOf(at.Path), Range: rangeOf(d.units.Read(at.Path).Lines(), at.Span)}
 }
 
 // workspaceEdit converts edits, by path. With versions, an editor refuses those that its text has outrun.
@@ -66,7 +66,7 @@ func (d *document) workspaceEdit(edits map[string][]text.Edit, versioned bool) *
 	}
 	for _, path := range manifest.Keys(edits) {
 		changes := convertAll(edits[path], func(edit text.Edit) protocol.TextEdit {
-			return protocol.TextEdit{Range: rangeOf(d.snapshot.File(path).Lines(), edit.Span), NewText: edit.Text}
+			return protocol.TextEdit{Range: rangeOf(d.units.Read(path).Lines(), edit.Span), NewText: edit.Text}
 		})
 		if !versioned {
 			converted.Changes[d.uriOf(path)] = changes

@@ -13,7 +13,7 @@ func (s *session) Hover(ctx context.Context, params *protocol.HoverParams) (*pro
 	if err != nil {
 		return nil, err
 	}
-	content, span := ide.Hover(d.snapshot, d.file, d.offset(params.Position))
+	content, span := ide.Hover(d.units, d.file, d.offset(params.Position))
 	if content == "" {
 		return nil, nil
 	}
@@ -25,7 +25,7 @@ func (s *session) Definition(ctx context.Context, params *protocol.DefinitionPar
 	if err != nil {
 		return nil, err
 	}
-	return protocol.LocationSlice(convertAll(ide.Definition(d.snapshot, d.file, d.offset(params.Position)), d.location)), nil
+	return protocol.LocationSlice(convertAll(ide.Definition(d.units, d.file, d.offset(params.Position)), d.location)), nil
 }
 
 func (s *session) References(ctx context.Context, params *protocol.ReferenceParams) ([]protocol.Location, error) {
@@ -33,7 +33,7 @@ func (s *session) References(ctx context.Context, params *protocol.ReferencePara
 	if err != nil {
 		return nil, err
 	}
-	return convertAll(ide.References(d.snapshot, d.file, d.offset(params.Position), params.Context.IncludeDeclaration), d.location), nil
+	return convertAll(ide.References(d.units, d.file, d.offset(params.Position), params.Context.IncludeDeclaration), d.location), nil
 }
 
 func (s *session) PrepareRename(ctx context.Context, params *protocol.PrepareRenameParams) (protocol.PrepareRenameResult, error) {
@@ -41,7 +41,7 @@ func (s *session) PrepareRename(ctx context.Context, params *protocol.PrepareRen
 	if err != nil {
 		return nil, err
 	}
-	span, err := ide.PrepareRename(d.snapshot, d.file, d.offset(params.Position))
+	span, err := ide.PrepareRename(d.units, d.file, d.offset(params.Position))
 	if err != nil {
 		return nil, requestFailed(err)
 	}
@@ -53,7 +53,7 @@ func (s *session) Rename(ctx context.Context, params *protocol.RenameParams) (*p
 	if err != nil {
 		return nil, err
 	}
-	edits, err := ide.Rename(d.snapshot, d.file, d.offset(params.Position), params.NewName)
+	edits, err := ide.Rename(d.units, d.file, d.offset(params.Position), params.NewName)
 	if err != nil {
 		return nil, requestFailed(err)
 	}

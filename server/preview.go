@@ -21,7 +21,7 @@ func (s *session) CodeLens(ctx context.Context, params *protocol.CodeLensParams)
 	if err != nil {
 		return nil, err
 	}
-	return convertAll(ide.Lenses(d.snapshot, d.file), func(lens ide.Lens) protocol.CodeLens {
+	return convertAll(ide.Lenses(d.units, d.file), func(lens ide.Lens) protocol.CodeLens {
 		return protocol.CodeLens{Range: d.rangeOf(lens.Span), Command: d.lensCommand(lens)}
 	}), nil
 }
@@ -34,8 +34,7 @@ func (d *document) lensCommand(lens ide.Lens) protocol.Command {
 }
 
 func (d *document) render(ctx context.Context, object string) (string, error) {
-	defer holdGates(d.snapshot)()
-	return ide.Preview(ctx, d.snapshot, d.file, object), ctx.Err()
+	return ide.Preview(d.analysis(), d.file, object), ctx.Err()
 }
 
 func (s *session) render(ctx context.Context, d *document, object string) (protocol.LSPAny, error) {

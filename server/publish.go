@@ -12,7 +12,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/config"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/rulebook"
+	"github.com/capi-ls/capi-ls/internal/rules"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
@@ -58,13 +58,16 @@ func (p *publisher) wantsQuickCheck(path string, b *buffer) bool {
 }
 
 func (p *publisher) publish(v *view, files []*workspace.File, findings []finding.Finding, depth depth, took time.Duration) {
-	byFile := map[*workspace.File][]finding.Finding{}
+	byPath := map[string][]finding.Finding{}
 	for _, f := range findings {
-		byFile[f.File] = append(byFile[f.File], f)
+		byPath[f.File.Path] = append(byPath[f.File.Path], f)
 	}
 	for _, file := range files {
-		old := p.get(file.Path)
-		next := p.convert(v, file.Path, byFile[file])
+		old, own := p.get(file.Path), byPath[file.Path]
+		if own == nil && old.findings == nil && old.buffer == nil && v.buffers[file.Path] == nil {
+			continue // a closed file that was clean and still is, as nearly all of a fleet are
+		}
+		next := p.convert(v, file.Path, own)
 		next.depth, next.flickers = depth, old.flickers
 		if depth == full {
 			missed := old.depth == quick && old.buffer == next.buffer && !reflect.DeepEqual(old.diagnostics, next.diagnostics)
@@ -106,8 +109,10 @@ func (p *publisher) clearGone(v *view) {
 	paths := manifest.Keys(p.shown)
 	p.mutex.Unlock()
 	for _, path := range paths {
-		isReported := func(a area) bool { return a.Config.Path == path || a.File(path) != nil && a.reports(a.File(path)) }
-		if !slices.ContainsFunc(v.areas, isReported) && (!config.IsPath(path) || v.buffers[path] == nil) {
+		isReported := func(a workspaceState) bool {
+			return a.Config.Path == path || a.File(path) != nil && a.reports(a.File(path))
+		}
+		if !slices.ContainsFunc(v.workspaces, isReported) && (!config.IsPath(path) || v.buffers[path] == nil) {
 			p.send(path, shown{uri: p.get(path).uri, buffer: v.buffers[path]})
 		}
 	}
@@ -116,28 +121,27 @@ func (p *publisher) clearGone(v *view) {
 // publishConfigs shows the mistakes in each configuration. An unsaved one is checked as it is typed, and applies once it is saved.
 func (p *publisher) publishConfigs(v *view) {
 	configs := map[string]*config.Config{}
-	for _, a := range v.areas {
+	for _, a := range v.workspaces {
 		if a.Config.Source != nil {
 			configs[a.Config.Path] = a.Config
 		}
 	}
 	for path, b := range v.buffers {
 		if saved := configs[path]; config.IsPath(path) && (saved == nil || saved.Source.Text != b.text) {
-			configs[path] = config.Parse(path, b.text, rulebook.Summaries())
+			configs[path] = config.Parse(path, b.text, rules.Summaries())
 		}
 	}
 	for path, c := range configs {
 		var findings []finding.Finding
 		for _, problem := range c.Problems {
 			findings = append(findings, finding.Finding{
-				Rule: invalidConfig, Severity: finding.Error, File: &workspace.File{File: c.Source, Path: path}, Span: problem.Span, Message: problem.Message,
+				Rule: rules.InvalidConfig.ID, Severity: rules.InvalidConfig.Severity,
+				File: &workspace.File{File: c.Source, Path: path}, Span: problem.Span, Message: problem.Message,
 			})
 		}
 		p.send(path, p.convert(v, path, findings))
 	}
 }
-
-const invalidConfig = "invalid-config"
 
 var severities = map[finding.Severity]protocol.DiagnosticSeverity{
 	finding.Error:   protocol.DiagnosticSeverityError,

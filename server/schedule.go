@@ -8,9 +8,12 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/capi-ls/capi-ls/diagnostics"
+	"github.com/capi-ls/capi-ls/internal/build"
+	"github.com/capi-ls/capi-ls/internal/config"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/ide"
 	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/schema"
 )
 
 // The pauses before the open files, before the closed ones, and after a request. They keep work out of the way of typing.
@@ -23,16 +26,29 @@ const (
 // scheduler checks in rounds: the edited files quickly, then the open ones in full, then all. A change ends the round.
 type scheduler struct {
 	*session
-	// complete holds the last check of each whole workspace, by its configuration's path.
-	complete  map[string]completeCheck
+	// inputs and reports are those of the last check of everything, in the order of the workspaces.
+	inputs    []checkedInput
+	reports   []finding.Report
 	unchecked []string
 	failures  map[string]bool
 }
 
-type completeCheck struct {
-	snapshot *workspace.Snapshot
-	files    []*workspace.File
-	report   finding.Report
+// checkedInput is all that the check of a whole workspace depends on.
+type checkedInput struct {
+	config  *config.Config
+	catalog *schema.Catalog
+	units   []*build.Unit
+	// files are the reported ones, less those that can draw no finding.
+	files []*workspace.File
+}
+
+func inputOf(w workspaceState) checkedInput {
+	isForeign := func(file *workspace.File) bool { return !file.IsParsed() && file.Err == nil }
+	return checkedInput{w.Config, w.Catalog(), w.units.All(), slices.DeleteFunc(w.reported(w.Files()), isForeign)}
+}
+
+func (in checkedInput) equal(other checkedInput) bool {
+	return in.config == other.config && in.catalog == other.catalog && slices.Equal(in.units, other.units) && slices.Equal(in.files, other.files)
 }
 
 func (s *session) checkOnChange(ctx context.Context) {
@@ -66,6 +82,7 @@ func pause(ctx context.Context, length time.Duration) bool {
 }
 
 func (s *scheduler) run(ctx context.Context, v *view) error {
+	v.cache.Trim()
 	s.publisher.publishConfigs(v)
 	s.publisher.clearGone(v)
 	edited := func(path string) bool { return s.publisher.wantsQuickCheck(path, v.buffers[path]) }
@@ -82,13 +99,8 @@ func (s *scheduler) run(ctx context.Context, v *view) error {
 	return s.checkAll(ctx, v)
 }
 
-func check(ctx context.Context, snapshot *workspace.Snapshot, files []*workspace.File, options diagnostics.Options) (finding.Report, error) {
-	defer holdGates(snapshot)()
-	return diagnostics.Check(ctx, snapshot, files, options)
-}
-
 func (s *scheduler) checkOpen(ctx context.Context, v *view, wanted func(path string) bool, depth depth) error {
-	for _, a := range v.areas {
+	for _, a := range v.workspaces {
 		var files []*workspace.File
 		for path := range a.open {
 			if wanted(path) {
@@ -99,7 +111,8 @@ func (s *scheduler) checkOpen(ctx context.Context, v *view, wanted func(path str
 			continue
 		}
 		start := time.Now()
-		report, err := check(ctx, a.Snapshot, a.reported(ide.Companions(a.Snapshot, files...)), diagnostics.Options{Quick: depth == quick})
+		options := diagnostics.Options{Quick: depth == quick, Cache: v.cache}
+		report, err := diagnostics.Check(ctx, a.units, a.reported(ide.Companions(a.units, files...)), options)
 		if err != nil {
 			return err
 		}
@@ -109,39 +122,47 @@ func (s *scheduler) checkOpen(ctx context.Context, v *view, wanted func(path str
 }
 
 // checkInBackground leaves the cores to a request that has just arrived, since a person is waiting for that.
-func (s *scheduler) checkInBackground(ctx context.Context, snapshot *workspace.Snapshot, files []*workspace.File) (finding.Report, error) {
+func (s *scheduler) checkInBackground(ctx context.Context, v *view) (reports []finding.Report, err error) {
 	progress := s.client.beginProgress("Checking Cluster API files")
 	defer progress.end()
-	return check(ctx, snapshot, files, diagnostics.Options{Progress: func(done, total int) {
+	options := diagnostics.Options{Cache: v.cache, Progress: func(done, total int) {
 		progress.set(done, total)
 		for ctx.Err() == nil && time.Since(valueOf(s.lastRequest.Load())) < requestPause {
 			pause(ctx, requestPause)
 		}
-	}})
+	}}
+	for _, w := range v.workspaces {
+		report, err := diagnostics.Check(ctx, w.units, w.reported(w.Files()), options)
+		if err != nil {
+			return nil, err
+		}
+		reports = append(reports, report)
+	}
+	v.cache.Sweep()
+	return reports, nil
 }
 
 func (s *scheduler) checkAll(ctx context.Context, v *view) error {
-	var all finding.Report
-	complete, changed := map[string]completeCheck{}, false
-	for _, a := range v.areas {
-		last, files := s.complete[a.Config.Path], a.reported(a.Relevant())
-		if last.snapshot == nil || last.snapshot.Config != a.Config || !slices.Equal(last.snapshot.Relevant(), a.Relevant()) || !slices.Equal(last.files, files) {
-			report, err := s.checkInBackground(ctx, a.Snapshot, files)
-			if err != nil {
-				return err
-			}
-			last, changed = completeCheck{a.Snapshot, files, report}, true
+	inputs := convertAll(v.workspaces, inputOf)
+	changed := !slices.EqualFunc(inputs, s.inputs, checkedInput.equal)
+	if changed {
+		reports, err := s.checkInBackground(ctx, v)
+		if err != nil {
+			return err
 		}
-		complete[a.Config.Path] = last
-		all.Add(last.report)
-		s.publisher.publish(v, a.reported(a.Files()), last.report.Findings, everything, 0)
+		s.inputs, s.reports = inputs, reports
+	}
+	var all finding.Report
+	for i, w := range v.workspaces {
+		all.Add(s.reports[i])
+		s.publisher.publish(v, w.reported(w.Files()), s.reports[i].Findings, everything, 0)
 	}
 	for _, failure := range all.Failures {
 		if !s.failures[failure] {
 			s.client.show(protocol.MessageTypeWarning, failure)
 		}
 	}
-	s.complete, s.unchecked, s.failures = complete, all.UncheckedKinds, setOf(all.Failures)
+	s.unchecked, s.failures = all.UncheckedKinds, setOf(all.Failures)
 	s.client.sendStatus(s.unchecked)
 	if changed && s.client.refreshesLens {
 		go func() { _ = s.client.CodeLensRefresh(s.ctx) }() // without it, a count is only late

@@ -36,8 +36,8 @@ func (s *session) configFolder(d *document) string {
 	folders, saved := s.state().setup.folders, filepath.IsAbs(d.file.Path)
 	holding := slices.IndexFunc(folders, func(folder string) bool { return !saved || workspace.Within([]string{folder}, d.file.Path) })
 	switch {
-	case d.snapshot.Config.Path != "":
-		return filepath.Dir(d.snapshot.Config.Path)
+	case d.units.Config.Path != "":
+		return filepath.Dir(d.units.Config.Path)
 	case holding >= 0:
 		return folders[holding]
 	case saved:

@@ -9,7 +9,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"github.com/capi-ls/capi-ls/internal/rulebook"
+	"github.com/capi-ls/capi-ls/internal/rules"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
@@ -29,7 +29,7 @@ type settings struct {
 }
 
 func (s setup) workspaceOptions() workspace.Options {
-	options := workspace.Options{Variables: map[string]string{}, Environment: s.server.Environment, Rules: rulebook.Summaries()}
+	options := workspace.Options{Variables: map[string]string{}, Environment: s.server.Environment, Rules: rules.Summaries()}
 	maps.Copy(options.Variables, s.server.Variables)
 	maps.Copy(options.Variables, s.settings.Variables)
 	for i, path := range slices.Concat(s.server.CRDs, s.settings.CRDs) {

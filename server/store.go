@@ -12,6 +12,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/config"
 	"github.com/capi-ls/capi-ls/internal/crd"
 	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/rules"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
@@ -20,11 +21,13 @@ type store struct {
 	client  *client
 	watcher *watcher
 
+	cache rules.Cache
+
 	mutex   sync.Mutex
 	setup   setup
 	options workspace.Options
-	// areas are by the path of their configuration, which is "" for none. The map is nil until they are loaded.
-	areas map[string]area
+	// workspaces are by the path of their configuration, which is "" for none. The map is nil until they are loaded.
+	workspaces map[string]workspaceState
 }
 
 func (s *store) view(state editorState) *view {
@@ -32,34 +35,34 @@ func (s *store) view(state editorState) *view {
 	defer s.mutex.Unlock()
 	if state.setup.revision >= s.setup.revision {
 		if state.setup.revision > s.setup.revision {
-			s.areas = nil
+			s.workspaces = nil
 		}
 		s.setup = state.setup
 	}
-	grown := s.areas == nil || s.hasNewOwner(state.buffers)
+	grown := s.workspaces == nil || s.hasNewOwner(state.buffers)
 	if grown {
 		s.loadFolders()
 	}
-	v, texts := &view{buffers: state.buffers, owners: map[string]string{}}, map[string]map[string]string{}
+	v, texts := &view{buffers: state.buffers, owners: map[string]string{}, cache: &s.cache}, map[string]map[string]string{}
 	for path, b := range state.buffers {
 		owner := s.ownerOf(path)
-		if _, loaded := s.areas[owner]; !loaded {
-			s.areas[owner], grown = s.loadAround(owner), true
+		if _, loaded := s.workspaces[owner]; !loaded {
+			s.workspaces[owner], grown = s.loadAround(owner), true
 		}
 		if v.owners[path] = owner; texts[owner] == nil {
 			texts[owner] = map[string]string{}
 		}
-		if !config.IsPath(path) && !s.areas[owner].Config.Excludes(path) {
+		if !config.IsPath(path) && !s.workspaces[owner].Config.Excludes(path) {
 			texts[owner][path] = b.text
 		}
 	}
-	for _, key := range manifest.Keys(s.areas) {
-		if s.areas[key].forBuffers && texts[key] == nil {
-			delete(s.areas, key)
+	for _, key := range manifest.Keys(s.workspaces) {
+		if s.workspaces[key].forBuffers && texts[key] == nil {
+			delete(s.workspaces, key)
 			continue
 		}
-		s.areas[key] = s.areas[key].withBuffers(texts[key])
-		v.areas = append(v.areas, s.areas[key])
+		s.workspaces[key] = s.workspaces[key].withBuffers(texts[key])
+		v.workspaces = append(v.workspaces, s.workspaces[key])
 	}
 	if grown {
 		s.watch()
@@ -81,7 +84,7 @@ func (s *store) ownerOf(path string) string {
 // hasNewOwner notices a configuration that was made above the folders, where nothing watches.
 func (s *store) hasNewOwner(buffers map[string]*buffer) bool {
 	for path := range buffers {
-		for key, a := range s.areas {
+		for key, a := range s.workspaces {
 			if a.listed[path] && !a.forBuffers && s.ownerOf(path) != key {
 				return true
 			}
@@ -94,15 +97,15 @@ func (s *store) loadFolders() {
 	defer s.client.beginProgress("Indexing Cluster API files").end()
 	s.options = s.setup.workspaceOptions()
 	folders := slices.DeleteFunc(slices.Clone(s.setup.folders), func(path string) bool { return !isFolder(path) })
-	areas := map[string]area{}
+	workspaces := map[string]workspaceState{}
 	for _, loaded := range s.load(folders) {
-		areas[loaded.Config.Path] = newArea(loaded)
+		workspaces[loaded.Config.Path] = newWorkspaceState(loaded)
 	}
-	s.areas = areas
+	s.workspaces = workspaces
 }
 
 // loadAround loads the workspace of a buffer that lies outside the editor's folders.
-func (s *store) loadAround(configPath string) area {
+func (s *store) loadAround(configPath string) workspaceState {
 	var loaded []*workspace.Workspace
 	if configPath != "" {
 		loaded = s.load([]string{configPath})
@@ -113,9 +116,9 @@ func (s *store) loadAround(configPath string) area {
 			s.client.show(protocol.MessageTypeError, err.Error())
 		}
 		settings.Config.Path = configPath
-		loaded = []*workspace.Workspace{{Snapshot: workspace.NewSnapshot(settings, nil)}}
+		loaded = []*workspace.Workspace{workspace.Empty(settings)}
 	}
-	a := newArea(loaded[0])
+	a := newWorkspaceState(loaded[0])
 	a.forBuffers = true
 	return a
 }
@@ -140,7 +143,7 @@ func isFolder(path string) bool {
 // crdPaths returns the files and folders of CRDs that the settings and the configurations name.
 func (s *store) crdPaths() []string {
 	paths := slices.Clone(s.options.CRDs)
-	for _, a := range s.areas {
+	for _, a := range s.workspaces {
 		paths = append(paths, convertAll(a.Config.CRDs, a.Config.Resolve)...)
 	}
 	return paths
@@ -151,7 +154,7 @@ func (s *store) watch() {
 	for _, path := range s.crdPaths() {
 		folders[path], folders[filepath.Dir(path)] = isFolder(path), true
 	}
-	for _, a := range s.areas {
+	for _, a := range s.workspaces {
 		maps.Copy(folders, a.folders)
 		for _, name := range a.Config.VariableFiles {
 			folders[filepath.Dir(a.Config.Resolve(name))] = true
@@ -167,24 +170,24 @@ func (s *store) watch() {
 func (s *store) reread(paths []string) (changed bool) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.areas == nil {
+	if s.workspaces == nil {
 		return false
 	}
 	if slices.ContainsFunc(paths, s.changesSettings) {
-		s.areas = nil
+		s.workspaces = nil
 		return true
 	}
 	rescanned := false
-	for key, old := range s.areas {
+	for key, old := range s.workspaces {
 		if !slices.ContainsFunc(paths, old.isAffectedBy) {
 			continue
 		}
 		next := old.reread(paths)
 		if !slices.Equal(next.nested, old.nested) {
-			s.areas = nil
+			s.workspaces = nil
 			return true
 		}
-		s.areas[key], rescanned, changed = next, true, changed || next.Snapshot != old.Snapshot
+		s.workspaces[key], rescanned, changed = next, true, changed || next.Snapshot != old.Snapshot
 	}
 	if rescanned {
 		s.watch()
@@ -193,7 +196,7 @@ func (s *store) reread(paths []string) (changed bool) {
 }
 
 func (s *store) changesSettings(path string) bool {
-	for _, a := range s.areas {
+	for _, a := range s.workspaces {
 		if a.Config.DependsOn(path) {
 			return true
 		}
@@ -205,5 +208,5 @@ func (s *store) changesSettings(path string) bool {
 func (s *store) unload() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.areas = nil
+	s.workspaces = nil
 }

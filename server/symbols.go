@@ -20,7 +20,7 @@ func (s *session) DocumentSymbol(ctx context.Context, params *protocol.DocumentS
 	if err != nil {
 		return nil, err
 	}
-	outline := ide.Outline(d.snapshot, d.file)
+	outline := ide.Outline(d.units, d.file)
 	if s.client.nestedSymbols {
 		return protocol.DocumentSymbolSlice(convertAll(outline, d.nestedSymbol)), nil
 	}
@@ -33,8 +33,8 @@ func (s *session) DocumentSymbol(ctx context.Context, params *protocol.DocumentS
 
 func (s *session) Symbols(ctx context.Context, params *protocol.WorkspaceSymbolParams) (protocol.WorkspaceSymbolResult, error) {
 	v, found := s.viewFor(ctx), protocol.SymbolInformationSlice{}
-	for _, a := range v.areas {
-		found = append(found, convertAll(ide.Search(a.Snapshot, params.Query), (&document{view: v, snapshot: a.Snapshot}).flatSymbol)...)
+	for _, a := range v.workspaces {
+		found = append(found, convertAll(ide.Search(a.units, params.Query), (&document{view: v, units: a.units}).flatSymbol)...)
 	}
 	return found, ctx.Err()
 }
@@ -59,7 +59,7 @@ func (s *session) InlayHint(ctx context.Context, params *protocol.InlayHintParam
 		return nil, err
 	}
 	hints, visible := []protocol.InlayHint{}, spanOf(d.file.Lines(), params.Range)
-	for _, hint := range ide.Hints(d.snapshot, d.file) {
+	for _, hint := range ide.Hints(d.units, d.file) {
 		if visible.Touches(hint.Offset) {
 			hints = append(hints, protocol.InlayHint{Position: positionOf(d.file.Lines(), hint.Offset), Label: protocol.String(hint.Label), PaddingLeft: new(true)})
 		}

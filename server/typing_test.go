@@ -23,14 +23,14 @@ import (
 // agreeWithCheck waits until the editor shows what `check` finds on disk with some unsaved texts, by path, and nothing in the files that are gone.
 func (s *session) agreeWithCheck(unsaved map[string]string, gone ...string) {
 	s.t.Helper()
-	snapshot := fixture.Load(s.t, s.dir).With(unsaved)
-	report, err := diagnostics.Check(s.t.Context(), snapshot, snapshot.Files(), diagnostics.Options{})
+	units := fixture.Units(s.t, s.dir).With(unsaved)
+	report, err := diagnostics.Check(s.t.Context(), units, units.Files(), diagnostics.Options{})
 	s.Must(err)
 	var want strings.Builder
 	for _, f := range report.Findings {
 		fmt.Fprintln(&want, f.File.Path, lsptest.PositionOf(f.File.Text, f.Span.Start), lsptest.PositionOf(f.File.Text, f.Span.End), f.Rule, f.Message)
 	}
-	for _, file := range snapshot.Files() {
+	for _, file := range units.Files() {
 		gone = append(gone, file.Path)
 	}
 	paths := slices.Compact(slices.Sorted(slices.Values(gone)))

@@ -14,10 +14,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/capi-ls/capi-ls/diagnostics"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/report"
 	"github.com/capi-ls/capi-ls/internal/revision"
+	"github.com/capi-ls/capi-ls/internal/rules"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
@@ -26,6 +28,7 @@ type checkCommand struct {
 	fixFlags
 	format, failOn choice
 	base           string
+	cache          rules.Cache
 }
 
 func newCheckCommand() *cobra.Command {
@@ -74,7 +77,7 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 		}
 		all.Add(found)
 		for _, file := range w.Reported() {
-			if len(file.Objects) > 0 {
+			if len(file.ClusterAPIObjects()) > 0 {
 				options.Files = append(options.Files, file.Path)
 			}
 		}
@@ -94,25 +97,28 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 	return nil
 }
 
-func (c *checkCommand) check(cmd *cobra.Command, w *workspace.Workspace) (found finding.Report, err error) {
-	var options diagnostics.Options
+func (c *checkCommand) check(cmd *cobra.Command, w *workspace.Workspace) (finding.Report, error) {
+	units, options := build.Of(w.Snapshot), diagnostics.Options{Cache: &c.cache}
 	if c.base != "" {
-		if options.Base, err = revision.Load(cmd.Context(), w, c.base); err != nil {
-			return found, err
+		base, err := revision.Load(cmd.Context(), w, c.base)
+		if err != nil {
+			return finding.Report{}, err
 		}
+		options.Base = build.Of(base)
 	}
-	check := func() (finding.Report, error) {
+	check := func(units *build.Units) (finding.Report, error) {
 		if isTerminal(cmd.ErrOrStderr()) {
 			bar := progress{out: cmd.ErrOrStderr(), next: time.Now().Add(time.Second)}
 			options.Progress = bar.show
 			defer bar.clear()
 		}
-		return diagnostics.Check(cmd.Context(), w.Snapshot, w.Reported(), options)
+		w.Snapshot = units.Snapshot
+		return diagnostics.Check(cmd.Context(), units, w.Reported(), options)
 	}
 	if c.fix || c.diff {
-		return c.applyFixes(cmd, w, check)
+		return c.applyFixes(cmd, units, check)
 	}
-	return check()
+	return check(units)
 }
 
 // progress keeps one line up to date on a terminal, once a run has taken a while.

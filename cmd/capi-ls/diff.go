@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/impact"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/report"
@@ -51,16 +52,17 @@ func (c *diffCommand) run(cmd *cobra.Command, paths []string) error {
 			return err
 		}
 		// A Cluster in a broken document would look deleted, so such a file counts as unchanged.
-		after := w.Snapshot
+		now, restored := build.Of(w.Snapshot), map[string]string{}
 		for _, file := range w.Files() {
-			if problem := unreadablePart(file); problem != "" && (before.File(file.Path) == nil || before.File(file.Path).Text != file.Text) {
+			old := before.File(file.Path)
+			if problem := unreadablePart(now.Plain(file)); problem != "" && (old == nil || !old.SameText(file)) {
 				cmd.PrintErrln(report.Printable(problem))
-				if result = errFindings; before.File(file.Path) != nil {
-					after = after.With(map[string]string{file.Path: before.File(file.Path).Text})
+				if result = errFindings; old != nil {
+					restored[file.Path] = before.Read(file.Path).Text
 				}
 			}
 		}
-		clusters, err := impact.Compare(cmd.Context(), before, after, w.Asked)
+		clusters, err := impact.Compare(cmd.Context(), now.Next(before), now.With(restored), w.Asked)
 		if err != nil {
 			return err
 		}

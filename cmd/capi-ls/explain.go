@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/rulebook"
+	"github.com/capi-ls/capi-ls/internal/rules"
 	"github.com/capi-ls/capi-ls/internal/text"
 )
 
@@ -18,7 +18,7 @@ func newExplainCommand() *cobra.Command {
 		Short: "Describe a rule, or list them all",
 		Args:  cobra.MaximumNArgs(1),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-			return manifest.Keys(rulebook.Summaries()), cobra.ShellCompDirectiveNoFileComp
+			return manifest.Keys(rules.Summaries()), cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			page := ruleList()
@@ -37,7 +37,7 @@ func newExplainCommand() *cobra.Command {
 func ruleList() string {
 	var out strings.Builder
 	family := ""
-	for _, rule := range rulebook.All() {
+	for _, rule := range rules.All() {
 		if rule.Family != family {
 			family = rule.Family
 			fmt.Fprintf(&out, "\n%s\n", family)
@@ -48,12 +48,12 @@ func ruleList() string {
 }
 
 func rulePage(id string) (string, error) {
-	for _, rule := range rulebook.All() {
+	for _, rule := range rules.All() {
 		if rule.ID == id {
-			return "# " + id + "\n\n" + rule.Text + "\n", nil
+			return "# " + id + "\n\n" + rule.Markdown() + "\n", nil
 		}
 	}
-	if near := text.Nearest(id, manifest.Keys(rulebook.Summaries())); near != "" {
+	if near := text.Nearest(id, manifest.Keys(rules.Summaries())); near != "" {
 		return "", fmt.Errorf("there is no rule %q; did you mean %q?", id, near)
 	}
 	return "", fmt.Errorf("there is no rule %q; `capi-ls explain` lists them", id)

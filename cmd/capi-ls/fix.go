@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/capi-ls/capi-ls/internal/atomicfile"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/finding"
-	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/report"
+	"github.com/capi-ls/capi-ls/internal/rewrite"
 	"github.com/capi-ls/capi-ls/internal/text"
-	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
 type fixFlags struct{ fix, unsafe, diff bool }
@@ -33,38 +33,42 @@ func (f *fixFlags) validate(paths []string) error {
 	return nil
 }
 
-// applyFixes fixes in memory until nothing changes, since one fix can uncover the next, and then writes or prints each file once.
+// applyFixes fixes in memory until nothing changes, and then writes or prints each file once.
 // It returns the findings of the files as they then are on disk.
-func (f *fixFlags) applyFixes(cmd *cobra.Command, w *workspace.Workspace, check func() (finding.Report, error)) (finding.Report, error) {
-	original, changed, total := w.Snapshot, map[string]string{}, 0
-	first, err := check()
-	found := first
-	for round := 0; round < finding.MaxFixRounds && err == nil; round++ {
-		texts, fixed := finding.Fixed(found.Findings, f.unsafe)
-		if total += fixed; fixed == 0 {
-			break
+func (f *fixFlags) applyFixes(cmd *cobra.Command, units *build.Units, check func(*build.Units) (finding.Report, error)) (finding.Report, error) {
+	var onDisk finding.Report
+	total, pending := 0, 0
+	result, err := rewrite.Settle(units, func(current *build.Units) (texts map[string]string, err error) {
+		found, err := check(current)
+		if current == units || !f.diff {
+			onDisk = found
 		}
-		for path, content := range texts {
-			changed[path] = content
-		}
-		w.Snapshot = w.With(texts)
-		found, err = check()
-	}
-	for _, path := range manifest.Keys(changed) {
-		if before := original.File(path).Text; err != nil {
-			break
-		} else if f.diff {
-			_, err = io.WriteString(cmd.OutOrStdout(), report.Diff(path, before, changed[path]))
-		} else {
-			err = atomicfile.Rewrite(path, before, changed[path])
-		}
+		total += pending
+		texts, pending = rewrite.Fixed(found.Findings, f.unsafe)
+		return texts, err
+	})
+	if err == nil {
+		err = deliver(cmd, result.Changes, !f.diff)
 	}
 	verb := "fixed"
 	if f.diff {
-		verb, found = "would fix", first
+		verb = "would fix"
 	}
 	if err == nil {
-		cmd.PrintErrf("%s %s in %s\n", verb, text.Count(total, "finding"), text.Count(len(changed), "file"))
+		cmd.PrintErrf("%s %s in %s\n", verb, text.Count(total, "finding"), text.Count(len(result.Changes), "file"))
 	}
-	return found, err
+	return onDisk, err
+}
+
+// deliver writes changes to the files, or else prints them as a unified diff.
+func deliver(cmd *cobra.Command, changes []atomicfile.Change, write bool) error {
+	if write {
+		return atomicfile.RewriteAll(changes)
+	}
+	for _, change := range changes {
+		if _, err := io.WriteString(cmd.OutOrStdout(), report.Diff(change.Path, change.Before, change.After)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

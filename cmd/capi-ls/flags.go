@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/capi-ls/capi-ls/internal/rulebook"
+	"github.com/capi-ls/capi-ls/internal/rules"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
@@ -28,7 +28,7 @@ func (f *workspaceFlags) register(cmd *cobra.Command) {
 }
 
 func (f *workspaceFlags) options() (workspace.Options, error) {
-	options := workspace.Options{CRDs: f.crds, Variables: map[string]string{}, Environment: map[string]string{}, Rules: rulebook.Summaries()}
+	options := workspace.Options{CRDs: f.crds, Variables: map[string]string{}, Environment: map[string]string{}, Rules: rules.Summaries()}
 	for _, assignment := range f.variables {
 		name, value, found := strings.Cut(assignment, "=")
 		if !found || name == "" {

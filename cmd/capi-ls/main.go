@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capi-ls/capi-ls/internal/earlyheap"
 	"github.com/capi-ls/capi-ls/internal/report"
 )
 
@@ -25,7 +24,10 @@ const (
 // errFindings ends a command that ran, and has already said what it found.
 var errFindings = errors.New("findings")
 
-var commands = []func() *cobra.Command{newServeCommand, newCheckCommand, newRenderCommand, newMigrateCommand, newDiffCommand, newExplainCommand, newSchemasCommand, newVersionCommand}
+var commands = []func() *cobra.Command{
+	newServeCommand, newCheckCommand, newRenderCommand, newMigrateCommand, newDiffCommand,
+	newExplainCommand, newSchemasCommand, newVersionCommand,
+}
 
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
@@ -46,7 +48,6 @@ func newRootCommand() *cobra.Command {
 }
 
 func main() {
-	earlyheap.Ballast = nil
 	err := newRootCommand().ExecuteContext(context.Background())
 	if errors.Is(err, errFindings) {
 		os.Exit(exitFindings)

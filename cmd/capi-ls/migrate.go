@@ -3,15 +3,15 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/capi-ls/capi-ls/internal/atomicfile"
-	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/analysis"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/migrate"
 	"github.com/capi-ls/capi-ls/internal/report"
+	"github.com/capi-ls/capi-ls/internal/rewrite"
 	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
@@ -48,11 +48,13 @@ func (c *migrateCommand) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	var cache analysis.Cache
 	migrated, left := 0, map[*workspace.File]bool{}
 	for _, w := range workspaces {
-		result, err := c.Plan(cmd.Context(), w.Snapshot, w.Reported())
+		units := build.Of(w.Snapshot)
+		result, err := c.Plan(cmd.Context(), cache.Analyze(units), w.Reported())
 		if err == nil {
-			err = c.deliver(cmd, w, result.Texts)
+			err = deliver(cmd, rewrite.Changes(units, result.Texts), c.write)
 		}
 		if err != nil {
 			return err
@@ -69,22 +71,6 @@ func (c *migrateCommand) run(cmd *cobra.Command, paths []string) error {
 	cmd.PrintErrln(c.summary(migrated, len(left)))
 	if len(left) > 0 {
 		return errFindings
-	}
-	return nil
-}
-
-func (c *migrateCommand) deliver(cmd *cobra.Command, w *workspace.Workspace, texts map[string]string) error {
-	var changes []atomicfile.Change
-	for _, path := range manifest.Keys(texts) {
-		changes = append(changes, atomicfile.Change{Path: path, Before: w.File(path).Text, After: texts[path]})
-	}
-	if c.write {
-		return atomicfile.RewriteAll(changes)
-	}
-	for _, change := range changes {
-		if _, err := io.WriteString(cmd.OutOrStdout(), report.Diff(change.Path, change.Before, change.After)); err != nil {
-			return err
-		}
 	}
 	return nil
 }

@@ -8,13 +8,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/capi-ls/capi-ls/internal/analysis"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/parallel"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/render"
 	"github.com/capi-ls/capi-ls/internal/report"
 	"github.com/capi-ls/capi-ls/internal/text"
-	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
 type renderCommand struct {
@@ -45,26 +45,28 @@ func (c *renderCommand) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	var cache analysis.Cache
 	var names []string
 	var result error
 	rendered := 0
 	for _, w := range workspaces {
-		var clusters []*workspace.Object
+		a := cache.Analyze(build.Of(w.Snapshot))
+		var clusters []*build.Object
 		for _, file := range w.Reported() {
-			if problem := unreadablePart(file); problem != "" {
+			if problem := unreadablePart(a.Plain(file)); problem != "" {
 				cmd.PrintErrln(report.Printable(problem))
 				result = errFindings
 			}
-			for _, object := range file.Objects {
-				if name := placeholder.Restore(object.Name); object.Is("Cluster") && manifest.Has(object.Value, manifest.P("spec.topology")) && !w.IsFragment(object) {
+			for _, object := range a.ObjectsIn(file) {
+				if name := placeholder.Restore(object.Name); analysis.HasTopology(object) && !object.Fragment {
 					if names = append(names, name); c.cluster == "" || c.cluster == name || c.cluster == object.Namespace+"/"+name {
 						clusters = append(clusters, object)
 					}
 				}
 			}
 		}
-		a := analysis.New(cmd.Context(), w.Snapshot)
-		for i, output := range parallel.Map(clusters, func(cluster *workspace.Object) render.Output { return render.Cluster(a, cluster, c.explain) }) {
+		renderCluster := func(cluster *build.Object) render.Output { return render.Cluster(a, cluster, c.explain) }
+		for i, output := range parallel.Map(clusters, renderCluster) {
 			if rendered++; output.Err != nil || output.Failed {
 				result = errFindings
 			}
@@ -82,19 +84,21 @@ func (c *renderCommand) run(cmd *cobra.Command, paths []string) error {
 	return errors.New("there is no Cluster with a topology in these files")
 }
 
-func unreadablePart(file *workspace.File) string {
+func unreadablePart(unit *build.Unit) string {
+	file := unit.File
 	if file.Err != nil {
 		return fmt.Sprintf("%s cannot be read: %v", report.Path(file.Path), file.Err)
 	}
-	for _, problem := range file.Problems {
+	for _, problem := range unit.Problems() {
 		if problem.Kind != manifest.DuplicateKey {
-			return fmt.Sprintf("%s:%d: a document cannot be read; `capi-ls check` says why", report.Path(file.Path), file.Lines().Position(problem.Span.Start).Line)
+			line := file.Lines().Position(problem.Span.Start).Line
+			return fmt.Sprintf("%s:%d: a document cannot be read; `capi-ls check` says why", report.Path(file.Path), line)
 		}
 	}
 	return ""
 }
 
-func printRendered(cmd *cobra.Command, cluster *workspace.Object, output render.Output) error {
+func printRendered(cmd *cobra.Command, cluster *build.Object, output render.Output) error {
 	notes := output.Notes
 	if output.Err != nil {
 		notes = []string{"not rendered: " + output.Err.Error()}

@@ -1,17 +1,10 @@
 package analysis
 
 import (
-	"encoding/json"
-	"fmt"
-
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-
-	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/shape"
-	"github.com/capi-ls/capi-ls/internal/topology"
+	"github.com/capi-ls/capi-ls/internal/target/topology"
 )
 
 // Probe is a made-up Cluster of a class, with one worker of each class, and what it generates.
@@ -26,7 +19,8 @@ func MadeUp(optional, booleans bool) shape.Sampler {
 	return shape.Sampler{Text: placeholder.StandIn("<text>"), Number: 3, Bool: booleans, Optional: optional}
 }
 
-// Probes generates the class's made-up Clusters. A class that cannot generate objects has none.
+// Probes generates the class's made-up Clusters. A class that cannot generate objects has none, as its Outcome says.
+// A made-up Cluster that the class refuses is left out, since that says nothing about the class.
 func (a *Analysis) Probes(class *Class) []Probe {
 	if class.Blueprint == nil {
 		return nil
@@ -42,15 +36,13 @@ func (a *Analysis) Probes(class *Class) []Probe {
 		{"every variable set", true, MadeUp(true, true)},
 		{"every variable set, but no optional property", true, MadeUp(false, true)},
 	} {
-		cluster := class.madeUpCluster(class.MadeUpValues(variant.all, variant.sampler))
-		if err := class.Admitted.Default(cluster); err != nil {
+		cluster, err := class.Blueprint.MadeUp(class.MadeUpValues(variant.all, variant.sampler))
+		if err != nil || seen[cluster.Variables()] {
 			continue
 		}
-		if values := fmt.Sprintf("%s", cluster.Spec.Topology.Variables); !seen[values] {
-			seen[values] = true
-			if result, err := class.Blueprint.Generate(a.ctx, topology.Cluster{Hub: cluster, MadeUp: true}); err == nil {
-				probes = append(probes, Probe{variant.setting, result})
-			}
+		seen[cluster.Variables()] = true
+		if result, err := a.Target.Generate(class.Blueprint, cluster); err == nil {
+			probes = append(probes, Probe{variant.setting, result})
 		}
 	}
 	return probes
@@ -58,15 +50,20 @@ func (a *Analysis) Probes(class *Class) []Probe {
 
 // ProbeWith generates the made-up Cluster that gives a class's variables some values. The class must have a Blueprint.
 func (a *Analysis) ProbeWith(class *Class, values map[string]any) (*topology.Result, error) {
-	cluster := class.madeUpCluster(values)
-	if err := class.Admitted.Default(cluster); err != nil {
+	cluster, err := class.Blueprint.MadeUp(values)
+	if err != nil {
 		return nil, err
 	}
-	return class.Blueprint.Generate(a.ctx, topology.Cluster{Hub: cluster, MadeUp: true})
+	return a.Target.Generate(class.Blueprint, cluster)
+}
+
+// SampleData returns made-up data of a schema from DataSchema, with every optional value set. The caller must not change it.
+func (c *Prepared) SampleData(data *shape.Schema) map[string]any {
+	return c.samples.get(data, func() map[string]any { return manifest.Map(MadeUp(true, true).Sample(data), nil) })
 }
 
 // MadeUpValues returns, by name, a sample of every variable, or of each that a Cluster must set.
-func (c *Class) MadeUpValues(all bool, sampler shape.Sampler) map[string]any {
+func (c *Prepared) MadeUpValues(all bool, sampler shape.Sampler) map[string]any {
 	values := map[string]any{}
 	for _, variable := range c.Variables {
 		if all || variable.Required && (variable.Schema == nil || variable.Schema.Default.Object == nil) {
@@ -74,39 +71,4 @@ func (c *Class) MadeUpValues(all bool, sampler shape.Sampler) map[string]any {
 		}
 	}
 	return values
-}
-
-func (c *Class) madeUpCluster(values map[string]any) *clusterv1.Cluster {
-	hub, replicas := c.Admitted.Hub, new(int32(3))
-	cluster := &clusterv1.Cluster{
-		ObjectMeta: metav1.ObjectMeta{Name: placeholder.StandIn("<cluster>"), Namespace: hub.Namespace},
-		Spec: clusterv1.ClusterSpec{
-			ClusterNetwork: clusterv1.ClusterNetwork{
-				ServiceDomain: "cluster.local",
-				Pods:          clusterv1.NetworkRanges{CIDRBlocks: []string{"192.168.0.0/16"}},
-				Services:      clusterv1.NetworkRanges{CIDRBlocks: []string{"10.96.0.0/12"}},
-			},
-			Topology: clusterv1.Topology{ClassRef: clusterv1.ClusterClassRef{Name: hub.Name}, Version: placeholder.VersionStandIn("<version>")},
-		},
-	}
-	spec := &cluster.Spec.Topology
-	if versions := hub.Spec.KubernetesVersions; len(versions) > 0 {
-		spec.Version = versions[len(versions)-1]
-	}
-	if c.Slot(model.ControlPlaneHolder, "", model.InfraMachine) != nil {
-		spec.ControlPlane.Replicas = replicas
-	}
-	for i, name := range c.WorkerNames(model.DeploymentHolder) {
-		spec.Workers.MachineDeployments = append(spec.Workers.MachineDeployments, clusterv1.MachineDeploymentTopology{Class: name, Name: fmt.Sprint("md-", i), Replicas: replicas})
-	}
-	for i, name := range c.WorkerNames(model.PoolHolder) {
-		spec.Workers.MachinePools = append(spec.Workers.MachinePools, clusterv1.MachinePoolTopology{Class: name, Name: fmt.Sprint("mp-", i), Replicas: replicas})
-	}
-	for _, variable := range c.Variables {
-		if value, set := values[variable.Name]; set {
-			encoded, _ := json.Marshal(value) // samples are JSON values
-			spec.Variables = append(spec.Variables, clusterv1.ClusterVariable{Name: variable.Name, Value: apiextensionsv1.JSON{Raw: encoded}})
-		}
-	}
-	return cluster
 }

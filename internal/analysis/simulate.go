@@ -6,66 +6,91 @@ import (
 	"path/filepath"
 	"slices"
 
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-
-	"github.com/capi-ls/capi-ls/internal/admission"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/outcome"
+	"github.com/capi-ls/capi-ls/internal/target/admission"
+	"github.com/capi-ls/capi-ls/internal/target/topology"
 	"github.com/capi-ls/capi-ls/internal/text"
-	"github.com/capi-ls/capi-ls/internal/topology"
-	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
 // Simulation is what becomes of one Cluster.
 type Simulation struct {
-	Cluster   *workspace.Object
-	Admission *admission.Result // nil without a schema
-	Class     *Class            // nil if it is not known
-	// Result is nil if nothing could be generated; Err then says why.
+	// Outcome says whether objects could be generated. Result is nil if not.
+	outcome.Outcome
 	*topology.Result
-	Err error
+	Admission Admission
+	Class     *Class // nil if it is not known
 }
 
-// Simulate admits a Cluster and generates its objects. The result is not remembered.
-func (a *Analysis) Simulate(cluster *workspace.Object) *Simulation {
-	s := &Simulation{Cluster: cluster, Admission: a.Admit(cluster), Class: a.ClassOf(cluster)}
-	if s.Err = a.obstacle(s); s.Err == nil {
-		s.Result, s.Err = s.Class.Blueprint.Generate(a.ctx, topology.Cluster{Hub: s.Admission.Hub.(*clusterv1.Cluster), StandIns: s.Admission.StandIns})
+// HasTopology reports whether an object is a Cluster that is made from a class.
+func HasTopology(object *build.Object) bool {
+	return object.Is("Cluster") && manifest.Has(object.Value, model.TopologyPath.InHub())
+}
+
+// Simulate admits a Cluster and generates its objects. They are too large to keep for a fleet, so each call makes them again.
+func (a *Analysis) Simulate(cluster *build.Object) *Simulation {
+	s := &Simulation{Admission: a.Admit(cluster), Class: a.ClassOf(cluster)}
+	if s.Outcome = a.readiness(cluster, s); !s.IsChecked() {
+		return s
+	}
+	var err error
+	s.Result, err = a.Target.Generate(s.Class.Blueprint, topology.ClusterOf(s.Admission.Result))
+	if errors.As(err, &admission.ClientError{}) {
+		s.Outcome = outcome.Fail(err)
+	} else if err != nil {
+		s.Outcome = outcome.Refuse("%s", admission.Plain(err))
 	}
 	return s
 }
 
-func (a *Analysis) obstacle(s *Simulation) error {
-	name := model.ViewOf(s.Cluster.Value).String(manifest.P("spec.topology.classRef.name"))
+const giveValue = "give the placeholder a value with --var"
+
+func notSimulated(remedy, format string, args ...any) outcome.Outcome {
+	return outcome.Skip(outcome.NotSimulated, fmt.Sprintf(format, args...), remedy)
+}
+
+// readiness says whether a Cluster's objects can be generated.
+func (a *Analysis) readiness(cluster *build.Object, s *Simulation) outcome.Outcome {
+	name, result := model.ViewOf(cluster.Value).String(model.ClassNamePath), s.Admission.Result
 	switch {
-	case !manifest.Has(s.Cluster.Value, manifest.P("spec.topology")):
-		return errors.New("it has no topology")
-	case s.Admission == nil || s.Admission.Hub == nil || len(s.Admission.Faults) > 0:
-		return errors.New("a management cluster would refuse it")
-	case a.IsFragment(s.Cluster) || s.Cluster.Document.Incomplete || slices.ContainsFunc(s.Admission.StandIns, hidesTopology):
-		return errors.New("it is only part of a Cluster")
-	case s.Class == nil && len(model.ClassOf(a.Snapshot, s.Cluster).Candidates) > 0:
-		return fmt.Errorf("the workspace has several different ClusterClasses named %q, in %s; leave out all but one", name, text.List(fileNames(model.ClassOf(a.Snapshot, s.Cluster).Candidates), 4))
+	case !HasTopology(cluster):
+		return notSimulated("give it a topology", "it has no topology")
+	case result == nil || result.Hub == nil || len(result.Faults) > 0:
+		return outcome.Refuse("a management cluster would refuse it")
+	case result.Err != nil:
+		return s.Admission.Outcome
+	case cluster.IsPartial() || slices.ContainsFunc(result.StandIns, hidesTopology):
+		return notSimulated(giveValue, "it is only part of a Cluster")
+	case s.Class == nil && len(a.ResolveClass(cluster).Candidates) > 0:
+		return notSimulated("exclude the others in .capi-ls.yaml",
+			"the workspace has several different ClusterClasses named %q, in %s; leave out all but one",
+			name, text.List(fileNames(a.ResolveClass(cluster).Candidates), 4))
 	case s.Class == nil:
-		return fmt.Errorf("its ClusterClass %q is not in the workspace", name)
-	case s.Class.Blueprint == nil:
-		return fmt.Errorf("its ClusterClass %q cannot be used: %s", name, s.Class.Obstacle)
+		return notSimulated("add the class's file to the paths or to the workspace", "its ClusterClass %q is not in the workspace", name)
+	case s.Class.Outcome.IsRefused():
+		return notSimulated("correct the class", "its ClusterClass %q cannot be used: %s", name, s.Class.Outcome.Detail)
+	case s.Class.Outcome.IsSkipped():
+		return notSimulated(s.Class.Outcome.Remedy, "its ClusterClass %q cannot be used: %s", name, s.Class.Outcome.Detail)
 	}
-	for _, holder := range model.WorkerHolders {
-		for _, path := range manifest.Expand(s.Admission.Value, manifest.P("spec.topology").Child(holder.List()...).Dot("*.class")) {
-			if worker := manifest.String(s.Admission.Value, path); !slices.Contains(s.Class.WorkerNames(holder), worker) {
-				return fmt.Errorf("its worker class %q depends on a placeholder", worker)
+	for _, part := range model.WorkerParts {
+		for _, path := range manifest.Expand(result.Value, model.TopologyPath.InHub().Child(part.List()...).Dot("*.class")) {
+			if worker := manifest.String(result.Value, path); !slices.Contains(s.Class.WorkerNames(part), worker) {
+				return notSimulated(giveValue, "its worker class %q depends on a placeholder", worker)
 			}
 		}
 	}
-	return nil
+	return outcome.Check()
 }
 
+// hidesTopology reports whether a placeholder stands for a whole section that decides which objects are generated.
 func hidesTopology(s admission.StandIn) bool {
-	return s.Section && (len(s.Path) == 1 || s.Path.Under(manifest.P("spec.topology")) && !model.IsVariableValue(s.Path) && !slices.Contains(s.Path, "metadata"))
+	inTopology := s.Hub.Under(model.TopologyPath) && !model.IsVariableValue(s.Path) && !slices.Contains(s.Path, "metadata")
+	return s.Section && (len(s.Path) == 1 || inTopology)
 }
 
-func fileNames(objects []*workspace.Object) (names []string) {
+func fileNames(objects []*build.Object) (names []string) {
 	for _, object := range objects {
 		names = append(names, filepath.Base(object.File.Path))
 	}
@@ -75,44 +100,5 @@ func fileNames(objects []*workspace.Object) (names []string) {
 // Fails reports whether an event surely stops the reconcile. A provider's mutating webhook may add a path that seems missing.
 func (a *Analysis) Fails(event topology.Event) bool {
 	slot := event.Object.Slot
-	return event.Kind.Fails() && (event.Kind != topology.MissingPath || !model.IsMutated(a.Catalog(), slot.Group, slot.Kind))
-}
-
-// Workers returns the MachineDeployments and MachinePools that are written out for a Cluster.
-func (a *Analysis) Workers(cluster *workspace.Object) []*workspace.Object {
-	return a.workers()[cluster]
-}
-
-func (a *Analysis) findWorkers() map[*workspace.Object][]*workspace.Object {
-	workers := map[*workspace.Object][]*workspace.Object{}
-	for _, holder := range model.WorkerHolders {
-		for _, worker := range a.OfKind(workspace.CoreGroup, holder.Kind()) {
-			target := workspace.Target{Group: workspace.CoreGroup, Kind: "Cluster", Name: manifest.String(worker.Value, manifest.P("spec.clusterName")), Namespace: worker.Namespace}
-			if cluster := a.Resolve(worker.File, target).Object; cluster != nil {
-				workers[cluster] = append(workers[cluster], worker)
-			}
-		}
-	}
-	return workers
-}
-
-// AdmitGenerated returns the faults of a generated object, after its patches or before them. Without its CRD there are none.
-func (a *Analysis) AdmitGenerated(object *topology.Object, value map[string]any) []admission.Fault {
-	if result := a.CreateGenerated(object, value); result != nil {
-		return result.Faults
-	}
-	return nil
-}
-
-// CreateGenerated returns the cluster's answer to a generated object, or nil without its CRD.
-func (a *Analysis) CreateGenerated(object *topology.Object, value map[string]any) *admission.Result {
-	version := a.Catalog().Version(object.APIVersion(), object.Kind())
-	if object.Empty || version == nil || version.Err() != nil {
-		return nil
-	}
-	request := admission.Request{Object: value, Typed: object.Typed, Version: version, Untyped: func(manifest.Path) bool { return true }}
-	for _, unknown := range object.Unknown {
-		request.Unknown = append(request.Unknown, object.FromTemplate(unknown))
-	}
-	return admission.Create(a.ctx, request)
+	return event.Kind.Fails() && (event.Kind != topology.MissingPath || !model.IsMutated(a.Target.Catalog, slot.Group, slot.Kind))
 }

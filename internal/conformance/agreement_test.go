@@ -20,6 +20,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/diagnostics"
 	"github.com/capi-ls/capi-ls/internal/analysis"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
@@ -47,20 +48,20 @@ type verdict struct {
 func TestAgreement(t *testing.T) {
 	s := startServer(t)
 	s.serveWebhooks(t)
-	snapshot, originals := s.install(t)
+	units, originals := s.install(t)
 	var unchanged []*mutant
 	for _, o := range originals {
 		unchanged = append(unchanged, &mutant{original: o, value: o.value, text: o.text})
 	}
-	for _, v := range s.judgeAll(t, snapshot, unchanged) {
+	for _, v := range s.judgeAll(t, units, unchanged) {
 		if v.refusal != "" || len(v.errors()) > 0 {
 			t.Fatalf("an original is not valid: %s", v)
 		}
 	}
 	tally := map[string]int{}
-	for _, v := range s.judgeAll(t, snapshot, mutants(originals, *count, *seed)) {
+	for _, v := range s.judgeAll(t, units, mutants(originals, *count, *seed)) {
 		if v.refusal != "" && v.outcome() == unexplained {
-			v.dueToStatus = s.agreesWithoutStatus(t, snapshot, v.mutant)
+			v.dueToStatus = s.agreesWithoutStatus(t, units, v.mutant)
 		}
 		outcome := v.outcome()
 		if tally[outcome]++; outcome == unexplained {
@@ -75,16 +76,16 @@ func TestAgreement(t *testing.T) {
 	}
 }
 
-func (s *server) judgeAll(t *testing.T, snapshot *workspace.Snapshot, all []*mutant) []verdict {
+func (s *server) judgeAll(t *testing.T, units *build.Units, all []*mutant) []verdict {
 	verdicts := make([]verdict, len(all))
 	group, ctx := errgroup.WithContext(t.Context())
 	group.SetLimit(8) // more than the cores, because the Cluster webhook sleeps while it waits for a missing class
 	for i, m := range all {
 		group.Go(func() error {
-			changed := snapshot.With(map[string]string{m.file: m.text})
+			changed := units.With(map[string]string{m.file: m.text})
 			refusal, err := s.dryRun(ctx, m.version, m.value, m.text)
 			if refusal == "" && err == nil && m.version.Kind.Name == "Cluster" {
-				refusal, err = s.dryRunGenerated(ctx, changed, changed.File(m.file).Objects[0])
+				refusal, err = s.dryRunGenerated(ctx, changed, changed.ObjectsIn(changed.File(m.file))[0])
 			}
 			if err != nil {
 				return fmt.Errorf("no verdict on %s: %w", verdict{mutant: m}, err)
@@ -104,7 +105,7 @@ func (s *server) judgeAll(t *testing.T, snapshot *workspace.Snapshot, all []*mut
 }
 
 // agreesWithoutStatus judges a mutant again, with its status removed and the rest of its text as it is.
-func (s *server) agreesWithoutStatus(t *testing.T, snapshot *workspace.Snapshot, m *mutant) bool {
+func (s *server) agreesWithoutStatus(t *testing.T, units *build.Units, m *mutant) bool {
 	objects := manifest.Parse(m.text, placeholder.Values{}).Objects
 	if len(objects) == 0 {
 		return false
@@ -116,17 +117,19 @@ func (s *server) agreesWithoutStatus(t *testing.T, snapshot *workspace.Snapshot,
 	stripped, err := text.Apply(m.text, removal)
 	check(t, err)
 	without := &mutant{original: m.original, value: m.value, text: stripped}
-	return s.judgeAll(t, snapshot, []*mutant{without})[0].outcome() != unexplained
+	return s.judgeAll(t, units, []*mutant{without})[0].outcome() != unexplained
 }
 
 // dryRun returns why the server refuses to create an object, or "". An error means that there was no verdict.
 func (s *server) dryRun(ctx context.Context, version *schema.Version, value map[string]any, text string) (refusal string, err error) {
-	mapping, err := s.client.RESTMapper().RESTMapping(runtimeschema.GroupKind{Group: version.Kind.Group, Kind: version.Kind.Name}, version.Name)
+	mapping, err := s.client.RESTMapper().RESTMapping(runtimeschema.GroupKind{Group: version.Kind.Group, Kind: version.Kind.Name},
+		version.Name)
 	if err != nil {
 		return "", err
 	}
 	request := s.raw.RESTClient().Post().AbsPath("apis", version.APIVersion()).Resource(mapping.Resource.Resource).
-		NamespaceIfScoped(cmp.Or(manifest.String(value, manifest.P("metadata.namespace")), metav1.NamespaceDefault), mapping.Scope == meta.RESTScopeNamespace).
+		NamespaceIfScoped(cmp.Or(manifest.String(value, manifest.P("metadata.namespace")), metav1.NamespaceDefault),
+			mapping.Scope == meta.RESTScopeNamespace).
 		Param("dryRun", metav1.DryRunAll).Param("fieldValidation", metav1.FieldValidationStrict).
 		SetHeader("Content-Type", "application/yaml").Body([]byte(text))
 	err = request.Do(ctx).Error()
@@ -134,7 +137,8 @@ func (s *server) dryRun(ctx context.Context, version *schema.Version, value map[
 	case err == nil, apierrors.IsAlreadyExists(err): // storage, where the original is, comes after every check
 		return "", nil
 	case strings.HasPrefix(err.Error(), "invalid namespace"): // the client refuses it, as kubectl does
-	case apierrors.ReasonForError(err) == "" && !strings.Contains(err.Error(), "webhook"), strings.Contains(err.Error(), "failed calling webhook"), apierrors.IsTimeout(err):
+	case apierrors.ReasonForError(err) == "" && !strings.Contains(err.Error(), "webhook"),
+		strings.Contains(err.Error(), "failed calling webhook"), apierrors.IsTimeout(err):
 		return "", err
 	}
 	return err.Error(), nil
@@ -143,13 +147,13 @@ func (s *server) dryRun(ctx context.Context, version *schema.Version, value map[
 const generatedPrefix = "generated: "
 
 // dryRunGenerated sends the objects that a topology generates, as its controller would.
-func (s *server) dryRunGenerated(ctx context.Context, snapshot *workspace.Snapshot, cluster *workspace.Object) (refusal string, err error) {
-	simulation := analysis.New(ctx, snapshot).Simulate(cluster)
+func (s *server) dryRunGenerated(ctx context.Context, units *build.Units, cluster *build.Object) (refusal string, err error) {
+	simulation := analysis.New(units).Simulate(cluster)
 	if simulation.Result == nil {
 		return "", nil
 	}
 	for _, object := range simulation.Objects {
-		refusal, err = s.dryRun(ctx, snapshot.Catalog().Version(object.APIVersion(), object.Kind()), object.Value, manifest.JSON(object.Value))
+		refusal, err = s.dryRun(ctx, units.Catalog().Version(object.APIVersion(), object.Kind()), object.Value, manifest.JSON(object.Value))
 		if refusal != "" || err != nil {
 			return generatedPrefix + refusal, err
 		}

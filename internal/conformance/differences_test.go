@@ -29,7 +29,9 @@ var differences = []struct {
 			return f.Severity == finding.Warning && strings.Contains(f.Message, "only if the provider's webhook fills it in")
 		})
 	}},
-	{"An IPAddress differs from its claim", func(v verdict) bool { return strings.Contains(v.refusal, "the pool referenced by the claim") }},
+	{"An IPAddress differs from its claim", func(v verdict) bool {
+		return strings.Contains(v.refusal, "the pool referenced by the claim")
+	}},
 	{"The status is malformed", func(v verdict) bool { return v.dueToStatus }},
 }
 

@@ -55,11 +55,17 @@ var mutations = map[string]func(site){
 }
 
 var (
-	otherTypes = []any{nil, "", "text", "3", "true", int64(0), int64(7), 1.5, true, false, []any{}, []any{"text"}, []any{nil}, map[string]any{}, map[string]any{"key": "text"}}
-	texts      = []string{
-		"", " ", "plain", "Capital", "two words", "under_score", "-dash", "dot.ted", "été", "a/b", "a/b/c", "*", "0", "9", "-1", "50%", "150%", "30s", "-5m", "1h30",
-		"1.34.1", "v1.34", "v1.33.4", "v1.34.1+build", "10.0.0.0/8", "10.0.0.0/33", "fd00::1", "[3-1]", "2030-01-01T00:00:00Z", "2030-01-01",
-		"{{ .random }}", "{{ .missing }}", "{{", "/spec/template/spec/size", "/metadata/name", "https://example.com", "node.cluster.x-k8s.io/uninitialized",
+	otherTypes = []any{
+		nil, "", "text", "3", "true", int64(0), int64(7), 1.5, true, false, []any{},
+		[]any{"text"}, []any{nil}, map[string]any{}, map[string]any{"key": "text"},
+	}
+	texts = []string{
+		"", " ", "plain", "Capital", "two words", "under_score", "-dash", "dot.ted", "été",
+		"a/b", "a/b/c", "*", "0", "9", "-1", "50%", "150%", "30s", "-5m", "1h30",
+		"1.34.1", "v1.34", "v1.33.4", "v1.34.1+build", "10.0.0.0/8", "10.0.0.0/33",
+		"fd00::1", "[3-1]", "2030-01-01T00:00:00Z", "2030-01-01",
+		"{{ .random }}", "{{ .missing }}", "{{", "/spec/template/spec/size",
+		"/metadata/name", "https://example.com", "node.cluster.x-k8s.io/uninitialized",
 	}
 	numbers = []int64{-1, 0, 1, 2, 4, 29, 100, 65536, math.MaxInt32, math.MaxInt32 + 1}
 )
@@ -165,7 +171,10 @@ func addField(s site) {
 		if _, written := fields[name]; written {
 			return
 		}
-		sampler := shape.Sampler{Text: pick(s.Rand, []string{"plain", pick(s.Rand, texts)}), Number: pick(s.Rand, numbers), Bool: s.IntN(2) == 0, Optional: s.IntN(2) == 0}
+		sampler := shape.Sampler{
+			Text: pick(s.Rand, []string{"plain", pick(s.Rand, texts)}), Number: pick(s.Rand, numbers), Bool: s.IntN(2) == 0,
+			Optional: s.IntN(2) == 0,
+		}
 		fields[name] = sampler.Sample(shape.At(s.schema, manifest.Path{name}))
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/fixture"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 	"github.com/capi-ls/capi-ls/schema"
@@ -28,15 +29,15 @@ type original struct {
 
 // install creates the objects in testdata. It returns them as a workspace, and each in every version that its kind is served in.
 // The older versions are the server's own conversions.
-func (s *server) install(t *testing.T) (*workspace.Snapshot, []*original) {
-	loaded := fixture.Load(t, "testdata")
-	var objects []*workspace.Object
+func (s *server) install(t *testing.T) (*build.Units, []*original) {
+	loaded := fixture.Units(t, "testdata")
+	var objects []*build.Object
 	for _, file := range loaded.Files() {
-		objects = append(objects, file.Objects...)
+		objects = append(objects, loaded.ObjectsIn(file)...)
 	}
 	// A Cluster's class must be there before it, and a class's templates before that.
 	last := []string{"ClusterClass", "Cluster"}
-	slices.SortStableFunc(objects, func(a, b *workspace.Object) int { return slices.Index(last, a.Kind) - slices.Index(last, b.Kind) })
+	slices.SortStableFunc(objects, func(a, b *build.Object) int { return slices.Index(last, a.Kind) - slices.Index(last, b.Kind) })
 	var originals []*original
 	files := map[string]string{}
 	for _, object := range objects {
@@ -47,7 +48,7 @@ func (s *server) install(t *testing.T) (*workspace.Snapshot, []*original) {
 			s.reconcileClass(t, client.ObjectKeyFromObject(stored))
 		}
 		file := "/" + object.Kind + "-" + object.Name + ".yaml"
-		for _, version := range loaded.Schema(object).Kind.Versions {
+		for _, version := range loaded.Catalog().Version(object.APIVersion, object.Kind).Kind.Versions {
 			o := &original{version: version, value: object.Value, file: file}
 			if version.APIVersion() != object.APIVersion {
 				o.value = s.converted(t, stored, version.APIVersion())
@@ -64,7 +65,7 @@ func (s *server) install(t *testing.T) (*workspace.Snapshot, []*original) {
 			t.Errorf("testdata has no %s", kind.Name)
 		}
 	}
-	return workspace.NewSnapshot(loaded.Settings, files), originals
+	return build.Of(workspace.NewSnapshot(loaded.Settings, files)), originals
 }
 
 func (s *server) converted(t *testing.T, stored *unstructured.Unstructured, apiVersion string) map[string]any {

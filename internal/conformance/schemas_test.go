@@ -18,7 +18,8 @@ func TestSchemasFromCluster(t *testing.T) {
 	s := startServer(t)
 	dir := fixture.Dir(t, map[string]string{
 		"kubeconfig": string(s.KubeConfig),
-		"toy.yaml":   "apiVersion: infrastructure.cluster.x-k8s.io/v1beta2\nkind: ToyCluster\nmetadata: {name: dev}\nspec: {region: nowhere}\n",
+		"toy.yaml": "apiVersion: infrastructure.cluster.x-k8s.io/v1beta2\nkind: ToyCluster\n" +
+			"metadata: {name: dev}\nspec: {region: nowhere}\n",
 	})
 	expect := func(code int, want string, arguments ...string) {
 		t.Helper()

@@ -70,7 +70,8 @@ func startServer(t *testing.T) *server {
 	t.Cleanup(func() { check(t, s.Stop()) })
 	_, err := s.Start()
 	check(t, err)
-	_, err = envtest.InstallCRDs(s.Config, envtest.CRDInstallOptions{Paths: []string{fixture.CRDPath()}, ErrorIfPathMissing: true, MaxTime: time.Minute})
+	_, err = envtest.InstallCRDs(s.Config,
+		envtest.CRDInstallOptions{Paths: []string{fixture.CRDPath()}, ErrorIfPathMissing: true, MaxTime: time.Minute})
 	check(t, err)
 	s.Config.WarningHandlerWithContext = ignoreWarnings{}
 	s.client, s.raw = must(client.New(s.Config, client.Options{Scheme: scheme()})), must(kubernetes.NewForConfig(s.Config))
@@ -85,7 +86,8 @@ func (ignoreWarnings) HandleWarningHeaderWithContext(context.Context, int, strin
 func (s *server) addWebhooks(t *testing.T, name, path string) {
 	stream, options := fixture.Read(t, path), &s.WebhookInstallOptions
 	for _, span := range manifest.Split(stream) {
-		mutating, validating := &admissionregistrationv1.MutatingWebhookConfiguration{}, &admissionregistrationv1.ValidatingWebhookConfiguration{}
+		mutating, validating := &admissionregistrationv1.MutatingWebhookConfiguration{},
+			&admissionregistrationv1.ValidatingWebhookConfiguration{}
 		check(t, yaml.Unmarshal([]byte(span.In(stream)), mutating))
 		check(t, yaml.Unmarshal([]byte(span.In(stream)), validating))
 		mutating.Name, validating.Name = name, name

@@ -43,7 +43,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
-	"github.com/capi-ls/capi-ls/internal/admission"
+	"github.com/capi-ls/capi-ls/internal/target/admission"
 )
 
 func scheme() *runtime.Scheme {
@@ -61,10 +61,13 @@ func (s *server) serveWebhooks(t *testing.T) {
 	serving := s.WebhookInstallOptions
 	m := must(manager.New(s.Config, manager.Options{
 		Scheme: s.client.Scheme(), Metrics: metrics.Options{BindAddress: "0"},
-		WebhookServer: webhook.NewServer(webhook.Options{Host: serving.LocalServingHost, Port: serving.LocalServingPort, CertDir: serving.LocalServingCertDir}),
+		WebhookServer: webhook.NewServer(webhook.Options{
+			Host: serving.LocalServingHost, Port: serving.LocalServingPort, CertDir: serving.LocalServingCertDir,
+		}),
 	}))
 	for _, hook := range []interface{ SetupWebhookWithManager(manager.Manager) error }{
-		&corehooks.Cluster{Client: m.GetClient()}, &corehooks.ClusterClass{Client: m.GetClient()}, &corehooks.Machine{}, &corehooks.MachineSet{},
+		&corehooks.Cluster{Client: m.GetClient()}, &corehooks.ClusterClass{Client: m.GetClient()},
+		&corehooks.Machine{}, &corehooks.MachineSet{},
 		&corehooks.MachineDeployment{}, &corehooks.MachinePool{}, &corehooks.MachineHealthCheck{}, &corehooks.MachineDrainRule{},
 		&corehooks.ClusterResourceSet{}, &corehooks.ClusterResourceSetBinding{}, &corehooks.ExtensionConfig{},
 		&corehooks.IPAddress{Client: m.GetAPIReader()}, &corehooks.IPAddressClaim{},
@@ -103,11 +106,13 @@ const notInstalled = "the referenced kind is not installed"
 // reconcileClass runs upstream's controller, since the Cluster webhook reads a class's variables from its status.
 func (s *server) reconcileClass(t *testing.T, key client.ObjectKey) {
 	eventually(t, func() error {
-		if _, err := (&clusterclass.Reconciler{Client: s.client}).Reconcile(t.Context(), reconcile.Request{NamespacedName: key}); err != nil {
+		_, err := (&clusterclass.Reconciler{Client: s.client}).Reconcile(t.Context(), reconcile.Request{NamespacedName: key})
+		if err != nil {
 			return err
 		}
 		class := &clusterv1.ClusterClass{}
-		if err := s.client.Get(t.Context(), key, class); err != nil || conditions.IsTrue(class, clusterv1.ClusterClassVariablesReadyCondition) {
+		err = s.client.Get(t.Context(), key, class)
+		if err != nil || conditions.IsTrue(class, clusterv1.ClusterClassVariablesReadyCondition) {
 			return err
 		}
 		return fmt.Errorf("the variables of %s are not ready: %v", key, class.Status.Conditions)

@@ -9,6 +9,8 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/capi-ls/capi-ls/internal/analysis"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/fixture"
 	"github.com/capi-ls/capi-ls/internal/ide"
 	"github.com/capi-ls/capi-ls/internal/manifest"
@@ -28,18 +30,18 @@ var checks = map[string]func(*cursor){
 	"hover": (*cursor).hover,
 	// @at(text, name) names a place, for @def(text, names...) and @refs(text, names...).
 	"at":   func(*cursor) {},
-	"def":  func(c *cursor) { c.samePlaces(ide.Definition(c.snapshot, c.file, c.Span.End)) },
-	"refs": func(c *cursor) { c.samePlaces(ide.References(c.snapshot, c.file, c.Span.End, false)) },
+	"def":  func(c *cursor) { c.samePlaces(ide.Definition(c.units, c.file, c.Span.End)) },
+	"refs": func(c *cursor) { c.samePlaces(ide.References(c.units, c.file, c.Span.End, false)) },
 	// @rename(text, name): the change is the golden @name. @refuse(text, name, reason) is a rename that must fail.
 	"rename": (*cursor).rename,
 	"refuse": (*cursor).refuse,
 	// @hint(text, label), @lens(text, title), and @preview(text, parts...) for the Cluster of that name.
 	"hint":    (*cursor).hint,
 	"lens":    (*cursor).lens,
-	"preview": func(c *cursor) { c.holds(ide.Preview(c.Context(), c.snapshot, c.file, c.Span.In(c.file.Text))) },
+	"preview": func(c *cursor) { c.holds(ide.Preview(analysis.New(c.units), c.file, c.Span.In(c.file.Text))) },
 	// @outline(text, golden) and @search(text, golden), whose query is the text.
-	"outline": func(c *cursor) { c.symbols(ide.Outline(c.snapshot, c.file)) },
-	"search":  func(c *cursor) { c.symbols(ide.Search(c.snapshot, c.Span.In(c.file.Text))) },
+	"outline": func(c *cursor) { c.symbols(ide.Outline(c.units, c.file)) },
+	"search":  func(c *cursor) { c.symbols(ide.Search(c.units, c.Span.In(c.file.Text))) },
 }
 
 // styles rewrite a text in ways that must change no answer.
@@ -51,15 +53,15 @@ var styles = map[string]func(string) string{
 type cursor struct {
 	*testing.T
 	fixture.Marker
-	of       *fixture.Case
-	markers  []fixture.Marker
-	snapshot *workspace.Snapshot
-	file     *workspace.File
+	of      *fixture.Case
+	markers []fixture.Marker
+	units   *build.Units
+	file    *workspace.File
 }
 
 func TestCases(t *testing.T) {
 	fixture.Run(t, "testdata/*.txtar", func(t *testing.T, c *fixture.Case) {
-		loaded := c.Load(t).Snapshot
+		loaded := c.Units(t)
 		for style, restyle := range styles {
 			texts, markers := map[string]string{}, slices.Clone(c.Markers)
 			for name, content := range c.Texts {
@@ -69,12 +71,13 @@ func TestCases(t *testing.T) {
 				content := c.Texts[c.Name(m.Path)]
 				markers[i].Span = text.Span{Start: len(restyle(content[:m.Span.Start])), End: len(restyle(content[:m.Span.End]))}
 			}
-			snapshot := loaded.With(texts)
+			units := loaded.With(texts)
 			for _, m := range markers {
-				file := snapshot.File(m.Path)
-				t.Run(fmt.Sprintf("%s/%s:%d/%s", style, c.Name(m.Path), file.Lines().Position(m.Span.Start).Line, m.Name), func(t *testing.T) {
-					checks[m.Name](&cursor{t, m, c, markers, snapshot, file})
-				})
+				file := units.File(m.Path)
+				t.Run(fmt.Sprintf("%s/%s:%d/%s", style, c.Name(m.Path), file.Lines().Position(m.Span.Start).Line, m.Name),
+					func(t *testing.T) {
+						checks[m.Name](&cursor{t, m, c, markers, units, file})
+					})
 			}
 		}
 	})
@@ -83,8 +86,8 @@ func TestCases(t *testing.T) {
 // halfTyped returns the completions with the rest of the cursor's line cut.
 func (c *cursor) halfTyped() []ide.Completion {
 	source := c.file.Text
-	snapshot := c.snapshot.With(map[string]string{c.Path: source[:c.Span.End] + source[text.LineEnd(source, c.Span.End):]})
-	return ide.Complete(snapshot, snapshot.File(c.Path), c.Span.End)
+	units := c.units.With(map[string]string{c.Path: source[:c.Span.End] + source[text.LineEnd(source, c.Span.End):]})
+	return ide.Complete(units, units.File(c.Path), c.Span.End)
 }
 
 func labels(completions []ide.Completion) (found []string) {
@@ -95,7 +98,9 @@ func labels(completions []ide.Completion) (found []string) {
 }
 
 func (c *cursor) complete() {
-	for when, completions := range map[string][]ide.Completion{"whole": ide.Complete(c.snapshot, c.file, c.Span.End), "half-typed": c.halfTyped()} {
+	for when, completions := range map[string][]ide.Completion{
+		"whole": ide.Complete(c.units, c.file, c.Span.End), "half-typed": c.halfTyped(),
+	} {
 		got := labels(completions)
 		if at := slices.Index(c.Args, "..."); at >= 0 && len(got) > at {
 			got = append(got[:at], "...")
@@ -139,7 +144,7 @@ func (c *cursor) holds(got string) {
 }
 
 func (c *cursor) hover() {
-	got, span := ide.Hover(c.snapshot, c.file, c.Span.End-1)
+	got, span := ide.Hover(c.units, c.file, c.Span.End-1)
 	if c.holds(got.Plain()); (got == "") != (len(c.Args) == 0) || got != "" && !span.Overlaps(c.Span) {
 		c.Errorf("got %q at %v", got, span)
 	}
@@ -148,7 +153,7 @@ func (c *cursor) hover() {
 func (c *cursor) samePlaces(locations []ide.Location) {
 	var got []string
 	for _, location := range locations {
-		name := fmt.Sprintf("%s: %s", c.of.Name(location.Path), location.Span.In(c.snapshot.File(location.Path).Text))
+		name := fmt.Sprintf("%s: %s", c.of.Name(location.Path), location.Span.In(c.units.File(location.Path).Text))
 		if at := slices.IndexFunc(c.markers, func(m fixture.Marker) bool {
 			return m.Name == "at" && m.Path == location.Path && m.Span == location.Span
 		}); at >= 0 {
@@ -162,16 +167,16 @@ func (c *cursor) samePlaces(locations []ide.Location) {
 }
 
 func (c *cursor) rename() {
-	if span, err := ide.PrepareRename(c.snapshot, c.file, c.Span.End); err != nil || span != c.Span {
+	if span, err := ide.PrepareRename(c.units, c.file, c.Span.End); err != nil || span != c.Span {
 		c.Fatalf("prepared %v, %v; want %v", span, err, c.Span)
 	}
-	edits, err := ide.Rename(c.snapshot, c.file, c.Span.End, c.Args[0])
+	edits, err := ide.Rename(c.units, c.file, c.Span.End, c.Args[0])
 	if err != nil {
 		c.Fatal(err)
 	}
 	var changed strings.Builder
 	for _, path := range slices.Sorted(maps.Keys(edits)) {
-		before := c.snapshot.File(path).Text
+		before := c.units.File(path).Text
 		after, err := text.Apply(before, edits[path])
 		if err != nil {
 			c.Fatal(err)
@@ -186,20 +191,20 @@ func (c *cursor) rename() {
 }
 
 func (c *cursor) refuse() {
-	if edits, err := ide.Rename(c.snapshot, c.file, c.Span.End, c.Args[0]); err == nil || !strings.Contains(err.Error(), c.Args[1]) {
+	if edits, err := ide.Rename(c.units, c.file, c.Span.End, c.Args[0]); err == nil || !strings.Contains(err.Error(), c.Args[1]) {
 		c.Errorf("got %v and %v, want the reason %q", edits, err, c.Args[1])
 	}
 }
 
 func (c *cursor) hint() {
-	if hints := ide.Hints(c.snapshot, c.file); !slices.Contains(hints, ide.Hint{Offset: c.Span.End, Label: c.Args[0]}) {
+	if hints := ide.Hints(c.units, c.file); !slices.Contains(hints, ide.Hint{Offset: c.Span.End, Label: c.Args[0]}) {
 		c.Errorf("got %v", hints)
 	}
 }
 
 func (c *cursor) lens() {
 	var titles []string
-	for _, lens := range ide.Lenses(c.snapshot, c.file) {
+	for _, lens := range ide.Lenses(c.units, c.file) {
 		if lens.Span == c.Span {
 			titles = append(titles, lens.Title)
 		}
@@ -214,7 +219,8 @@ func (c *cursor) symbols(symbols []ide.Symbol) {
 	var write func([]ide.Symbol, string)
 	write = func(symbols []ide.Symbol, indent string) {
 		for _, symbol := range symbols {
-			fmt.Fprintf(&out, "%s%s (%s) at %s:%d\n", indent, symbol.Name, symbol.Detail, c.of.Name(symbol.Path), c.snapshot.File(symbol.Path).Lines().Position(symbol.NameSpan.Start).Line)
+			fmt.Fprintf(&out, "%s%s (%s) at %s:%d\n", indent, symbol.Name, symbol.Detail,
+				c.of.Name(symbol.Path), c.units.File(symbol.Path).Lines().Position(symbol.NameSpan.Start).Line)
 			write(symbol.Children, indent+"  ")
 		}
 	}
@@ -224,9 +230,11 @@ func (c *cursor) symbols(symbols []ide.Symbol) {
 
 func TestMarkdownKeepsTextAsText(t *testing.T) {
 	const description = "![x](y) <b>`z`</b> [a]: b"
-	class := fixture.Base(t, "class.yaml") + "  variables:\n  - {name: \"odd``name\", schema: {openAPIV3Schema: {type: string, description: " + manifest.JSON(description) + "}}}\n"
-	snapshot := fixture.Load(t, fixture.Dir(t, map[string]string{"class.yaml": class})).Snapshot
-	got, _ := ide.Hover(snapshot, snapshot.Files()[0], strings.Index(class, "odd"))
+	class := fixture.Base(t, "class.yaml") +
+		"  variables:\n  - {name: \"odd``name\", schema: {openAPIV3Schema: {type: string, description: " +
+		manifest.JSON(description) + "}}}\n"
+	units := fixture.Units(t, fixture.Dir(t, map[string]string{"class.yaml": class}))
+	got, _ := ide.Hover(units, units.Files()[0], strings.Index(class, "odd"))
 	for _, want := range []string{"``` odd``name ```", "!\\[x\\](y) \\<b\\>\\`z\\`\\</b\\> \\[a\\]: b"} {
 		if !strings.Contains(string(got), want) {
 			t.Errorf("want %s in:\n%s", want, got)

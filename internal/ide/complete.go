@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/shape"
@@ -47,20 +48,20 @@ type completer struct {
 }
 
 // Complete returns what can be typed at an offset, best first. The editor narrows the list by what is typed.
-func Complete(snapshot *workspace.Snapshot, file *workspace.File, offset int) []Completion {
+func Complete(units *build.Units, file *workspace.File, offset int) []Completion {
 	if strings.HasPrefix(file.Text, text.BOM) {
 		offset = max(offset, len(text.BOM))
 	}
 	c := &completer{source: file.Text, offset: offset}
 	var completions []Completion
 	switch {
-	case file.Templating != "":
+	case units.Plain(file).Templating != "":
 	case file.Documents != nil && openPlaceholder.MatchString(c.linePrefix()):
-		completions = c.placeholders(snapshot)
+		completions = c.placeholders(units)
 	case c.mayTakeDash():
-		completions = c.itemOrKeys(snapshot, file)
+		completions = c.itemOrKeys(units, file)
 	default:
-		completions = c.keysOrValues(snapshot, file)
+		completions = c.keysOrValues(units, file)
 	}
 	seen := map[string]bool{}
 	return slices.DeleteFunc(completions, func(completion Completion) bool {
@@ -70,8 +71,8 @@ func Complete(snapshot *workspace.Snapshot, file *workspace.File, offset int) []
 	})
 }
 
-func (c *completer) keysOrValues(snapshot *workspace.Snapshot, file *workspace.File) []Completion {
-	if c.site = typingSite(snapshot, file, c.source, c.offset); c.site == nil {
+func (c *completer) keysOrValues(units *build.Units, file *workspace.File) []Completion {
+	if c.site = typingSite(units, file, c.source, c.offset); c.site == nil {
 		return nil
 	}
 	if c.isKey && manifest.IsIndex(c.path.Parent().Last()) {
@@ -128,17 +129,17 @@ func fieldsOf(parent *shape.Schema, span text.Span) []Completion {
 var openPlaceholder = regexp.MustCompile(`(^|[^$])\$\{\w*$`)
 
 // placeholders offers names alone, since a value may be a credential.
-func (c *completer) placeholders(snapshot *workspace.Snapshot) (completions []Completion) {
+func (c *completer) placeholders(units *build.Units) (completions []Completion) {
 	span := c.word(allPunctuation)
 	details := map[string]string{}
-	for _, file := range snapshot.Files() {
+	for _, file := range units.Files() {
 		for _, use := range file.Expansion.Uses {
 			if use.State != placeholder.Invalid && use.Name != "" && use.Name != span.In(c.source) {
 				details[use.Name] = "used in the workspace"
 			}
 		}
 	}
-	for name := range snapshot.Variables {
+	for name := range units.Variables {
 		details[name] = "has a value"
 	}
 	for _, name := range manifest.Keys(details) {

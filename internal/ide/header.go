@@ -12,7 +12,7 @@ import (
 
 // servedVersions returns every version of every Cluster API kind, each kind's newest first.
 func (c *completer) servedVersions() (versions []*schema.Version) {
-	for _, kind := range c.snapshot.Catalog().Kinds() {
+	for _, kind := range c.units.Catalog().Kinds() {
 		if workspace.IsClusterAPIGroup(kind.Group) {
 			versions = append(versions, kind.Versions...)
 		}
@@ -46,7 +46,9 @@ func (c *completer) beginnings(present map[string]any) (completions []Completion
 
 func (c *completer) mayBeOurs() bool {
 	return workspace.IsClusterAPIGroup(c.object.Group()) ||
-		c.object.APIVersion == "" && slices.ContainsFunc(c.servedVersions(), func(v *schema.Version) bool { return v.Kind.Name == c.object.Kind })
+		c.object.APIVersion == "" && slices.ContainsFunc(c.servedVersions(), func(v *schema.Version) bool {
+			return v.Kind.Name == c.object.Kind
+		})
 }
 
 func (c *completer) skeleton(span text.Span, version *schema.Version) Completion {

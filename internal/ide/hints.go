@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/workspace"
@@ -16,9 +17,9 @@ type Hint struct {
 }
 
 // Hints names, after each selector, the templates that it matches.
-func Hints(snapshot *workspace.Snapshot, file *workspace.File) (hints []Hint) {
-	_, file = mended(snapshot, file)
-	for _, object := range file.Objects {
+func Hints(units *build.Units, file *workspace.File) (hints []Hint) {
+	units, file = mended(units, file)
+	for _, object := range units.ObjectsIn(file) {
 		if !object.Is("ClusterClass") {
 			continue
 		}

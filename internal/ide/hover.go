@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/config"
 	"github.com/capi-ls/capi-ls/internal/gotemplate"
 	"github.com/capi-ls/capi-ls/internal/manifest"
@@ -16,13 +17,13 @@ import (
 )
 
 // Hover describes what is at an offset, and returns its span. The description is empty if there is nothing to say.
-func Hover(snapshot *workspace.Snapshot, file *workspace.File, offset int) (Markdown, text.Span) {
-	snapshot, file = mended(snapshot, file)
-	s := siteAt(snapshot, file, offset)
+func Hover(units *build.Units, file *workspace.File, offset int) (Markdown, text.Span) {
+	units, file = mended(units, file)
+	s := siteAt(units, file, offset)
 	for _, use := range file.Expansion.UsesIn(text.Span{Start: offset, End: offset + 1}) {
 		if use.Name != "" {
 			inClusterAPI := s != nil && workspace.IsClusterAPIGroup(s.object.Group())
-			return describePlaceholder(snapshot, file, use, inClusterAPI), use.Source
+			return describePlaceholder(units, file, use, inClusterAPI), use.Source
 		}
 	}
 	switch {
@@ -36,7 +37,7 @@ func Hover(snapshot *workspace.Snapshot, file *workspace.File, offset int) (Mark
 	case s.inClass(operationPattern + ".valueFrom.variable"):
 		return s.hoverSegment(offset, s.dataSchema(), variableSegment, model.ParseVariablePath)
 	}
-	if found := occurrenceAt(snapshot, file, offset); found != nil && (!found.declares || found.role == variableSymbol) {
+	if found := occurrenceAt(units, file, offset); found != nil && (!found.declares || found.role == variableSymbol) {
 		return describeSymbol(found.symbol), found.span
 	}
 	field := s.schemaAt(s.path)
@@ -46,21 +47,20 @@ func Hover(snapshot *workspace.Snapshot, file *workspace.File, offset int) (Mark
 	return paragraphs(describeField(s.path.Field(), s.schemaAt(s.path.Parent()), field), s.writers()), s.node.Span
 }
 
-var credentialName = regexp.MustCompile(`(?i)secret|passw|passphrase|token|credential|private|auth|cert|b64|base64|kubeconfig|(^|_)(pass|pwd|\w*key)($|_)`)
-
 // describePlaceholder shows a value only inside a Cluster API object, which rules out a Secret's data.
-func describePlaceholder(snapshot *workspace.Snapshot, file *workspace.File, use placeholder.Use, inClusterAPI bool) Markdown {
+func describePlaceholder(units *build.Units, file *workspace.File, use placeholder.Use, inClusterAPI bool) Markdown {
 	if use.State == placeholder.Unknown {
-		return paragraphs(code(use.Name)+" has no value, so nothing that depends on it is reported.", "Give it one under "+code("variables")+" in "+code(config.FileName)+".")
+		return paragraphs(code(use.Name)+" has no value, so nothing that depends on it is reported.",
+			"Give it one under "+code("variables")+" in "+code(config.FileName)+".")
 	}
 	value := code(use.Name) + " = " + code(manifest.JSON(use.Expanded.In(file.Expansion.Text)))
-	if !inClusterAPI || credentialName.MatchString(use.Source.In(file.Text)) {
+	if !inClusterAPI || placeholder.SuggestsCredential(use.Source.In(file.Text)) {
 		value = code(use.Name) + " has a value, which is hidden because it may be a credential."
 	}
 	origin := Markdown("From the editor's settings, or the server's command line or environment.")
-	if configured, ok := snapshot.Config.Variables[use.Name]; use.State == placeholder.Defaulted {
+	if configured, ok := units.Config.Variables[use.Name]; use.State == placeholder.Defaulted {
 		origin = "From the placeholder's own default."
-	} else if ok && configured == snapshot.Variables[use.Name] {
+	} else if ok && configured == units.Variables[use.Name] {
 		origin = "From " + code(config.FileName) + " or one of its variable files."
 	}
 	return paragraphs(value, origin)
@@ -72,7 +72,8 @@ var (
 )
 
 // hoverSegment describes the field that a written path has reached at the segment under the cursor.
-func (s *site) hoverSegment(offset int, root *shape.Schema, segment *regexp.Regexp, parse func(string) manifest.Path) (Markdown, text.Span) {
+func (s *site) hoverSegment(offset int, root *shape.Schema, segment *regexp.Regexp,
+	parse func(string) manifest.Path) (Markdown, text.Span) {
 	for _, match := range segment.FindAllStringIndex(s.node.Text, -1) {
 		if span := s.node.SpanOf(match[0], match[1]); span.Touches(offset) {
 			return describePath(root, parse(s.node.Text[:match[1]])), span
@@ -121,33 +122,35 @@ func describeSymbol(s symbol) Markdown {
 	case workerSymbol:
 		var templates []Markdown
 		for _, slot := range model.ReadClass(s.owner.Object).Slots {
-			if slot.Holder == s.holder && slot.Worker == s.name {
+			if slot.TopologyPart == s.part && slot.Worker == s.name {
 				templates = append(templates, "- "+prose(slot.Kind)+" "+code(slot.Name))
 			}
 		}
-		return paragraphs(prose(s.holder.Kind())+" class "+code(s.name)+" of "+where+".", join("\n", templates...))
+		return paragraphs(prose(s.part.Kind())+" class "+code(s.name)+" of "+where+".", join("\n", templates...))
 	}
 	return paragraphs(where+".", code(s.owner.APIVersion))
 }
 
-func position(object *workspace.Object, path manifest.Path) Markdown {
+func position(object *build.Object, path manifest.Path) Markdown {
 	return code(lineOf(object.File, object.Locate(path).KeySpan()))
 }
 
 // writers lists the patches that write the template field at the site, or something in it.
 func (s *site) writers() Markdown {
-	if len(s.path) <= len(model.KeptByPatching[0]) {
+	if len(s.path) <= len(model.TemplateSpec) {
 		return ""
 	}
 	var lines []Markdown
-	for _, class := range s.snapshot.OfKind(workspace.CoreGroup, "ClusterClass") {
+	for _, class := range s.units.OfKind(workspace.CoreGroup, "ClusterClass") {
 		isThisTemplate := func(slot *model.Slot) bool {
-			target := s.snapshot.Resolve(class.File, slot.Target).Object
+			target := s.units.Resolve(class.Unit, slot.Referent).Object
 			return target != nil && target.Object == s.object.Object
 		}
 		for _, operation := range model.ReadClass(class.Object).Operations() {
-			if len(operation.Target) > 0 && operation.Target.Overlaps(s.path) && slices.ContainsFunc(operation.Definition.Slots, isThisTemplate) {
-				lines = append(lines, "- "+code(operation.Patch.Name)+" of ClusterClass "+code(class.Name)+": "+code(operation.Op+" "+operation.Pointer)+" at "+position(class, operation.Path))
+			if len(operation.Target) > 0 && operation.Target.Overlaps(s.path) &&
+				slices.ContainsFunc(operation.Definition.Slots, isThisTemplate) {
+				lines = append(lines, "- "+code(operation.Patch.Name)+" of ClusterClass "+code(class.Name)+
+					": "+code(operation.Op+" "+operation.Pointer)+" at "+position(class, operation.Path))
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/config"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
@@ -28,16 +29,16 @@ type Location struct {
 const maxBlankedLines = 6
 
 // mended returns a file as it would be without the lines that do not parse. Offsets stay as they are.
-func mended(snapshot *workspace.Snapshot, file *workspace.File) (*workspace.Snapshot, *workspace.File) {
+func mended(units *build.Units, file *workspace.File) (*build.Units, *workspace.File) {
 	for range maxBlankedLines {
 		source := withoutBrokenLines(file.File)
-		if source == file.Text {
+		if source == file.Text || units.Plain(file).Templating != "" {
 			break
 		}
-		snapshot = snapshot.With(map[string]string{file.Path: source})
-		file = snapshot.File(file.Path)
+		units = units.With(map[string]string{file.Path: source})
+		file = units.File(file.Path)
 	}
-	return snapshot, file
+	return units, file
 }
 
 // bareWord is a key without its colon yet. YAML may take it for a string, and fail on the next line.
@@ -58,21 +59,21 @@ func withoutBrokenLines(file *manifest.File) string {
 }
 
 // Companions returns some files with those of their classes and templates. Checked together, each fault stays in the file that causes it.
-func Companions(snapshot *workspace.Snapshot, files ...*workspace.File) []*workspace.File {
+func Companions(units *build.Units, files ...*workspace.File) []*workspace.File {
 	all := slices.Clone(files)
-	add := func(object *workspace.Object) {
+	add := func(object *build.Object) {
 		if object != nil && !slices.Contains(all, object.File) {
 			all = append(all, object.File)
 		}
 	}
 	for i := 0; i < len(all); i++ {
-		for _, object := range all[i].Objects {
+		for _, object := range units.ObjectsIn(all[i]) {
 			if !object.Is("ClusterClass") {
-				add(model.ClassOf(snapshot, object).Object)
+				add(model.ClassOf(units, object).Object)
 				continue
 			}
 			for _, ref := range model.Refs(object.Object) {
-				add(snapshot.Resolve(object.File, ref.Target).Object)
+				add(units.Resolve(object.Unit, ref.Referent).Object)
 			}
 		}
 	}
@@ -86,12 +87,12 @@ func lineOf(file *workspace.File, span text.Span) string {
 	return fmt.Sprintf("%s:%d", filepath.Base(file.Path), file.Lines().Position(span.Start).Line)
 }
 
-func nameOf(object *workspace.Object) string { return placeholder.Restore(object.Name) }
+func nameOf(object *build.Object) string { return placeholder.Restore(object.Name) }
 
 var namePath = manifest.P("metadata.name")
 
 // scalarAt returns the scalar written at path, or nil.
-func scalarAt(object *workspace.Object, path manifest.Path) *manifest.Node {
+func scalarAt(object *build.Object, path manifest.Path) *manifest.Node {
 	if at := object.Locate(path); at.Found && at.Node.Resolved().Kind == manifest.Scalar && !at.Node.IsEmpty() {
 		return at.Node
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
@@ -46,9 +47,9 @@ func (c *completer) mayTakeDash() bool {
 }
 
 // itemOrKeys offers a new item and, where the list is not indented under its key, the keys beside that one. One parse serves both.
-func (c *completer) itemOrKeys(snapshot *workspace.Snapshot, file *workspace.File) []Completion {
+func (c *completer) itemOrKeys(units *build.Units, file *workspace.File) []Completion {
 	word := c.word(yamlPunctuation)
-	c.site = typingSite(snapshot, file, c.source[:word.Start]+"- "+c.source[word.End:], word.Start+len("- "))
+	c.site = typingSite(units, file, c.source[:word.Start]+"- "+c.source[word.End:], word.Start+len("- "))
 	if c.site == nil || !c.isKey || len(c.path) < 3 { // the list, the index and the marker
 		return nil
 	}

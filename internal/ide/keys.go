@@ -54,18 +54,20 @@ func (c *completer) wholeMappings(span text.Span) (completions []Completion) {
 	}
 	if ref, ok := c.reference(); ok && !ref.Path.Equal(ref.NamePath) {
 		byGroup := slices.Contains(shape.FieldNames(c.schemaAt(ref.Path)), "apiGroup")
-		for _, target := range model.Candidates(c.snapshot, c.object, ref.RefField) {
+		for _, target := range model.Candidates(c.units.Objects(), c.object, ref.RefField) {
 			api := manifest.Field{Key: "apiVersion", Value: target.APIVersion}
 			if byGroup {
 				api = manifest.Field{Key: "apiGroup", Value: target.Group()}
 			}
-			add(target.Kind+" "+nameOf(target), ref.Wants(), manifest.Fields{api, {Key: "kind", Value: target.Kind}, {Key: "name", Value: target.Name}})
+			add(target.Kind+" "+nameOf(target), ref.Wants(),
+				manifest.Fields{api, {Key: "kind", Value: target.Kind}, {Key: "name", Value: target.Name}})
 		}
 	}
 	if c.inClass(selectorPattern + ".*") {
 		for _, slot := range c.class.Slots {
 			add(slot.Kind+" of "+holderName(slot), "selector", manifest.Fields{
-				{Key: "apiVersion", Value: slot.APIVersion}, {Key: "kind", Value: slot.Kind}, {Key: "matchResources", Value: matchResources(slot)},
+				{Key: "apiVersion", Value: slot.APIVersion}, {Key: "kind", Value: slot.Kind},
+				{Key: "matchResources", Value: matchResources(slot)},
 			})
 		}
 	}
@@ -73,21 +75,21 @@ func (c *completer) wholeMappings(span text.Span) (completions []Completion) {
 }
 
 func matchResources(slot *model.Slot) manifest.Fields {
-	switch slot.Holder {
-	case model.ClusterHolder:
+	switch slot.TopologyPart {
+	case model.ClusterPart:
 		return manifest.Fields{{Key: "infrastructureCluster", Value: true}}
-	case model.ControlPlaneHolder:
+	case model.ControlPlanePart:
 		return manifest.Fields{{Key: "controlPlane", Value: true}}
 	}
-	return manifest.Fields{{Key: string(slot.Holder) + "Class", Value: manifest.Fields{{Key: "names", Value: []any{slot.Worker}}}}}
+	return manifest.Fields{{Key: string(slot.TopologyPart) + "Class", Value: manifest.Fields{{Key: "names", Value: []any{slot.Worker}}}}}
 }
 
 func holderName(slot *model.Slot) string {
-	switch slot.Holder {
-	case model.ClusterHolder:
+	switch slot.TopologyPart {
+	case model.ClusterPart:
 		return "the cluster"
-	case model.ControlPlaneHolder:
+	case model.ControlPlanePart:
 		return "the control plane"
 	}
-	return slot.Holder.Kind() + " class " + slot.Worker
+	return slot.TopologyPart.Kind() + " class " + slot.Worker
 }

@@ -3,9 +3,9 @@ package ide
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/migrate"
 	"github.com/capi-ls/capi-ls/internal/model"
@@ -15,17 +15,16 @@ import (
 
 // MigrationTitle returns the title of the migration that answers a finding, or "" if none does.
 func MigrationTitle(f finding.Finding) string {
-	if f.Rule != "deprecated-version" || !slices.ContainsFunc(f.File.Objects, func(o *workspace.Object) bool {
-		return o.Version() == model.V1Beta1 && model.IsUpstream(o.Group(), o.Kind) && o.Document.Span.Covers(f.Span)
-	}) {
+	if !f.Migratable {
 		return ""
 	}
 	return "Migrate this file, and those tied to it, to " + model.V1Beta2
 }
 
-// Migrate returns the edits, by path, that migrate a file with those tied to it, and notes on what they lose. Its error lists what is in the way.
-func Migrate(ctx context.Context, snapshot *workspace.Snapshot, file *workspace.File) (edits map[string][]text.Edit, notes string, err error) {
-	result, err := migrate.Plan(ctx, snapshot, migrate.Companions(ctx, snapshot, file))
+// Migrate returns the edits, by path, that migrate a file with those tied to it, and notes on what they lose.
+// Its error lists what is in the way.
+func Migrate(ctx context.Context, a *analysis.Analysis, file *workspace.File) (edits map[string][]text.Edit, notes string, err error) {
+	result, err := migrate.Plan(ctx, a, migrate.Companions(a, file))
 	switch {
 	case err != nil:
 		return nil, "", err
@@ -36,7 +35,7 @@ func Migrate(ctx context.Context, snapshot *workspace.Snapshot, file *workspace.
 	}
 	edits = map[string][]text.Edit{}
 	for path, migrated := range result.Texts {
-		edits[path] = text.Diff(snapshot.File(path).Text, migrated)
+		edits[path] = text.Diff(a.File(path).Text, migrated)
 	}
 	return edits, listRemarks(result.Notes), nil
 }

@@ -3,19 +3,20 @@ package ide
 import (
 	"slices"
 
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
 // Definition returns where the name at an offset is declared. From a patch's path or selector, it leads into the selected templates.
-func Definition(snapshot *workspace.Snapshot, file *workspace.File, offset int) (locations []Location) {
-	snapshot, file = mended(snapshot, file)
-	for _, found := range occurrencesAt(snapshot, file, offset) {
+func Definition(units *build.Units, file *workspace.File, offset int) (locations []Location) {
+	units, file = mended(units, file)
+	for _, found := range occurrencesAt(units, file, offset) {
 		if node := scalarAt(found.owner, found.declaration()); node != nil {
 			locations = append(locations, Location{found.owner.File.Path, contentSpan(node)})
 		}
 	}
-	s := siteAt(snapshot, file, offset)
+	s := siteAt(units, file, offset)
 	if s == nil || !s.inClass(operationPattern+".path") && !s.inClass(selectorPattern+".kind") {
 		return slices.Compact(locations)
 	}
@@ -25,7 +26,7 @@ func Definition(snapshot *workspace.Snapshot, file *workspace.File, offset int) 
 	}
 	for _, definition := range s.definitions() {
 		for _, slot := range definition.Slots {
-			for _, template := range snapshot.Resolve(file, slot.Target).Candidates {
+			for _, template := range units.Resolve(s.object.Unit, slot.Referent).Candidates {
 				if at := (Location{template.File.Path, template.Locate(path).KeySpan()}); !slices.Contains(locations, at) {
 					locations = append(locations, at)
 				}
@@ -36,13 +37,13 @@ func Definition(snapshot *workspace.Snapshot, file *workspace.File, offset int) 
 }
 
 // References returns the places that use the name at an offset.
-func References(snapshot *workspace.Snapshot, file *workspace.File, offset int, withDeclaration bool) (locations []Location) {
-	snapshot, file = mended(snapshot, file)
-	at := occurrenceAt(snapshot, file, offset)
+func References(units *build.Units, file *workspace.File, offset int, withDeclaration bool) (locations []Location) {
+	units, file = mended(units, file)
+	at := occurrenceAt(units, file, offset)
 	if at == nil {
 		return nil
 	}
-	for _, found := range occurrencesOf(snapshot, at.symbol) {
+	for _, found := range occurrencesOf(units, at.symbol) {
 		if withDeclaration || !found.declares {
 			locations = append(locations, found.location())
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/gotemplate"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
@@ -22,10 +23,10 @@ const (
 
 // symbol is something that has a name: an object, or a variable or a worker class of a ClusterClass.
 type symbol struct {
-	owner  *workspace.Object
-	role   symbolRole
-	holder model.Holder
-	name   string
+	owner *build.Object
+	role  symbolRole
+	part  model.TopologyPart
+	name  string
 }
 
 // declaration returns where the owner gives the symbol its name, or nil if it does not.
@@ -35,7 +36,7 @@ func (s symbol) declaration() manifest.Path {
 	}
 	pattern := manifest.P("spec.variables.*.name")
 	if s.role == workerSymbol {
-		pattern = manifest.P("spec").Child(s.holder.List()...).Child("*", "class")
+		pattern = manifest.P("spec").Child(s.part.List()...).Child("*", "class")
 	}
 	for _, path := range manifest.Expand(s.owner.Value, pattern) {
 		if manifest.String(s.owner.Value, path) == s.name {
@@ -60,16 +61,16 @@ func (o occurrence) location() Location { return Location{o.file.Path, o.span} }
 
 // occurrenceFinder collects the occurrences in one object, of the symbols that are wanted.
 type occurrenceFinder struct {
-	*workspace.Object
+	*build.Object
 	wanted func(symbol) bool
 	found  []occurrence
 }
 
-func occurrencesIn(snapshot *workspace.Snapshot, object *workspace.Object, wanted func(symbol) bool) []occurrence {
+func occurrencesIn(units *build.Units, object *build.Object, wanted func(symbol) bool) []occurrence {
 	f := &occurrenceFinder{Object: object, wanted: wanted}
 	f.add(occurrence{symbol: symbol{owner: object, name: object.Name}, declares: true}, namePath)
 	for _, ref := range model.Refs(object.Object) {
-		targets := snapshot.Resolve(object.File, ref.Target).Candidates
+		targets := units.Resolve(object.Unit, ref.Referent).Candidates
 		for _, target := range targets {
 			f.add(occurrence{symbol: symbol{owner: target, name: target.Name}, ambiguous: len(targets) > 1}, ref.NamePath)
 			if ref.Role == model.ClassRole {
@@ -109,20 +110,20 @@ func (f *occurrenceFinder) addUse(o occurrence, path manifest.Path) {
 }
 
 // workerUsePattern returns where a Cluster or a class names worker classes.
-func workerUsePattern(object *workspace.Object, holder model.Holder) manifest.Path {
+func workerUsePattern(object *build.Object, part model.TopologyPart) manifest.Path {
 	if object.Is("Cluster") {
-		return manifest.P("spec.topology").Child(holder.List()...).Child("*", "class")
+		return manifest.P("spec.topology").Child(part.List()...).Child("*", "class")
 	}
-	return manifest.P(selectorPattern).Child("matchResources", string(holder)+"Class", "names", "*")
+	return manifest.P(selectorPattern).Child("matchResources", string(part)+"Class", "names", "*")
 }
 
-func (f *occurrenceFinder) usesOfClass(class *workspace.Object, ambiguous bool) {
+func (f *occurrenceFinder) usesOfClass(class *build.Object, ambiguous bool) {
 	for _, entry := range model.VariableEntries(f.Value) {
 		f.addUse(occurrence{symbol: symbol{owner: class, role: variableSymbol}, ambiguous: ambiguous}, entry.Child("name"))
 	}
-	for _, holder := range model.WorkerHolders {
-		for _, path := range manifest.Expand(f.Value, workerUsePattern(f.Object, holder)) {
-			f.addUse(occurrence{symbol: symbol{owner: class, role: workerSymbol, holder: holder}, ambiguous: ambiguous}, path)
+	for _, part := range model.WorkerParts {
+		for _, path := range manifest.Expand(f.Value, workerUsePattern(f.Object, part)) {
+			f.addUse(occurrence{symbol: symbol{owner: class, role: workerSymbol, part: part}, ambiguous: ambiguous}, path)
 		}
 	}
 }
@@ -132,7 +133,8 @@ func (f *occurrenceFinder) inClass(class *model.Class) {
 		f.add(occurrence{symbol: symbol{f.Object, variableSymbol, "", variable.Name}, declares: true}, variable.Path.Child("name"))
 	}
 	for _, worker := range class.Workers {
-		f.add(occurrence{symbol: symbol{f.Object, workerSymbol, worker.Holder, worker.Name}, declares: true}, worker.Path.Child("class"))
+		f.add(occurrence{symbol: symbol{f.Object, workerSymbol, worker.TopologyPart, worker.Name}, declares: true},
+			worker.Path.Child("class"))
 	}
 	f.usesOfClass(f.Object, false)
 	for _, operation := range class.Operations() {
@@ -155,7 +157,7 @@ func (f *occurrenceFinder) inRead(node *manifest.Node, read gotemplate.Read) {
 	if readsWorkerClass(read) && read.Compared != nil {
 		if name, ok := read.Compared.Value.(string); ok {
 			inQuotes := text.Span{Start: read.Compared.Span.Start + 1, End: read.Compared.Span.End - 1}
-			f.addPart(symbol{f.Object, workerSymbol, model.Holder(read.Path[1]), name}, node, inQuotes)
+			f.addPart(symbol{f.Object, workerSymbol, model.TopologyPart(read.Path[1]), name}, node, inQuotes)
 		}
 	}
 }
@@ -165,7 +167,7 @@ func readsWorkerClass(read gotemplate.Read) bool {
 }
 
 // templateNodes returns the Go templates in a class's patches.
-func templateNodes(class *workspace.Object) (nodes []*manifest.Node) {
+func templateNodes(class *build.Object) (nodes []*manifest.Node) {
 	for _, pattern := range []string{patchPattern + ".enabledIf", operationPattern + ".valueFrom.template"} {
 		for _, path := range manifest.Expand(class.Value, manifest.P(pattern)) {
 			if node := scalarAt(class, path); node != nil {
@@ -185,26 +187,26 @@ func readsOf(node *manifest.Node) []gotemplate.Read {
 }
 
 // occurrencesAt returns one occurrence for each symbol that the name at an offset may mean.
-func occurrencesAt(snapshot *workspace.Snapshot, file *workspace.File, offset int) (found []occurrence) {
-	for _, object := range file.Objects {
+func occurrencesAt(units *build.Units, file *workspace.File, offset int) (found []occurrence) {
+	for _, object := range units.ObjectsIn(file) {
 		if object.Document.Span.Touches(offset) {
-			found = append(found, occurrencesIn(snapshot, object, func(symbol) bool { return true })...)
+			found = append(found, occurrencesIn(units, object, func(symbol) bool { return true })...)
 		}
 	}
 	return slices.DeleteFunc(found, func(o occurrence) bool { return !o.span.Touches(offset) })
 }
 
-func occurrenceAt(snapshot *workspace.Snapshot, file *workspace.File, offset int) *occurrence {
-	if found := occurrencesAt(snapshot, file, offset); len(found) > 0 {
+func occurrenceAt(units *build.Units, file *workspace.File, offset int) *occurrence {
+	if found := occurrencesAt(units, file, offset); len(found) > 0 {
 		return &found[0]
 	}
 	return nil
 }
 
 // occurrencesOf returns every occurrence of a symbol, in order of path and position.
-func occurrencesOf(snapshot *workspace.Snapshot, wanted symbol) (found []occurrence) {
-	for _, object := range snapshot.Objects() {
-		found = append(found, occurrencesIn(snapshot, object, func(s symbol) bool { return s == wanted })...)
+func occurrencesOf(units *build.Units, wanted symbol) (found []occurrence) {
+	for _, object := range units.Objects() {
+		found = append(found, occurrencesIn(units, object, func(s symbol) bool { return s == wanted })...)
 	}
 	slices.SortStableFunc(found, func(a, b occurrence) int {
 		return cmp.Or(strings.Compare(a.file.Path, b.file.Path), a.span.Start-b.span.Start)

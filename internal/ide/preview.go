@@ -1,13 +1,12 @@
 package ide
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/analysis"
-	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/render"
@@ -26,24 +25,22 @@ type Lens struct {
 	Previews bool
 }
 
-func qualifiedName(object *workspace.Object) string {
+func qualifiedName(object *build.Object) string {
 	return placeholder.Restore(strings.TrimPrefix(object.Namespace+"/"+object.Name, "/"))
 }
 
-func hasTopology(object *workspace.Object) bool {
-	return object.Is("Cluster") && manifest.Has(object.Value, manifest.P("spec.topology"))
-}
-
-func lensOn(object *workspace.Object, title string) Lens {
+func lensOn(object *build.Object, title string) Lens {
 	root := object.Locate(nil)
-	return Lens{Span: root.KeySpan(), Extent: root.Node.Span, Title: title, Object: qualifiedName(object), Previews: hasTopology(object)}
+	return Lens{
+		Span: root.KeySpan(), Extent: root.Node.Span, Title: title, Object: qualifiedName(object), Previews: analysis.HasTopology(object),
+	}
 }
 
 // Previewable returns a lens for each Cluster with a topology.
-func Previewable(snapshot *workspace.Snapshot, file *workspace.File) (lenses []Lens) {
-	snapshot, file = mended(snapshot, file)
-	for _, object := range file.Objects {
-		if hasTopology(object) && !snapshot.IsFragment(object) {
+func Previewable(units *build.Units, file *workspace.File) (lenses []Lens) {
+	units, file = mended(units, file)
+	for _, object := range units.ObjectsIn(file) {
+		if analysis.HasTopology(object) && !object.Fragment {
 			lenses = append(lenses, lensOn(object, "Preview generated objects"))
 		}
 	}
@@ -51,29 +48,29 @@ func Previewable(snapshot *workspace.Snapshot, file *workspace.File) (lenses []L
 }
 
 // Lenses adds to Previewable a lens on each class, which counts its Clusters.
-func Lenses(snapshot *workspace.Snapshot, file *workspace.File) []Lens {
-	snapshot, file = mended(snapshot, file)
-	lenses := Previewable(snapshot, file)
-	for _, object := range file.Objects {
-		if object.Is("ClusterClass") && !snapshot.IsFragment(object) {
-			lenses = append(lenses, lensOn(object, text.Count(len(usersOf(snapshot, object)), "Cluster")))
+func Lenses(units *build.Units, file *workspace.File) []Lens {
+	units, file = mended(units, file)
+	lenses := Previewable(units, file)
+	for _, object := range units.ObjectsIn(file) {
+		if object.Is("ClusterClass") && !object.Fragment {
+			lenses = append(lenses, lensOn(object, text.Count(len(usersOf(units, object)), "Cluster")))
 		}
 	}
 	return lenses
 }
 
-func usersOf(snapshot *workspace.Snapshot, class *workspace.Object) []*workspace.Object {
-	return slices.DeleteFunc(slices.Clone(snapshot.OfKind(workspace.CoreGroup, "Cluster")), func(cluster *workspace.Object) bool {
-		return model.ClassOf(snapshot, cluster).Object != class
+func usersOf(units *build.Units, class *build.Object) []*build.Object {
+	return slices.DeleteFunc(slices.Clone(units.OfKind(workspace.CoreGroup, "Cluster")), func(cluster *build.Object) bool {
+		return model.ClassOf(units, cluster).Object != class
 	})
 }
 
 // Users returns the names of the Clusters that the lens on a class counts.
-func Users(snapshot *workspace.Snapshot, file *workspace.File, name string) (locations []Location) {
-	snapshot, file = mended(snapshot, file)
-	for _, object := range file.Objects {
+func Users(units *build.Units, file *workspace.File, name string) (locations []Location) {
+	units, file = mended(units, file)
+	for _, object := range units.ObjectsIn(file) {
 		if object.Is("ClusterClass") && qualifiedName(object) == name {
-			for _, cluster := range usersOf(snapshot, object) {
+			for _, cluster := range usersOf(units, object) {
 				locations = append(locations, Location{cluster.File.Path, cluster.Locate(namePath).ValueSpan()})
 			}
 		}
@@ -82,11 +79,14 @@ func Users(snapshot *workspace.Snapshot, file *workspace.File, name string) (loc
 }
 
 // Preview returns, as YAML, the objects that the Cluster of a lens generates. What went wrong is said in comments.
-func Preview(ctx context.Context, snapshot *workspace.Snapshot, file *workspace.File, name string) string {
-	snapshot, file = mended(snapshot, file)
-	for _, object := range file.Objects {
-		if hasTopology(object) && qualifiedName(object) == name {
-			output := render.Cluster(analysis.New(ctx, snapshot), object, true)
+func Preview(a *analysis.Analysis, file *workspace.File, name string) string {
+	units, file := mended(a.Units, file)
+	if units != a.Units {
+		a = a.On(units)
+	}
+	for _, object := range units.ObjectsIn(file) {
+		if analysis.HasTopology(object) && qualifiedName(object) == name {
+			output := render.Cluster(a, object, true)
 			if output.Err != nil {
 				return comment("Not rendered: " + output.Err.Error())
 			}

@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/gotemplate"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
@@ -22,13 +23,13 @@ import (
 // renaming is a symbol whose uses are all known.
 type renaming struct {
 	occurrence
-	snapshot *workspace.Snapshot
-	all      []occurrence
+	units *build.Units
+	all   []occurrence
 }
 
 // PrepareRename returns the span of the name at an offset, or why no rename of it could be complete.
-func PrepareRename(snapshot *workspace.Snapshot, file *workspace.File, offset int) (text.Span, error) {
-	r, err := newRenaming(snapshot, file, offset)
+func PrepareRename(units *build.Units, file *workspace.File, offset int) (text.Span, error) {
+	r, err := newRenaming(units, file, offset)
 	if err != nil {
 		return text.Span{}, err
 	}
@@ -36,12 +37,12 @@ func PrepareRename(snapshot *workspace.Snapshot, file *workspace.File, offset in
 }
 
 // Rename returns the edits, by path, that give the name at an offset a new one. It refuses a rename that would be incomplete.
-func Rename(snapshot *workspace.Snapshot, file *workspace.File, offset int, written string) (map[string][]text.Edit, error) {
-	r, err := newRenaming(snapshot, file, offset)
+func Rename(units *build.Units, file *workspace.File, offset int, written string) (map[string][]text.Edit, error) {
+	r, err := newRenaming(units, file, offset)
 	if err != nil {
 		return nil, err
 	}
-	if name := placeholder.Expand(written, placeholder.Values{Set: snapshot.Variables}).Text; name != r.name {
+	if name := placeholder.Expand(written, placeholder.Values{Set: units.Variables}).Text; name != r.name {
 		if err := r.checkNewName(name); err != nil {
 			return nil, err
 		}
@@ -56,19 +57,19 @@ func Rename(snapshot *workspace.Snapshot, file *workspace.File, offset int, writ
 	return edits, nil
 }
 
-func newRenaming(snapshot *workspace.Snapshot, file *workspace.File, offset int) (*renaming, error) {
-	at := occurrenceAt(snapshot, file, offset)
+func newRenaming(units *build.Units, file *workspace.File, offset int) (*renaming, error) {
+	at, unit := occurrenceAt(units, file, offset), units.Plain(file)
 	switch {
-	case file.Templating != "":
-		return nil, fmt.Errorf("names in a %s template cannot be followed", file.Templating)
-	case at == nil && !isReadable(file):
+	case unit.Templating != "":
+		return nil, fmt.Errorf("names in a %s template cannot be followed", unit.Templating)
+	case at == nil && !unit.IsReadable():
 		return nil, errors.New("fix this file's syntax first")
 	case at == nil:
 		return nil, errors.New("only an object, a worker class or a variable that is declared in the workspace can be renamed")
 	case at.role == objectSymbol && at.owner.Is("Cluster"):
 		return nil, errors.New("a Cluster's name is also in labels, selectors and the names of Secrets, which a rename cannot follow")
 	}
-	r := &renaming{*at, snapshot, occurrencesOf(snapshot, at.symbol)}
+	r := &renaming{*at, units, occurrencesOf(units, at.symbol)}
 	for _, check := range []func() error{r.checkOccurrences, r.checkUnreadFiles, r.checkPatches} {
 		if err := check(); err != nil {
 			return nil, err
@@ -95,16 +96,16 @@ func (r *renaming) checkOccurrences() error {
 	return nil
 }
 
-func isReadable(file *workspace.File) bool {
-	return file.Templating == "" && !slices.ContainsFunc(file.Problems, func(p manifest.Problem) bool { return p.Kind != manifest.DuplicateKey })
-}
-
 func (r *renaming) checkUnreadFiles() error {
-	for _, file := range r.snapshot.Files() {
-		isOverlay := strings.HasPrefix(strings.ToLower(filepath.Base(file.Path)), "kustomization") || slices.ContainsFunc(file.Objects, r.snapshot.IsFragment)
-		switch name := filepath.Base(file.Path); {
+	for _, file := range r.units.Files() {
+		name, unit := filepath.Base(file.Path), r.units.Plain(file)
+		isOverlay := slices.ContainsFunc(unit.Objects, func(o *build.Object) bool { return o.Fragment })
+		if strings.HasPrefix(strings.ToLower(name), "kustomization") {
+			file, isOverlay = r.units.Read(file.Path), true
+		}
+		switch {
 		case !strings.Contains(file.Text, r.written()):
-		case !isReadable(file):
+		case !unit.IsReadable():
 			return fmt.Errorf("%s mentions %s, but cannot be read as YAML", name, r.written())
 		case isOverlay && r.isMentionedIn(file.Text):
 			return fmt.Errorf("%s mentions %s, but a rename cannot follow kustomize", name, r.written())
@@ -165,8 +166,9 @@ func (r *renaming) checkNewName(name string) error {
 	case r.role != workerSymbol:
 		return nil
 	}
-	for _, path := range manifest.Expand(r.owner.Value, workerUsePattern(r.owner, r.holder)) {
-		if pattern := manifest.String(r.owner.Value, path); pattern != r.name && model.MatchesWorker(pattern, r.name) != model.MatchesWorker(pattern, name) {
+	for _, path := range manifest.Expand(r.owner.Value, workerUsePattern(r.owner, r.part)) {
+		pattern := manifest.String(r.owner.Value, path)
+		if pattern != r.name && model.MatchesWorker(pattern, r.name) != model.MatchesWorker(pattern, name) {
 			return fmt.Errorf("the selector %q would match other worker classes than it does now", pattern)
 		}
 	}
@@ -174,10 +176,11 @@ func (r *renaming) checkNewName(name string) error {
 }
 
 func (r *renaming) collidesWith(name string) bool {
-	target := workspace.Target{Group: r.owner.Group(), Kind: r.owner.Kind, Name: name, Namespace: r.owner.Namespace}
+	target := build.Referent{Group: r.owner.Group(), Kind: r.owner.Kind, Name: name, Namespace: r.owner.Namespace}
 	return slices.ContainsFunc(r.all, func(o occurrence) bool {
-		return slices.ContainsFunc(r.snapshot.Resolve(o.file, target).Candidates, func(other *workspace.Object) bool {
-			return workspace.Closeness(o.file, other.File) >= workspace.Closeness(o.file, r.owner.File)
+		from := r.units.Plain(o.file)
+		return slices.ContainsFunc(r.units.Resolve(from, target).Candidates, func(other *build.Object) bool {
+			return build.Distance(from, other.Unit) <= build.Distance(from, r.owner.Unit)
 		})
 	})
 }

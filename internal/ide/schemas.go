@@ -6,7 +6,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/config"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
-	"github.com/capi-ls/capi-ls/internal/rulebook"
+	"github.com/capi-ls/capi-ls/internal/rules"
 	"github.com/capi-ls/capi-ls/internal/shape"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
@@ -15,17 +15,18 @@ import (
 // free-form: a variable's schema, a variable's value and a patch's value.
 func (s *site) schemaAt(path manifest.Path) *shape.Schema {
 	if isConfig(s.object.File) {
-		return shape.At(config.Schema(rulebook.Summaries()), path)
+		return shape.At(config.Schema(rules.Summaries()), path)
 	}
 	if !workspace.IsClusterAPIGroup(s.object.Group()) {
 		return nil
 	}
-	root := s.snapshot.Schema(s.object).Described()
+	root := s.units.Catalog().Version(s.object.APIVersion, s.object.Kind).Described()
 	switch {
 	case s.class == nil:
 	case s.object.Is("Cluster"):
 		for _, entry := range model.VariableEntries(s.object.Value) {
-			if variable := s.class.Variable(manifest.String(s.object.Value, entry.Child("name"))); variable != nil && path.Under(entry.Child("value")) {
+			variable := s.class.Variable(manifest.String(s.object.Value, entry.Child("name")))
+			if variable != nil && path.Under(entry.Child("value")) {
 				return shape.At(variable.Schema, path[len(entry)+1:])
 			}
 		}
@@ -69,7 +70,7 @@ func withinVariableSchema(meta, declared *shape.Schema, path manifest.Path) *sha
 // patchSchema returns the schema that the paths of the site's definition lie in, or nil.
 func (s *site) patchSchema() *shape.Schema {
 	for _, definition := range s.definitions() {
-		return model.PatchSchema(s.snapshot.Catalog(), definition, true)
+		return model.PatchSchema(s.units.Catalog(), definition, true)
 	}
 	return nil
 }
@@ -81,9 +82,9 @@ func (s *site) dataSchema() *shape.Schema {
 		slots = append(slots, definition.Slots...)
 	}
 	if len(slots) == 0 {
-		return s.class.DataSchema(model.AllHolders...)
+		return s.class.DataSchema(model.AllParts...)
 	}
-	return s.class.DataSchema(model.Holders(slots)...)
+	return s.class.DataSchema(model.PartsOf(slots)...)
 }
 
 // typeName names a schema's type in a few words: "list of string".

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
@@ -14,9 +15,9 @@ import (
 
 // site is the key or the scalar that a cursor is in.
 type site struct {
-	snapshot *workspace.Snapshot
+	units *build.Units
 	// object may be of no known kind, and in a document being begun has no kind at all.
-	object *workspace.Object
+	object *build.Object
 	path   manifest.Path
 	node   *manifest.Node
 	isKey  bool
@@ -25,7 +26,7 @@ type site struct {
 }
 
 // findSite returns the last key or scalar of a document that is wanted, or nil.
-func findSite(snapshot *workspace.Snapshot, file *workspace.File, document *manifest.Document, wanted func(*manifest.Node) bool) *site {
+func findSite(units *build.Units, file *workspace.File, document *manifest.Document, wanted func(*manifest.Node) bool) *site {
 	fields, isMapping := document.Value.(map[string]any)
 	if !isMapping {
 		return nil
@@ -38,34 +39,37 @@ func findSite(snapshot *workspace.Snapshot, file *workspace.File, document *mani
 	for _, object := range objects {
 		object.Locate(nil).Node.Walk(nil, func(path manifest.Path, node *manifest.Node, isKey bool) {
 			if (node.Kind == manifest.Scalar || node.Kind == manifest.Alias) && wanted(node) {
-				found = &site{snapshot: snapshot, object: &workspace.Object{Object: object, File: file}, path: slices.Clone(path), node: node, isKey: isKey}
+				found = &site{units: units, object: units.Plain(file).Adopt(object), path: slices.Clone(path), node: node, isKey: isKey}
 			}
 		})
 	}
 	if found != nil {
-		if class := classObject(snapshot, found.object); class != nil {
+		if class := classObject(units, found.object); class != nil {
 			found.class = model.ReadClass(class.Object)
 		}
 	}
 	return found
 }
 
-func classObject(snapshot *workspace.Snapshot, object *workspace.Object) *workspace.Object {
+func classObject(units *build.Units, object *build.Object) *build.Object {
 	if object.Is("ClusterClass") {
 		return object
 	}
-	return model.ClassOf(snapshot, object).Object
+	return model.ClassOf(units, object).Object
 }
 
 // siteAt returns what is written at an offset, or nil.
-func siteAt(snapshot *workspace.Snapshot, file *workspace.File, offset int) *site {
+func siteAt(units *build.Units, file *workspace.File, offset int) *site {
+	if units.Plain(file).Templating != "" {
+		return nil
+	}
 	parsed := file.File
 	if isConfig(file) {
 		parsed = manifest.ParseToLocate(file.Text, placeholder.Values{})
 	}
 	for _, document := range parsed.Documents {
 		if document.Span.Touches(offset) {
-			return findSite(snapshot, file, document, func(node *manifest.Node) bool { return node.Span.Touches(offset) && !node.IsEmpty() })
+			return findSite(units, file, document, func(node *manifest.Node) bool { return node.Span.Touches(offset) && !node.IsEmpty() })
 		}
 	}
 	return nil
@@ -79,7 +83,7 @@ var startsKey = regexp.MustCompile(`^ *(- +)*[\w./-]*$`)
 
 // typingSite finds where a cursor is in text that may not parse yet: it marks the cursor,
 // finishes the line in each likely way, and failing that blanks other lines that are broken.
-func typingSite(snapshot *workspace.Snapshot, file *workspace.File, typed string, offset int) *site {
+func typingSite(units *build.Units, file *workspace.File, typed string, offset int) *site {
 	marked := typed[:offset] + marker + typed[offset:]
 	spans := manifest.Split(marked)
 	i := slices.IndexFunc(spans, func(span text.Span) bool { return span.Touches(offset) })
@@ -91,9 +95,11 @@ func typingSite(snapshot *workspace.Snapshot, file *workspace.File, typed string
 		for _, line := range finishedLines(marked[start:end], offset-start) {
 			source := marked[spans[i].Start:start] + line + marked[end:spans[i].End]
 			for try := 0; try < parses && strings.Contains(source, marker); try++ {
-				parsed := manifest.ParseToLocate(source, placeholder.Values{Set: snapshot.Variables})
+				parsed := manifest.ParseToLocate(source, placeholder.Values{Set: units.Variables})
 				if len(parsed.Documents) == 1 && parsed.Documents[0].Value != nil {
-					return findSite(snapshot, file, parsed.Documents[0], func(node *manifest.Node) bool { return strings.Contains(node.Text, marker) })
+					return findSite(units, file, parsed.Documents[0], func(node *manifest.Node) bool {
+						return strings.Contains(node.Text, marker)
+					})
 				}
 				source = withoutBrokenLines(parsed)
 			}

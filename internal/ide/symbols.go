@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/text"
@@ -34,16 +35,16 @@ var members = []struct {
 }
 
 // Outline returns a file's objects, each with its workers, variables and patches.
-func Outline(snapshot *workspace.Snapshot, file *workspace.File) (symbols []Symbol) {
-	_, file = mended(snapshot, file)
-	for _, object := range file.Objects {
+func Outline(units *build.Units, file *workspace.File) (symbols []Symbol) {
+	units, file = mended(units, file)
+	for _, object := range units.ObjectsIn(file) {
 		symbols = append(symbols, outline(object, ""))
 	}
 	return symbols
 }
 
 // outline leaves out the members whose names do not match a query.
-func outline(object *workspace.Object, query string) Symbol {
+func outline(object *build.Object, query string) Symbol {
 	symbolAt := func(whole, name manifest.Path, detail string, kind Kind) Symbol {
 		label := cmp.Or(strings.TrimSpace(placeholder.Restore(manifest.String(object.Value, name))), "(unnamed)")
 		span, nameSpan := object.Locate(whole).Node.Span, object.Locate(name).ValueSpan()
@@ -60,7 +61,7 @@ func outline(object *workspace.Object, query string) Symbol {
 	return top
 }
 
-func eachMember(object *workspace.Object, query string, visit func(name manifest.Path, detail string, kind Kind)) {
+func eachMember(object *build.Object, query string, visit func(name manifest.Path, detail string, kind Kind)) {
 	for _, member := range members {
 		for _, name := range manifest.Expand(object.Value, manifest.P(member.pattern)) {
 			if matches(manifest.String(object.Value, name), query) {
@@ -74,8 +75,8 @@ func eachMember(object *workspace.Object, query string, visit func(name manifest
 const maxSearchResults = 256
 
 // Search returns the objects and their members whose names hold a query's letters in order.
-func Search(snapshot *workspace.Snapshot, query string) (symbols []Symbol) {
-	for _, object := range snapshot.Objects() {
+func Search(units *build.Units, query string) (symbols []Symbol) {
+	for _, object := range units.Objects() {
 		named, hasMember := matches(object.Name, query), false
 		if eachMember(object, query, func(manifest.Path, string, Kind) { hasMember = true }); !named && !hasMember {
 			continue

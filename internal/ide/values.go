@@ -64,7 +64,7 @@ func (c *completer) listedValues(s *shape.Schema) (completions []Completion) {
 // pointerSegments offers the next segment of a JSON patch path, among the parts that patching keeps.
 func (c *completer) pointerSegments() (completions []Completion) {
 	if !strings.HasPrefix(c.typed(), "/") {
-		start := c.value(Field, model.KeptByPatching[0].Pointer()+"/", "the template's spec")
+		start := c.value(Field, model.TemplateSpec.Pointer()+"/", "the template's spec")
 		start.Continues = true
 		return []Completion{start}
 	}
@@ -117,7 +117,7 @@ func (c *completer) referenceValues(ref model.Ref) (completions []Completion) {
 			completions = append(completions, c.value(Value, apiVersion, ""))
 		}
 	}
-	for _, target := range model.Candidates(c.snapshot, c.object, ref.RefField) {
+	for _, target := range model.Candidates(c.units.Objects(), c.object, ref.RefField) {
 		if offerType(target.APIVersion, target.Kind); c.path.Equal(ref.NamePath) && isOrUnset(ref.Kind, target.Kind) {
 			completions = append(completions, c.value(Object, target.Name, target.Kind+" in "+filepath.Base(target.File.Path)))
 		}
@@ -136,12 +136,12 @@ func (c *completer) declaredNames() (completions []Completion) {
 		return nil
 	}
 	for _, worker := range c.class.Workers {
-		if c.path.Matches(workerUsePattern(c.object, worker.Holder)) {
-			completions = append(completions, c.value(Object, worker.Name, worker.Holder.Kind()+" class"))
+		if c.path.Matches(workerUsePattern(c.object, worker.TopologyPart)) {
+			completions = append(completions, c.value(Object, worker.Name, worker.TopologyPart.Kind()+" class"))
 		}
 	}
 	if c.path.Equal(manifest.P("spec.topology.version")) {
-		for _, version := range manifest.List(classObject(c.snapshot, c.object).Value, manifest.P("spec.kubernetesVersions")) {
+		for _, version := range manifest.List(classObject(c.units, c.object).Value, manifest.P("spec.kubernetesVersions")) {
 			completions = append(completions, c.value(Value, version, "listed by the class"))
 		}
 	}

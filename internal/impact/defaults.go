@@ -6,9 +6,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/text"
-	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
 var variablesPath = manifest.P("spec.topology.variables")
@@ -20,10 +20,9 @@ func (c *Cluster) allowForStoredDefaults(old []*part, before, after source) {
 	if names == nil || len(c.Changes) == 0 {
 		return
 	}
-	kept := *after.cluster.Object
-	kept.Value = runtime.DeepCopyJSON(kept.Value)
-	manifest.Set(kept.Value, variablesPath, append(manifest.List(kept.Value, variablesPath), stored...))
-	parts, err := source{after.Analysis, &workspace.Object{Object: &kept, File: after.cluster.File}}.parts()
+	kept := runtime.DeepCopyJSON(after.cluster.Value)
+	manifest.Set(kept, variablesPath, append(manifest.List(kept, variablesPath), stored...))
+	parts, err := source{after.Analysis, after.cluster.WithValue(kept)}.parts()
 	if err != nil {
 		c.note("with the old default of %s, which is stored in the Cluster, %v", text.List(names, len(names)), err)
 		return
@@ -31,7 +30,9 @@ func (c *Cluster) allowForStoredDefaults(old []*part, before, after source) {
 	var certain Cluster
 	certain.compareParts(old, parts)
 	for i, change := range c.Changes {
-		if change.Effect == Rolls && !slices.ContainsFunc(certain.Changes, func(o Change) bool { return o.Kind == change.Kind && o.Name == change.Name && o.Path == change.Path }) {
+		if change.Effect == Rolls && !slices.ContainsFunc(certain.Changes, func(o Change) bool {
+			return o.Kind == change.Kind && o.Name == change.Name && o.Path == change.Path
+		}) {
 			c.Changes[i].Effect = MayRoll
 		}
 	}
@@ -51,7 +52,8 @@ func storedDefaults(before, after source) (names []string, entries []any) {
 	}
 	for _, variable := range current.Variables {
 		was := old.Variable(variable.Name)
-		if was == nil || was.Schema == nil || variable.Schema == nil || sets(before.cluster, variable.Name) || sets(after.cluster, variable.Name) {
+		if was == nil || was.Schema == nil || variable.Schema == nil ||
+			sets(before.cluster, variable.Name) || sets(after.cluster, variable.Name) {
 			continue
 		}
 		if value := was.Schema.Default.Object; value != nil && !reflect.DeepEqual(value, variable.Schema.Default.Object) {
@@ -61,6 +63,8 @@ func storedDefaults(before, after source) (names []string, entries []any) {
 	return names, entries
 }
 
-func sets(cluster *workspace.Object, variable string) bool {
-	return slices.ContainsFunc(manifest.List(cluster.Value, variablesPath), func(entry any) bool { return manifest.String(entry, manifest.P("name")) == variable })
+func sets(cluster *build.Object, variable string) bool {
+	return slices.ContainsFunc(manifest.List(cluster.Value, variablesPath), func(entry any) bool {
+		return manifest.String(entry, manifest.P("name")) == variable
+	})
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/analysis"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/parallel"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
@@ -26,7 +27,7 @@ type Cluster struct {
 	// Notes say what could not be compared, or holds only on a condition.
 	Notes []string `json:"notes"`
 	// Through is the class by which the change comes, or nil if the Cluster itself was edited.
-	Through *workspace.Object `json:"-"`
+	Through *build.Object `json:"-"`
 }
 
 // Change is one field of one object, or with no Path the whole object.
@@ -63,8 +64,9 @@ type Roll struct {
 
 // Compare returns the Clusters that differ between two snapshots, in order of namespace and name.
 // A Cluster counts only if its own file, or one that it is made from, lies under the paths asked for.
-func Compare(ctx context.Context, before, after *workspace.Snapshot, asked []string) ([]Cluster, error) {
-	was, is := analysis.New(ctx, before), analysis.New(ctx, after)
+func Compare(ctx context.Context, before, after *build.Units, asked []string) ([]Cluster, error) {
+	is := analysis.New(after)
+	was := is.On(before)
 	var pairs [][2]source
 	for _, cluster := range after.OfKind(workspace.CoreGroup, "Cluster") {
 		pairs = append(pairs, [2]source{{was, before.Counterpart(cluster, after)}, {is, cluster}})
@@ -75,9 +77,12 @@ func Compare(ctx context.Context, before, after *workspace.Snapshot, asked []str
 		}
 	}
 	clusters := parallel.Map(pairs, func(pair [2]source) Cluster {
+		if ctx.Err() != nil {
+			return Cluster{}
+		}
 		old, current := pair[0].inputs(), pair[1].inputs()
-		if slices.EqualFunc(old, current, func(a, b *workspace.Object) bool { return reflect.DeepEqual(a.Value, b.Value) }) ||
-			!slices.ContainsFunc(slices.Concat(old, current), func(o *workspace.Object) bool { return workspace.Within(asked, o.File.Path) }) {
+		if slices.EqualFunc(old, current, func(a, b *build.Object) bool { return a.Digest() == b.Digest() }) ||
+			!slices.ContainsFunc(slices.Concat(old, current), func(o *build.Object) bool { return workspace.Within(asked, o.File.Path) }) {
 			return Cluster{}
 		}
 		return compare(pair[0], pair[1])
@@ -91,7 +96,10 @@ func Compare(ctx context.Context, before, after *workspace.Snapshot, asked []str
 
 func compare(before, after source) Cluster {
 	named := cmp.Or(after.cluster, before.cluster)
-	c := Cluster{Name: placeholder.Restore(named.Name), Namespace: placeholder.Restore(cmp.Or(named.Namespace, "default")), Changes: []Change{}, Rolls: []Roll{}, Notes: []string{}}
+	c := Cluster{
+		Name: placeholder.Restore(named.Name), Namespace: placeholder.Restore(cmp.Or(named.Namespace, "default")),
+		Changes: []Change{}, Rolls: []Roll{}, Notes: []string{},
+	}
 	if before.cluster == nil || after.cluster == nil {
 		c.Changes = append(c.Changes, whole("Cluster", "", before.cluster == nil))
 		return c
@@ -159,7 +167,10 @@ func (c *Cluster) comparePart(before, after *part) {
 		for _, field := range changedFields(nil, old, current) {
 			v := judge(before, after, role, field.path)
 			verdicts = append(verdicts, v)
-			c.Changes = append(c.Changes, Change{kind, placeholder.Restore(after.name), placeholder.Restore(field.path.String()), restored(field.before), restored(field.after), v.effect})
+			c.Changes = append(c.Changes, Change{
+				kind, placeholder.Restore(after.name), placeholder.Restore(field.path.String()),
+				restored(field.before), restored(field.after), v.effect,
+			})
 		}
 	}
 	if roll, ok := rollOf(after, verdicts); ok {

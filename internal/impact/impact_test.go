@@ -11,7 +11,7 @@ import (
 
 func TestCases(t *testing.T) {
 	fixture.Run(t, "testdata/*.txtar", func(t *testing.T, c *fixture.Case) {
-		after := c.Load(t).Snapshot
+		after := c.Units(t)
 		clusters, err := impact.Compare(t.Context(), c.Before(after), after, []string{c.Dir})
 		var out strings.Builder
 		if err != nil || report.ImpactFormats["text"](&out, clusters) != nil {

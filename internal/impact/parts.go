@@ -1,17 +1,18 @@
 package impact
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/capi-ls/capi-ls/internal/admission"
 	"github.com/capi-ls/capi-ls/internal/analysis"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
-	"github.com/capi-ls/capi-ls/internal/topology"
-	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/internal/target/admission"
+	"github.com/capi-ls/capi-ls/internal/target/topology"
 )
 
 // role is an object's job in its part.
@@ -33,15 +34,15 @@ const controlPlaneName = "control-plane"
 
 // part is the Cluster itself, its control plane or a worker, as a management cluster would store it.
 type part struct {
-	holder  model.Holder
-	name    string
-	objects map[role]map[string]any
+	partKind model.TopologyPart
+	name     string
+	objects  map[role]map[string]any
 	// generated marks a part of a topology, whose templates are rotated when they change.
 	generated bool
 	gaps      []string
 }
 
-func (p *part) isSame(other *part) bool { return p.holder == other.holder && p.name == other.name }
+func (p *part) isSame(other *part) bool { return p.partKind == other.partKind && p.name == other.name }
 
 func (p *part) kind() string {
 	if kind := manifest.String(p.objects[owner], kindPath); kind != "" {
@@ -53,13 +54,13 @@ func (p *part) kind() string {
 // source is a Cluster on one side of the change. cluster is nil if it is not there.
 type source struct {
 	*analysis.Analysis
-	cluster *workspace.Object
+	cluster *build.Object
 }
 
 func (s source) hasTopology() bool { return manifest.Has(s.cluster.Value, manifest.P("spec.topology")) }
 
 // inputs returns every object that the Cluster's parts are made from.
-func (s source) inputs() []*workspace.Object {
+func (s source) inputs() []*build.Object {
 	if s.cluster == nil {
 		return nil
 	}
@@ -68,8 +69,8 @@ func (s source) inputs() []*workspace.Object {
 		objects = append(objects, class.Object)
 	}
 	for _, object := range slices.Clone(objects) {
-		for _, ref := range model.Refs(object.Object) {
-			if target := s.Resolve(object.File, ref.Target).Object; target != nil {
+		for _, ref := range s.Refs(object) {
+			if target := s.Resolve(object.Unit, ref.Referent).Object; target != nil {
 				objects = append(objects, target)
 			}
 		}
@@ -78,10 +79,10 @@ func (s source) inputs() []*workspace.Object {
 }
 
 // standalone returns the Cluster, and its control plane and workers that are written out.
-func (s source) standalone() []*workspace.Object {
-	objects := []*workspace.Object{s.cluster}
-	for _, ref := range model.Refs(s.cluster.Object) {
-		if plane := s.Resolve(s.cluster.File, ref.Target).Object; plane != nil && ref.Role == model.ControlPlane && !s.hasTopology() {
+func (s source) standalone() []*build.Object {
+	objects := []*build.Object{s.cluster}
+	for _, ref := range s.Refs(s.cluster) {
+		if plane := s.Resolve(s.cluster.Unit, ref.Referent).Object; plane != nil && ref.Role == model.ControlPlane && !s.hasTopology() {
 			objects = append(objects, plane)
 		}
 	}
@@ -97,8 +98,8 @@ func (s source) parts() ([]*part, error) {
 		return parts, nil
 	}
 	simulation := s.Simulate(s.cluster)
-	if simulation.Err != nil {
-		return nil, simulation.Err
+	if !simulation.IsChecked() {
+		return nil, errors.New(simulation.Detail)
 	}
 	for _, event := range simulation.Events {
 		if s.Fails(event) {
@@ -109,8 +110,10 @@ func (s source) parts() ([]*part, error) {
 	byPart := map[*topology.Part]*part{simulation.Objects[0].Part: parts[0]}
 	for _, object := range simulation.Objects {
 		if byPart[object.Part] == nil {
-			byPart[object.Part] = &part{holder: object.Holder, name: object.Name, objects: map[role]map[string]any{}, generated: true}
-			if parts = append(parts, byPart[object.Part]); object.Holder == model.ControlPlaneHolder {
+			byPart[object.Part] = &part{
+				partKind: object.TopologyPart, name: object.Name, objects: map[role]map[string]any{}, generated: true,
+			}
+			if parts = append(parts, byPart[object.Part]); object.TopologyPart == model.ControlPlanePart {
 				byPart[object.Part].name = controlPlaneName
 			}
 		}
@@ -120,25 +123,29 @@ func (s source) parts() ([]*part, error) {
 		if p := byPart[event.Object.Part]; event.Kind == topology.Uncertain {
 			p.gaps = append(p.gaps, fmt.Sprintf("patch %q is not compared: %s", event.Patch.Name, event.Detail))
 		} else if event.Kind == topology.MissingPath {
-			p.gaps = append(p.gaps, fmt.Sprintf("patch %q is not compared at %s, which only the provider's webhook adds", event.Patch.Name, event.Path.Pointer()))
+			p.gaps = append(p.gaps, fmt.Sprintf("patch %q is not compared at %s, which only the provider's webhook adds",
+				event.Patch.Name, event.Path.Pointer()))
 		}
 	}
 	return parts, nil
 }
 
-func (s source) writtenPart(object *workspace.Object) *part {
-	p := &part{holder: model.ControlPlaneHolder, name: object.Name, objects: map[role]map[string]any{owner: s.stored(s.Admit(object), object.Value)}}
-	for _, holder := range model.WorkerHolders {
-		if object.Is(holder.Kind()) {
-			p.holder = holder
+func (s source) writtenPart(object *build.Object) *part {
+	p := &part{
+		partKind: model.ControlPlanePart, name: object.Name,
+		objects: map[role]map[string]any{owner: s.stored(s.Admit(object).Result, object.Value)},
+	}
+	for _, partKind := range model.WorkerParts {
+		if object.Is(partKind.Kind()) {
+			p.partKind = partKind
 		}
 	}
 	if object == s.cluster {
-		p.holder, p.name = model.ClusterHolder, ""
+		p.partKind, p.name = model.ClusterPart, ""
 	}
-	for _, ref := range model.Refs(object.Object) {
-		if target := s.Resolve(object.File, ref.Target).Object; target != nil && roleOf(ref.Role) != owner {
-			p.objects[roleOf(ref.Role)] = s.stored(s.Admit(target), target.Value)
+	for _, ref := range s.Refs(object) {
+		if target := s.Resolve(object.Unit, ref.Referent).Object; target != nil && roleOf(ref.Role) != owner {
+			p.objects[roleOf(ref.Role)] = s.stored(s.Admit(target).Result, target.Value)
 		}
 	}
 	return p
@@ -165,7 +172,7 @@ func (s source) addGenerated(p *part, object *topology.Object, class *analysis.C
 		p.gaps = append(p.gaps, fmt.Sprintf("%s %q is not compared, since %s", object.Slot.Kind, object.Slot.Name, class.Gaps[object.Slot]))
 		return
 	}
-	r, result := owner, s.CreateGenerated(object, object.Value)
+	r, result := owner, s.AdmitGenerated(object, object.Value).Result
 	if object.Slot != nil {
 		r = roleOf(object.Slot.Role)
 	} else if object.Kind() == "MachineHealthCheck" {
@@ -188,7 +195,7 @@ func (s source) stored(result *admission.Result, written map[string]any) map[str
 		value = result.Value
 		group, _ := manifest.SplitAPIVersion(manifest.String(value, manifest.P("apiVersion")))
 		if hub := s.Builtin.Version(group+"/"+model.V1Beta2, manifest.String(value, kindPath)); hub != nil {
-			if served, err := result.Served(s.Context(), hub); err == nil {
+			if served, err := result.Served(hub); err == nil {
 				value = served
 			}
 		}

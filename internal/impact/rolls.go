@@ -26,26 +26,11 @@ const (
 	afterThatTime = "once that time has passed"
 )
 
-func paths(prefix string, fields ...string) (all []manifest.Path) {
-	for _, field := range fields {
-		all = append(all, manifest.P(prefix+field))
-	}
-	return all
-}
+var kubeadmSpec = manifest.P("spec.kubeadmConfigSpec")
 
-var (
-	workerRollsOn       = paths("spec.template.spec.", "version", "bootstrap", "infrastructureRef", "failureDomain")
-	planeRollsOn        = paths("spec.", "version", "machineTemplate.spec.infrastructureRef", "machineTemplate.infrastructureRef")
-	planeChangesInPlace = paths("spec.", "replicas", "machineTemplate", "rollout")
-	kubeadmSpec         = manifest.P("spec.kubeadmConfigSpec")
-	kubeadmIgnores      = paths("", "clusterConfiguration.dns", "clusterConfiguration.controlPlaneEndpoint", "joinConfiguration.discovery",
-		"initConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds", "joinConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds")
-	// kubeadmDefaults are the values that count as unset.
-	kubeadmDefaults = map[string]string{"format": "cloud-config", "imagePullPolicy": "IfNotPresent"}
-)
-
-func within(path manifest.Path, fields []manifest.Path) bool {
-	return slices.ContainsFunc(fields, path.Under)
+// within reports whether a path of a stored object, which is v1beta2, lies under one of some fields.
+func within(path manifest.Path, fields []model.HubPath) bool {
+	return model.HubPath(path).UnderAny(fields)
 }
 
 func judge(before, after *part, r role, path manifest.Path) verdict {
@@ -54,27 +39,28 @@ func judge(before, after *part, r role, path manifest.Path) verdict {
 		v.cause = "the " + manifest.String(after.objects[r], kindPath)
 	}
 	switch {
-	case after.holder == model.ClusterHolder || r == healthCheck || path[0] != "spec":
+	case after.partKind == model.ClusterPart || r == healthCheck || path[0] != "spec":
 		v.effect = InPlace
 	case r != owner:
 		// Only the topology gives a changed template a new name. One that is edited by hand reaches new Machines alone.
-		if !after.generated && after.holder != model.PoolHolder {
+		if !after.generated && after.partKind != model.PoolPart {
 			v.effect = InPlace
-		} else if version := manifest.P("apiVersion"); manifest.String(before.objects[r], version) != manifest.String(after.objects[r], version) {
+		} else if version := manifest.P("apiVersion"); manifest.String(before.objects[r],
+			version) != manifest.String(after.objects[r], version) {
 			v.condition = upToProvider // its conversion may give the same object
 		}
 	case path.Equal(manifest.P("spec.rollout.after")):
 		if v.condition = afterThatTime; !manifest.Has(after.objects[owner], path) {
 			v.effect = InPlace
 		}
-	case after.holder != model.ControlPlaneHolder:
-		if !within(path, workerRollsOn) && !path.Under(manifest.P("spec.failureDomains")) {
+	case after.partKind != model.ControlPlanePart:
+		if !within(path, model.WorkerRollsOn) {
 			v.effect = InPlace
 		}
-	case within(path, planeRollsOn):
+	case within(path, model.ControlPlaneRollsOn):
 	case after.kind() == "KubeadmControlPlane":
 		v.effect, v.condition = judgeKubeadm(before.objects[owner], after.objects[owner], path)
-	case within(path, planeChangesInPlace):
+	case within(path, model.ControlPlaneChangesInPlace):
 		v.effect = InPlace
 	}
 	return qualified(v, after)
@@ -85,7 +71,7 @@ func qualified(v verdict, p *part) verdict {
 	switch {
 	case v.effect == InPlace:
 		return v
-	case p.holder == model.PoolHolder, p.holder == model.ControlPlaneHolder && p.kind() != "KubeadmControlPlane":
+	case p.partKind == model.PoolPart, p.partKind == model.ControlPlanePart && p.kind() != "KubeadmControlPlane":
 		v.condition = upToProvider
 	case manifest.String(p.objects[owner], manifest.P("spec.rollout.strategy.type")) == "OnDelete":
 		v.condition = onDelete
@@ -130,19 +116,24 @@ func judgeKubeadm(before, after map[string]any, path manifest.Path) (effect Effe
 func differs(before, after map[string]any, path manifest.Path) bool {
 	meaning := func(spec map[string]any) any {
 		value, _ := manifest.Get(spec, path)
-		isEmpty := manifest.List(value, nil) != nil && len(manifest.List(value, nil)) == 0 || manifest.Map(value, nil) != nil && len(manifest.Map(value, nil)) == 0
-		if def, ok := kubeadmDefaults[path.Last()]; ok && value == any(def) || isEmpty && path.Last() != "taints" { // no taints is not the default taints
+		isEmpty := manifest.List(value, nil) != nil && len(manifest.List(value, nil)) == 0 ||
+			manifest.Map(value, nil) != nil && len(manifest.Map(value, nil)) == 0
+		def, ok := model.KubeadmRolloutDefaults[path.Last()]
+		if ok && value == any(def) || isEmpty && path.Last() != "taints" { // no taints is not the default taints
 			return nil
 		}
 		return value
 	}
-	return !within(path, kubeadmIgnores) && !reflect.DeepEqual(meaning(before), meaning(after))
+	return !within(path, model.KubeadmRolloutIgnores) && !reflect.DeepEqual(meaning(before), meaning(after))
 }
 
 // rollOf sums up a part's verdicts. Certain causes make the uncertain ones beside the point.
 func rollOf(p *part, verdicts []verdict) (Roll, bool) {
 	const mostNamed = 3
-	roll := Roll{Kind: p.kind(), Name: placeholder.Restore(p.name), Certain: slices.ContainsFunc(verdicts, func(v verdict) bool { return v.effect == Rolls })}
+	roll := Roll{
+		Kind: p.kind(), Name: placeholder.Restore(p.name), Certain: slices.ContainsFunc(verdicts,
+			func(v verdict) bool { return v.effect == Rolls }),
+	}
 	var causes, conditions []string
 	for _, v := range verdicts {
 		if v.effect == InPlace || roll.Certain && v.effect != Rolls {
@@ -158,6 +149,7 @@ func rollOf(p *part, verdicts []verdict) (Roll, bool) {
 	if len(causes) > mostNamed {
 		causes = append(causes[:mostNamed], "more")
 	}
-	roll.Reason = placeholder.Restore(strings.Join(slices.Concat([]string{"a change to " + strings.Join(causes, " and ")}, conditions), "; "))
+	roll.Reason = placeholder.Restore(strings.Join(slices.Concat([]string{"a change to " + strings.Join(causes, " and ")}, conditions),
+		"; "))
 	return roll, causes != nil
 }

@@ -12,10 +12,10 @@ import (
 	"sigs.k8s.io/cluster-api/controlplane/kubeadm/pkg/desiredstate"
 	"sigs.k8s.io/cluster-api/core/reconcilers/machinedeployment/mdutil"
 
-	"github.com/capi-ls/capi-ls/internal/admission"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/shape"
+	"github.com/capi-ls/capi-ls/internal/target/admission"
 	"github.com/capi-ls/capi-ls/schema"
 )
 
@@ -23,7 +23,8 @@ import (
 func eachEdit[T any, Object interface {
 	*T
 	runtime.Object
-}](t *testing.T, apiVersion, base string, holder model.Holder, prefix string, test func(path manifest.Path, before, after Object, ours Effect)) {
+}](t *testing.T, apiVersion, base string, partKind model.TopologyPart, prefix string,
+	test func(path manifest.Path, before, after Object, ours Effect)) {
 	catalog, _ := schema.Builtin()
 	parsed, _ := manifest.ParseValue(base)
 	written, kind := manifest.Map(parsed, nil), manifest.String(parsed, kindPath)
@@ -33,7 +34,7 @@ func eachEdit[T any, Object interface {
 		if err != nil {
 			return nil, nil, err
 		}
-		return object, &part{holder: holder, objects: map[role]map[string]any{owner: admission.Value(object)}}, nil
+		return object, &part{partKind: partKind, objects: map[role]map[string]any{owner: admission.Value(object)}}, nil
 	}
 	before, beforePart, _ := typed(written)
 	edits := 0
@@ -68,7 +69,7 @@ func eachEdit[T any, Object interface {
 }
 
 func TestDeploymentsRollAsUpstreamSays(t *testing.T) {
-	eachEdit(t, clusterv1.GroupVersion.String(), "{kind: MachineDeployment}", model.DeploymentHolder, "spec.template",
+	eachEdit(t, clusterv1.GroupVersion.String(), "{kind: MachineDeployment}", model.DeploymentPart, "spec.template",
 		func(path manifest.Path, before, after *clusterv1.MachineDeployment, ours Effect) {
 			if upToDate, _ := mdutil.MachineTemplateUpToDate(&before.Spec.Template, &after.Spec.Template); upToDate != (ours == InPlace) {
 				t.Errorf("%s: we say %s, and upstream says up to date: %t", path, ours, upToDate)
@@ -84,9 +85,11 @@ func TestKubeadmControlPlanesRollAsUpstreamSays(t *testing.T) {
 		desired, current = kcp.PrepareKubeadmConfigsForDiff(desired, current, asJoin)
 		return reflect.DeepEqual(desired.Spec, current.Spec)
 	}
-	for _, spec := range []string{"{}", "{initConfiguration: {skipPhases: [a]}, joinConfiguration: {skipPhases: [a]}}", "{initConfiguration: {skipPhases: [a]}}"} {
+	for _, spec := range []string{
+		"{}", "{initConfiguration: {skipPhases: [a]}, joinConfiguration: {skipPhases: [a]}}", "{initConfiguration: {skipPhases: [a]}}",
+	} {
 		base := "{kind: KubeadmControlPlane, spec: {version: v1.36.0, kubeadmConfigSpec: " + spec + "}}"
-		eachEdit(t, controlplanev1.GroupVersion.String(), base, model.ControlPlaneHolder, "spec.kubeadmConfigSpec",
+		eachEdit(t, controlplanev1.GroupVersion.String(), base, model.ControlPlanePart, "spec.kubeadmConfigSpec",
 			func(path manifest.Path, before, after *controlplanev1.KubeadmControlPlane, ours Effect) {
 				want := InPlace
 				if !matches(before, after, true, true) {

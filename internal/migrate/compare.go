@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/admission"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/migrate/reshape"
 	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/target/admission"
 )
 
 // difference is one way in which an object is not what it was. Its path is in v1beta2.
@@ -62,7 +62,9 @@ func differ(kind string, before, after any, path manifest.Path) (found []differe
 
 // isDefault takes false too, since conversion turns a v1beta1 boolean that is false into one that is not set.
 func isDefault(kind string, path manifest.Path, value any) bool {
-	return value == any(false) || slices.ContainsFunc(reshape.Defaults(kind), func(d reshape.Default) bool { return path.Matches(d.Path) && d.Value == value })
+	return value == any(false) || slices.ContainsFunc(reshape.Defaults(kind), func(d reshape.Default) bool {
+		return path.Matches(d.Path) && d.Value == value
+	})
 }
 
 func sortedArgs(args any) any {

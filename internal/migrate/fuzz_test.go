@@ -23,7 +23,7 @@ func FuzzMigrate(f *testing.F) {
 		f.Add(strings.Join(documents, "---\n"))
 	}
 	dir := f.TempDir()
-	empty := fixture.Load(f, fixture.Dir(f, map[string]string{"none.yaml": ""}))
+	empty := fixture.Units(f, fixture.Dir(f, map[string]string{"none.yaml": ""}))
 	f.Fuzz(func(t *testing.T, source string) {
 		before := empty.With(map[string]string{filepath.Join(dir, "fuzz.yaml"): source})
 		checkPromises(t, before, planAll(t, before))
@@ -36,7 +36,7 @@ func FuzzPatches(f *testing.F) {
 		f.Add(seed)
 	}
 	dir := fixture.Dir(f, map[string]string{"templates.yaml": fixture.Base(f, "v1beta1/templates.yaml")})
-	templates := fixture.Load(f, dir)
+	templates := fixture.Units(f, dir)
 	f.Fuzz(func(t *testing.T, seed uint64) {
 		class := fixture.Base(t, "v1beta1/class.yaml") + randomPatches(rand.New(rand.NewPCG(seed, 0)))
 		before := templates.With(map[string]string{filepath.Join(dir, "class.yaml"): class})
@@ -61,12 +61,15 @@ func randomPatches(random *rand.Rand) string {
     definitions:
     - selector: {apiVersion: controlplane.cluster.x-k8s.io/v1beta1, kind: KubeadmControlPlaneTemplate, matchResources: {controlPlane: true}}
       jsonPatches:
-`, i, pick("", "", "\n    enabledIf: '{{ .a }}'", "\n    enabledIf: '{{ if .b }}true{{ end }}'", "\n    enabledIf: '{{ eq .tier \"dev\" }}'", "\n    enabledIf: '{{ ne .tier \"dev\" }}'"))
+`, i, pick("", "", "\n    enabledIf: '{{ .a }}'", "\n    enabledIf: '{{ if .b }}true{{ end }}'",
+			"\n    enabledIf: '{{ eq .tier \"dev\" }}'", "\n    enabledIf: '{{ ne .tier \"dev\" }}'"))
 		for range 1 + random.IntN(3) {
-			path := pick("apiServer/extraArgs/v", "apiServer/extraArgs/profiling", "apiServer/extraArgs/x", "dns/imageRepository", "imageRepository", "clusterName")
+			path := pick("apiServer/extraArgs/v", "apiServer/extraArgs/profiling",
+				"apiServer/extraArgs/x", "dns/imageRepository", "imageRepository", "clusterName")
 			write := pick(fmt.Sprintf("value: v%d", i), "valueFrom: {variable: tier}", `valueFrom: {template: "{{ .tier }}-x"}`)
 			if random.IntN(3) == 0 {
-				path, write = pick("scheduler/extraArgs", "controllerManager/extraArgs"), pick(`value: {v: "1"}`, `valueFrom: {template: "v: {{ .tier }}"}`)
+				path, write = pick("scheduler/extraArgs", "controllerManager/extraArgs"),
+					pick(`value: {v: "1"}`, `valueFrom: {template: "v: {{ .tier }}"}`)
 			}
 			out += fmt.Sprintf("      - {op: add, path: /spec/template/spec/kubeadmConfigSpec/clusterConfiguration/%s, %s}\n", path, write)
 		}

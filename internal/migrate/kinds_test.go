@@ -30,7 +30,7 @@ func TestEveryFieldOfEveryKind(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				result := planAll(t, fixture.Load(t, fixture.Dir(t, map[string]string{"full.yaml": string(written)})).Snapshot)
+				result := planAll(t, fixture.Units(t, fixture.Dir(t, map[string]string{"full.yaml": string(written)})))
 				if len(result.Texts) != 1 {
 					t.Errorf("not migrated:\n%s", list(result.Leftovers))
 				}
@@ -42,9 +42,12 @@ func TestEveryFieldOfEveryKind(t *testing.T) {
 // fullObject returns an object with every field of its spec set.
 func fullObject(version *schema.Version) map[string]any {
 	object := map[string]any{"apiVersion": version.APIVersion(), "kind": version.Kind.Name, "metadata": map[string]any{"name": "full"}}
-	object["spec"] = shape.Sampler{Text: "10m", Number: 7, Bool: true, Optional: true}.Sample(shape.At(version.Schema(), manifest.P("spec")))
+	object["spec"] = shape.Sampler{
+		Text: "10m", Number: 7, Bool: true, Optional: true,
+	}.Sample(shape.At(version.Schema(), manifest.P("spec")))
 	manifest.Walk(object["spec"], manifest.P("spec"), func(path manifest.Path, value any) {
-		s, special := shape.At(version.Schema(), path), map[string]any{"apiVersion": "example.com/v1", "kind": "Toy", "token": "abcdef.0123456789abcdef", "unhealthyRange": "[1-2]"}
+		s := shape.At(version.Schema(), path)
+		special := map[string]any{"apiVersion": "example.com/v1", "kind": "Toy", "token": "abcdef.0123456789abcdef", "unhealthyRange": "[1-2]"}
 		switch {
 		case value != any("10m"):
 		case shape.Constraints(s).Format == "date-time":

@@ -7,31 +7,34 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/capi-ls/capi-ls/internal/admission"
 	"github.com/capi-ls/capi-ls/internal/analysis"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/migrate/reshape"
 	"github.com/capi-ls/capi-ls/internal/model"
-	"github.com/capi-ls/capi-ls/internal/workspace"
-	draft "github.com/capi-ls/capi-ls/internal/yamledit"
+	"github.com/capi-ls/capi-ls/internal/target/admission"
+	"github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // overlayObstacles returns the kustomize patches that would stop fitting an object, and that are not migrated with it.
-func (m *migration) overlayObstacles(object *workspace.Object) (obstacles []*reshape.Obstacle) {
+func (m *migration) overlayObstacles(object *build.Object) (obstacles []*reshape.Obstacle) {
 	for _, overlay := range m.Overlays(object) {
 		folder, _ := filepath.Rel(filepath.Dir(object.File.Path), overlay.Kustomization)
 		name := filepath.Join(folder, "kustomization.yaml")
 		if isOld(object) && overlay.Version == object.Version() {
-			obstacles = append(obstacles, reshape.Obstaclef(apiVersionPath, "%s selects it as %s; give that patch a target of kind and name alone", name, overlay.Version))
+			obstacles = append(obstacles, reshape.Obstaclef(apiVersionPath,
+				"%s selects it as %s; give that patch a target of kind and name alone", name, overlay.Version))
 		}
 		for _, path := range overlay.Paths {
 			moved, move := model.ToV1Beta2(object.Kind, path)
 			changes := !moved.Equal(path) || reshape.Reaches(object.Kind, path) || move != nil && move.Change == model.ToArgs ||
 				move != nil && path.Last() == "apiVersion"
 			if overlay.Fragment == nil && isOld(object) && changes {
-				obstacles = append(obstacles, reshape.Obstaclef(path, "%s patches %s, which v1beta2 changes; make that patch a partial object in a file of its own", name, path))
+				obstacles = append(obstacles, reshape.Obstaclef(path,
+					"%s patches %s, which v1beta2 changes; make that patch a partial object in a file of its own", name, path))
 			} else if len(m.oldSlots(object)) > 0 && path.Overlaps(patchesPath) {
-				obstacles = append(obstacles, reshape.Obstaclef(path, "%s changes its patches; migrate the class that kustomize builds", name))
+				obstacles = append(obstacles, reshape.Obstaclef(path,
+					"%s changes its patches; migrate the class that kustomize builds", name))
 			}
 		}
 	}
@@ -40,14 +43,14 @@ func (m *migration) overlayObstacles(object *workspace.Object) (obstacles []*res
 
 // application is a fragment as a patch of one object.
 type application struct {
-	workspace.Overlay
-	base *workspace.Object
+	build.Overlay
+	base *build.Object
 }
 
-func (m *migration) applications(fragment *workspace.Object) (found []application) {
+func (m *migration) applications(fragment *build.Object) (found []application) {
 	for _, base := range m.OfKind(fragment.Group(), fragment.Kind) {
 		for _, overlay := range m.Overlays(base) {
-			if overlay.Fragment == fragment {
+			if overlay.Fragment == fragment.Object {
 				found = append(found, application{overlay, base})
 			}
 		}
@@ -56,16 +59,18 @@ func (m *migration) applications(fragment *workspace.Object) (found []applicatio
 }
 
 // inheritArgs repeats in a fragment the arguments of the object that it patches: kustomize merges two maps, but replaces a list.
-func (m *migration) inheritArgs(fragment *workspace.Object, root *draft.Node, field reshape.Field) *reshape.Obstacle {
+func (m *migration) inheritArgs(fragment *build.Object, root *yamledit.Node, field reshape.Field) *reshape.Obstacle {
 	const replaces = "kustomize merged %s as a map, but replaces it as a list"
 	applications := m.applications(fragment)
 	if len(applications) == 0 {
-		return reshape.Obstaclef(field.Old, replaces+", and the object that this patches is not in the workspace; name its file too", field.Old.Last())
+		return reshape.Obstaclef(field.Old,
+			replaces+", and the object that this patches is not in the workspace; name its file too", field.Old.Last())
 	}
 	for _, a := range applications {
 		for _, other := range m.Overlays(a.base) {
-			if other.Fragment != fragment && other.Meets(a.Overlay) && slices.ContainsFunc(other.Paths, field.Old.Overlaps) {
-				return reshape.Obstaclef(field.Old, replaces+", and another patch sets it too; put the arguments of both into the later patch", field.Old.Last())
+			if other.Fragment != fragment.Object && other.Meets(a.Overlay) && slices.ContainsFunc(other.Paths, field.Old.Overlaps) {
+				return reshape.Obstaclef(field.Old,
+					replaces+", and another patch sets it too; put the arguments of both into the later patch", field.Old.Last())
 			}
 		}
 	}
@@ -82,20 +87,21 @@ func (m *migration) inheritArgs(fragment *workspace.Object, root *draft.Node, fi
 }
 
 // compareMerged compares, before and after, each object that a fragment patches with the fragment applied.
-func (p proof) compareMerged(fragment *workspace.Object) (differences []difference) {
-	admit := func(a *analysis.Analysis, base, patch *workspace.Object) *admission.Result {
+func (p proof) compareMerged(fragment *build.Object) (differences []difference) {
+	admit := func(a *analysis.Analysis, base, patch *build.Object) *admission.Result {
 		request := a.Request(base)
 		request.Object = runtime.DeepCopyJSON(base.Value)
 		request.Untyped = anyPath
 		if spec, found := manifest.Get(patch.Value, specPath); found {
 			request.Object["spec"] = merge(request.Object["spec"], spec)
 		}
-		return admission.Create(p.Context(), request)
+		return a.Target.Create(request)
 	}
 	for _, a := range p.applications(fragment) {
-		if p.Admit(a.base) != nil && isOld(a.base) {
+		if p.Admit(a.base).Result != nil && isOld(a.base) {
 			before, after := admit(p.Analysis, a.base, fragment), admit(p.after, p.migrated(a.base), p.migrated(fragment))
-			differences = append(differences, p.compareAdmitted(fragment.Group(), fragment.Kind, before, after, p.meantToDiffer(a.base)...)...)
+			differences = append(differences,
+				p.compareAdmitted(fragment.Group(), fragment.Kind, before, after, p.meantToDiffer(a.base)...)...)
 		}
 	}
 	return differences

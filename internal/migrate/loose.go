@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/migrate/reshape"
 	"github.com/capi-ls/capi-ls/internal/model"
@@ -30,7 +31,7 @@ func looseLines(document *manifest.Document) (loose []text.Span) {
 }
 
 // unsafeLooseLines returns the loose lines of an object's document that are indented under a key in which v1beta2 changes something.
-func (m *migration) unsafeLooseLines(object *workspace.Object) (leftovers []Remark) {
+func (m *migration) unsafeLooseLines(object *build.Object) (leftovers []Remark) {
 	source := object.File.Text
 	column := func(offset int) int { return offset - text.LineStart(source, offset) }
 	for _, span := range looseLines(object.Document) {
@@ -50,5 +51,6 @@ func (m *migration) unsafeLooseLines(object *workspace.Object) (leftovers []Rema
 }
 
 func looseRemark(file *workspace.File, span text.Span) Remark {
-	return Remark{file, span, span.In(file.Text) + " may add fields that v1beta2 changes; take the line out, migrate, and put it back with a value in the new shape"}
+	return Remark{file, span, span.In(file.Text) +
+		" may add fields that v1beta2 changes; take the line out, migrate, and put it back with a value in the new shape"}
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/analysis"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/parallel"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
@@ -37,7 +38,7 @@ type Remark struct {
 	Message string
 }
 
-func remarkAt(object *workspace.Object, path manifest.Path, format string, args ...any) Remark {
+func remarkAt(object *build.Object, path manifest.Path, format string, args ...any) Remark {
 	message := fmt.Sprintf("%s %q: ", object.Kind, object.Name) + fmt.Sprintf(format, args...)
 	return Remark{object.File, object.Locate(path).KeySpan(), placeholder.Restore(message)}
 }
@@ -57,23 +58,24 @@ type migration struct {
 
 // Companions returns a file and those that must be migrated with it, in order of path: a class and its kubeadm templates,
 // or an object and its kustomize patches.
-func Companions(ctx context.Context, snapshot *workspace.Snapshot, file *workspace.File) []*workspace.File {
-	m := migration{Analysis: analysis.New(ctx, snapshot)}
+func Companions(a *analysis.Analysis, file *workspace.File) []*workspace.File {
+	m := migration{Analysis: a}
 	return m.withLinked([]*workspace.File{file})
 }
 
 // Plan migrates some of a snapshot's files. Its error is that of a cancelled context.
-func Plan(ctx context.Context, snapshot *workspace.Snapshot, files []*workspace.File) (*Result, error) {
-	return Options{}.Plan(ctx, snapshot, files)
+func Plan(ctx context.Context, a *analysis.Analysis, files []*workspace.File) (*Result, error) {
+	return Options{}.Plan(ctx, a, files)
 }
 
 // Plan is the package's Plan, with options.
-func (o Options) Plan(ctx context.Context, snapshot *workspace.Snapshot, files []*workspace.File) (*Result, error) {
-	m := &migration{Analysis: analysis.New(ctx, snapshot), Options: o}
-	files, twins := m.splitByDefaults(files)
-	result := m.plan(files)
-	if twins != nil {
-		other := (&migration{analysis.New(ctx, snapshot.WithoutDefaults()), o, true}).plan(twins)
+func (o Options) Plan(ctx context.Context, a *analysis.Analysis, files []*workspace.File) (*Result, error) {
+	m := &migration{Analysis: a, Options: o}
+	withoutDefaults := &migration{Analysis: a.On(a.WithoutDefaultsIn(a.Files())), Options: o, distrustsDefaults: true}
+	files, reparsed := splitByDefaults(files, m, withoutDefaults)
+	result := m.plan(ctx, files)
+	if reparsed != nil {
+		other := withoutDefaults.plan(ctx, reparsed)
 		maps.Copy(result.Texts, other.Texts)
 		result.Leftovers, result.Notes = append(result.Leftovers, other.Leftovers...), append(result.Notes, other.Notes...)
 	}
@@ -83,28 +85,29 @@ func (o Options) Plan(ctx context.Context, snapshot *workspace.Snapshot, files [
 
 // splitByDefaults sets aside the files that are YAML only once a placeholder's default is overridden, and those tied to them.
 // It returns them as they read with every defaulted placeholder unknown.
-func (m *migration) splitByDefaults(files []*workspace.File) (rest, twins []*workspace.File) {
+func splitByDefaults(files []*workspace.File, m, withoutDefaults *migration) (rest, reparsed []*workspace.File) {
 	for _, file := range files {
-		if file.Problems != nil && m.WithoutDefaults().File(file.Path).Problems == nil {
-			twins = append(twins, m.WithoutDefaults().File(file.Path))
+		other := withoutDefaults.File(file.Path)
+		if m.Plain(file).Problems() != nil && withoutDefaults.Plain(other).Problems() == nil {
+			reparsed = append(reparsed, other)
 		}
 	}
-	if twins == nil {
+	if reparsed == nil {
 		return files, nil
 	}
-	tied := (&migration{Analysis: analysis.New(m.Context(), m.WithoutDefaults())}).withLinked(twins)
-	twins = nil
+	tied := withoutDefaults.withLinked(reparsed)
+	reparsed = nil
 	for _, file := range files {
-		if twin := m.WithoutDefaults().File(file.Path); slices.Contains(tied, twin) {
-			twins = append(twins, twin)
+		if other := withoutDefaults.File(file.Path); slices.Contains(tied, other) {
+			reparsed = append(reparsed, other)
 		} else {
 			rest = append(rest, file)
 		}
 	}
-	return rest, twins
+	return rest, reparsed
 }
 
-func (m *migration) plan(files []*workspace.File) *Result {
+func (m *migration) plan(ctx context.Context, files []*workspace.File) *Result {
 	files = slices.DeleteFunc(slices.Clone(files), func(file *workspace.File) bool { return !m.isPending(file) })
 	result := &Result{Texts: map[string]string{}}
 	for i, r := range parallel.Map(files, m.rewriteFile) {
@@ -112,7 +115,7 @@ func (m *migration) plan(files []*workspace.File) *Result {
 		result.Leftovers, result.Notes = append(result.Leftovers, r.leftovers...), append(result.Notes, r.notes...)
 	}
 	// Holding a file back changes what the others render to, so the proof runs until it finds nothing.
-	for links := m.links(); m.Context().Err() == nil; {
+	for links := m.links(); ctx.Err() == nil; {
 		result.holdBack(files, links)
 		v := m.prove(result.Texts)
 		if len(v.failures) == 0 {
@@ -147,7 +150,8 @@ func (r *Result) holdBack(files []*workspace.File, links map[*workspace.File][]l
 				advice = "settle what is left there"
 			}
 			other, _ := filepath.Rel(filepath.Dir(file.Path), link.to.Path)
-			r.Leftovers = append(r.Leftovers, remarkAt(link.from, apiVersionPath, "it can only be migrated together with %s; %s", cmp.Or(other, link.to.Path), advice))
+			r.Leftovers = append(r.Leftovers, remarkAt(link.from, apiVersionPath,
+				"it can only be migrated together with %s; %s", cmp.Or(other, link.to.Path), advice))
 			delete(r.Texts, file.Path)
 		}
 	}

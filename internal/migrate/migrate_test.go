@@ -11,6 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/capi-ls/capi-ls/diagnostics"
+	"github.com/capi-ls/capi-ls/internal/analysis"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/fixture"
 	"github.com/capi-ls/capi-ls/internal/manifest"
@@ -19,9 +21,9 @@ import (
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
-func planAll(t testing.TB, snapshot *workspace.Snapshot) *migrate.Result {
+func planAll(t testing.TB, units *build.Units) *migrate.Result {
 	t.Helper()
-	result, err := migrate.Plan(t.Context(), snapshot, snapshot.Files())
+	result, err := migrate.Plan(t.Context(), analysis.New(units), units.Files())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,9 +38,9 @@ func list(remarks []migrate.Remark) string {
 	return out.String()
 }
 
-func errorsIn(t testing.TB, snapshot *workspace.Snapshot, options diagnostics.Options) (messages []string) {
+func errorsIn(t testing.TB, units *build.Units, options diagnostics.Options) (messages []string) {
 	t.Helper()
-	report, err := diagnostics.Check(t.Context(), snapshot, snapshot.Files(), options)
+	report, err := diagnostics.Check(t.Context(), units, units.Files(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,7 +53,7 @@ func errorsIn(t testing.TB, snapshot *workspace.Snapshot, options diagnostics.Op
 }
 
 // checkPromises holds a migration to what it promises of any input.
-func checkPromises(t testing.TB, before *workspace.Snapshot, result *migrate.Result) {
+func checkPromises(t testing.TB, before *build.Units, result *migrate.Result) {
 	t.Helper()
 	after := before.With(result.Texts)
 	if again := planAll(t, after); len(again.Texts) > 0 {
@@ -71,11 +73,11 @@ func checkPromises(t testing.TB, before *workspace.Snapshot, result *migrate.Res
 
 func TestCases(t *testing.T) {
 	fixture.Run(t, "testdata/*.txtar", func(t *testing.T, c *fixture.Case) {
-		snapshot := c.Load(t).Snapshot
-		result := planAll(t, snapshot)
+		units := c.Units(t)
+		result := planAll(t, units)
 		var diff strings.Builder
 		for _, path := range manifest.Keys(result.Texts) {
-			before := snapshot.File(path).Text
+			before := units.File(path).Text
 			// The patch cases share these changes, which class.txtar shows.
 			if base := c.Name(path); strings.HasPrefix(t.Name(), "TestCases/patch-") && strings.HasPrefix(base, "v1beta1/") {
 				if _, patches, found := strings.Cut(result.Texts[path], "\n  patches:\n"); found {
@@ -91,7 +93,7 @@ func TestCases(t *testing.T) {
 		if wantsLeft := strings.HasPrefix(t.Name(), "TestCases/left-"); wantsLeft != (len(result.Leftovers) > 0) {
 			t.Errorf("only the cases named left-* have leftovers; got:\n%s", list(result.Leftovers))
 		}
-		checkPromises(t, snapshot, result)
+		checkPromises(t, units, result)
 	})
 }
 
@@ -103,12 +105,12 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"a closing marker": func(s string) string { return s + "---\n# the end\n" },
 	}
 	fixture.Run(t, "testdata/*.txtar", func(t *testing.T, c *fixture.Case) {
-		clean := c.Load(t).Snapshot
+		clean := c.Units(t)
 		migrated := planAll(t, clean).Texts
 		for name, restyle := range styles {
 			texts, want := map[string]string{}, map[string]string{}
 			for _, file := range clean.Files() {
-				texts[file.Path] = restyle(file.Text)
+				texts[file.Path] = restyle(clean.Read(file.Path).Text)
 			}
 			for path, content := range migrated {
 				want[path] = restyle(content)
@@ -122,10 +124,10 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestCommentsAnywhere(t *testing.T) {
 	fixture.Run(t, "testdata/*.txtar", func(t *testing.T, c *fixture.Case) {
-		clean := c.Load(t).Snapshot
+		clean := c.Units(t)
 		texts := map[string]string{}
 		for _, file := range clean.Files() {
-			if strings.Contains(file.Text, ": |\n") || strings.Contains(file.Text, ": >-\n") {
+			if file = clean.Read(file.Path); strings.Contains(file.Text, ": |\n") || strings.Contains(file.Text, ": >-\n") {
 				continue // in a block scalar they would be content
 			}
 			for i, line := range strings.Split(file.Text, "\n") {
@@ -146,13 +148,13 @@ func TestCommentsAnywhere(t *testing.T) {
 
 func TestAClassMovesOnlyWithItsTemplates(t *testing.T) {
 	c := fixture.Open(t, "testdata/class.txtar")
-	snapshot := c.Load(t).Snapshot
-	class, templates := snapshot.File(c.Path("v1beta1/class.yaml")), snapshot.File(c.Path("v1beta1/templates.yaml"))
+	units := c.Units(t)
+	class, templates := units.File(c.Path("v1beta1/class.yaml")), units.File(c.Path("v1beta1/templates.yaml"))
 	for _, file := range []*workspace.File{class, templates} {
-		if got := migrate.Companions(t.Context(), snapshot, file); !slices.Equal(got, []*workspace.File{class, templates}) {
+		if got := migrate.Companions(analysis.New(units), file); !slices.Equal(got, []*workspace.File{class, templates}) {
 			t.Errorf("%s has %d companions, want the class and its templates", file.Path, len(got))
 		}
-		result, err := migrate.Plan(t.Context(), snapshot, []*workspace.File{file})
+		result, err := migrate.Plan(t.Context(), analysis.New(units), []*workspace.File{file})
 		if err != nil || len(result.Texts) > 0 || !strings.Contains(list(result.Leftovers), "name that file too") {
 			t.Errorf("%s alone: %v, changes %v, leaves:\n%s", file.Path, err, manifest.Keys(result.Texts), list(result.Leftovers))
 		}
@@ -161,7 +163,7 @@ func TestAClassMovesOnlyWithItsTemplates(t *testing.T) {
 
 func TestPatchesOfAnUnseenTemplate(t *testing.T) {
 	c := fixture.Open(t, "testdata/patch-args.txtar")
-	result := planAll(t, c.Load(t).Without(c.Path("v1beta1/templates.yaml")))
+	result := planAll(t, build.Of(c.Load(t).Without(c.Path("v1beta1/templates.yaml"))))
 	if left := list(result.Leftovers); len(result.Texts) > 0 || !strings.Contains(left, "it is not in the workspace") {
 		t.Errorf("changes %v, leaves:\n%s", manifest.Keys(result.Texts), left)
 	}
@@ -169,18 +171,19 @@ func TestPatchesOfAnUnseenTemplate(t *testing.T) {
 
 func TestExtensionsReady(t *testing.T) {
 	c := fixture.Open(t, "testdata/left-extension.txtar")
-	snapshot := c.Load(t).Snapshot
-	result, err := migrate.Options{ExtensionsReady: true}.Plan(t.Context(), snapshot, snapshot.Files())
-	if class := result.Texts[c.Path("v1beta1/class.yaml")]; err != nil || !strings.Contains(class, "{generatePatchesExtension: generate.example}") {
+	units := c.Units(t)
+	result, err := migrate.Options{ExtensionsReady: true}.Plan(t.Context(), analysis.New(units), units.Files())
+	class := result.Texts[c.Path("v1beta1/class.yaml")]
+	if err != nil || !strings.Contains(class, "{generatePatchesExtension: generate.example}") {
 		t.Errorf("%v, leaves:\n%s\nclass:\n%s", err, list(result.Leftovers), class)
 	}
 }
 
 func TestCancelledPlanIsAnError(t *testing.T) {
-	snapshot := fixture.Open(t, "testdata/class.txtar").Load(t).Snapshot
+	units := fixture.Open(t, "testdata/class.txtar").Units(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := migrate.Plan(ctx, snapshot, snapshot.Files()); err == nil {
+	if _, err := migrate.Plan(ctx, analysis.New(units), units.Files()); err == nil {
 		t.Error("an unproven plan came back without an error")
 	}
 }

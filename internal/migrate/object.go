@@ -2,18 +2,16 @@ package migrate
 
 import (
 	"slices"
-	"strings"
 
-	conversionutil "sigs.k8s.io/cluster-api/util/conversion"
-
-	"github.com/capi-ls/capi-ls/internal/admission"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/migrate/reshape"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/shape"
+	"github.com/capi-ls/capi-ls/internal/target/admission"
 	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
-	draft "github.com/capi-ls/capi-ls/internal/yamledit"
+	"github.com/capi-ls/capi-ls/internal/yamledit"
 	"github.com/capi-ls/capi-ls/schema"
 )
 
@@ -22,7 +20,7 @@ var (
 	specPath       = manifest.Path{"spec"}
 	statusPath     = manifest.Path{"status"}
 	// savedPath is where a cluster keeps, on an object served as v1beta1, the fields that only v1beta2 has.
-	savedPath = manifest.Path{"metadata", "annotations", conversionutil.DataAnnotation}
+	savedPath = manifest.Path{"metadata", "annotations", admission.ConversionAnnotation}
 )
 
 // rewrite is the outcome for one file, before the proof.
@@ -32,12 +30,12 @@ type rewrite struct {
 }
 
 func (m *migration) rewriteFile(file *workspace.File) (r rewrite) {
-	if r.leftovers = unreadable(file); r.leftovers != nil {
+	if r.leftovers = m.unreadable(file); r.leftovers != nil {
 		return r
 	}
 	var edits []text.Edit
-	pending := map[*manifest.Document][]*workspace.Object{}
-	for _, object := range file.Objects {
+	pending := map[*manifest.Document][]*build.Object{}
+	for _, object := range m.ObjectsIn(file) {
 		if m.needsMigration(object) {
 			pending[object.Document] = append(pending[object.Document], object)
 		}
@@ -55,9 +53,10 @@ func (m *migration) rewriteFile(file *workspace.File) (r rewrite) {
 			r.leftovers = append(r.leftovers, loose...)
 			continue
 		}
-		d, err := draft.Read(document)
+		d, err := yamledit.Read(document)
 		if err != nil {
-			r.leftovers = append(r.leftovers, remarkAt(objects[0], apiVersionPath, "%v; write each key, and each placeholder's key, in the usual form `key: value`", err))
+			r.leftovers = append(r.leftovers, remarkAt(objects[0], apiVersionPath,
+				"%v; write each key, and each placeholder's key, in the usual form `key: value`", err))
 			continue
 		}
 		for _, object := range objects {
@@ -78,7 +77,7 @@ func (m *migration) newVersion(group, kind string) *schema.Version {
 	return m.Catalog().Version(group+"/"+model.V1Beta2, kind)
 }
 
-func (m *migration) rewriteObject(object *workspace.Object, root *draft.Node) (notes []Remark, obstacles []*reshape.Obstacle) {
+func (m *migration) rewriteObject(object *build.Object, root *yamledit.Node) (notes []Remark, obstacles []*reshape.Obstacle) {
 	if obstacles = m.unconvertible(object); obstacles != nil {
 		return nil, obstacles
 	}
@@ -100,7 +99,7 @@ func (m *migration) rewriteObject(object *workspace.Object, root *draft.Node) (n
 }
 
 // losses returns a note for each value that an object loses.
-func losses(object *workspace.Object, fields []reshape.Field) (notes []Remark) {
+func losses(object *build.Object, fields []reshape.Field) (notes []Remark) {
 	for _, field := range fields {
 		if field.Change == model.Dropped && !reshape.IsZero(field.Value) && field.Old.Last() != "apiVersion" && field.Old.Last() != "kind" {
 			notes = append(notes, remarkAt(object, field.Old, "%s is removed: v1beta2 does not have it", field.Old.Last()))
@@ -113,19 +112,22 @@ func losses(object *workspace.Object, fields []reshape.Field) (notes []Remark) {
 }
 
 // unconvertible returns the faults that leave open what an object is meant to be.
-func (m *migration) unconvertible(object *workspace.Object) (obstacles []*reshape.Obstacle) {
+func (m *migration) unconvertible(object *build.Object) (obstacles []*reshape.Obstacle) {
 	admitted := m.Admit(object)
 	switch {
 	case len(object.File.Expansion.UsesIn(object.Locate(apiVersionPath).Node.Span)) > 0:
 		return append(obstacles, reshape.Obstaclef(apiVersionPath, "its apiVersion comes from a placeholder; write it out"))
-	case admitted == nil:
-		return append(obstacles, reshape.Obstaclef(apiVersionPath, "%s is not served, so nothing can convert it; move the object to v1beta1 first", object.APIVersion))
+	case admitted.Result == nil:
+		return append(obstacles, reshape.Obstaclef(apiVersionPath,
+			"%s is not served, so nothing can convert it; move the object to v1beta1 first", object.APIVersion))
 	case m.newVersion(object.Group(), object.Kind) == nil:
-		return append(obstacles, reshape.Obstaclef(apiVersionPath, "the CRD in use for %s has no v1beta2; use the CRDs of Cluster API v1.11 or later", object.Kind))
+		return append(obstacles, reshape.Obstaclef(apiVersionPath,
+			"the CRD in use for %s has no v1beta2; use the CRDs of Cluster API v1.11 or later", object.Kind))
 	}
-	for _, fault := range admitted.Faults {
-		if fault.Loses() && !fault.IsMissing() {
-			obstacles = append(obstacles, reshape.Obstaclef(fault.Path, "%s; correct that first, as `capi-ls check` explains", describe(fault)))
+	for _, fault := range admitted.Faults() {
+		if fault.LosesData() && !fault.IsMissing() {
+			obstacles = append(obstacles, reshape.Obstaclef(fault.Path,
+				"%s; correct that first, as `capi-ls check` explains", describe(fault)))
 		}
 	}
 	return obstacles
@@ -140,14 +142,14 @@ func describe(fault admission.Fault) string {
 	case fault.IsEmpty():
 		return fault.Path.String() + " must not be empty"
 	}
-	if _, rule, found := strings.Cut(fault.Detail, " in body "); found {
-		return fault.Path.String() + " " + rule
+	if predicate, ok := fault.Predicate(); ok {
+		return fault.Path.String() + " " + predicate
 	}
-	return fault.Path.String() + ": " + fault.Detail
+	return fault.Path.String() + ": " + fault.Text
 }
 
 // convert gives an object its v1beta2 shape.
-func (m *migration) convert(object *workspace.Object, root *draft.Node) ([]reshape.Field, *reshape.Obstacle) {
+func (m *migration) convert(object *build.Object, root *yamledit.Node) ([]reshape.Field, *reshape.Obstacle) {
 	version := m.newVersion(object.Group(), object.Kind)
 	root.At(apiVersionPath).Set(version.APIVersion())
 	fields, obstacle := reshape.Move(object.Kind, root)
@@ -157,7 +159,7 @@ func (m *migration) convert(object *workspace.Object, root *draft.Node) ([]resha
 	if status := root.Find(statusPath); status != nil {
 		status.Remove()
 	}
-	if m.IsFragment(object) {
+	if object.Fragment {
 		for _, field := range fields {
 			if field.Change == model.ToArgs && field.Value != nil && obstacle == nil {
 				obstacle = m.inheritArgs(object, root, field)
@@ -168,12 +170,14 @@ func (m *migration) convert(object *workspace.Object, root *draft.Node) ([]resha
 		return fields, obstacle
 	}
 	reshape.SortArgs(fields)
-	converted, err := m.Admit(object).Served(m.Context(), version)
+	converted, err := m.Admit(object).Result.Served(version)
 	if err != nil {
 		return nil, reshape.Obstaclef(nil, "Cluster API cannot convert it: %v", err)
 	}
 	if spec := root.At(specPath); spec != nil {
-		reshape.Prune(spec, shape.At(version.Schema(), specPath), specPath, func(path manifest.Path) bool { return !manifest.Has(converted, path) })
+		reshape.Prune(spec, shape.At(version.Schema(), specPath), specPath, func(path manifest.Path) bool {
+			return !manifest.Has(converted, path)
+		})
 	}
 	if saved := root.Find(savedPath); saved != nil {
 		if saved.Remove(); len(root.At(savedPath.Parent()).Children) == 0 {
@@ -185,9 +189,9 @@ func (m *migration) convert(object *workspace.Object, root *draft.Node) ([]resha
 	return fields, nil
 }
 
-// newShape returns a draft of an object in v1beta2, to copy from, or nil if it cannot be migrated.
-func (m *migration) newShape(object *workspace.Object) *draft.Node {
-	d, err := draft.Read(object.Document)
+// newShape returns an object's tree in v1beta2, to copy from, or nil if it cannot be migrated.
+func (m *migration) newShape(object *build.Object) *yamledit.Node {
+	d, err := yamledit.Read(object.Document)
 	if err != nil || m.unconvertible(object) != nil {
 		return nil
 	}
@@ -201,13 +205,13 @@ func (m *migration) newShape(object *workspace.Object) *draft.Node {
 }
 
 // restoreSaved writes out the fields that conversion takes from the annotation at savedPath.
-func restoreSaved(root *draft.Node, converted map[string]any, path manifest.Path) {
+func restoreSaved(root *yamledit.Node, converted map[string]any, path manifest.Path) {
 	for _, key := range manifest.Keys(manifest.Map(converted, path)) {
 		value, _ := manifest.Get(converted, path.Child(key))
 		if manifest.Has(root.Value(), path.Child(key)) {
 			restoreSaved(root, converted, path.Child(key))
 		} else if !reshape.IsEmpty(value) {
-			root.Make(path).Append(key, draft.New(value))
+			root.Make(path).Append(key, yamledit.New(value))
 		}
 	}
 }

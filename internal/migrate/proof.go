@@ -4,11 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/admission"
 	"github.com/capi-ls/capi-ls/internal/analysis"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/parallel"
+	"github.com/capi-ls/capi-ls/internal/target/admission"
 	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
@@ -29,9 +30,9 @@ func (v *verdict) add(other verdict) {
 func (m *migration) prove(texts map[string]string) (v verdict) {
 	after := m.With(texts)
 	if m.distrustsDefaults {
-		after = after.WithoutDefaults()
+		after = after.WithoutDefaultsIn(after.Files())
 	}
-	p := proof{m, analysis.New(m.Context(), after)}
+	p := proof{m, m.On(after)}
 	var files []*workspace.File
 	for _, path := range manifest.Keys(texts) {
 		files = append(files, m.File(path))
@@ -48,15 +49,18 @@ func (m *migration) prove(texts map[string]string) (v verdict) {
 }
 
 // migrated returns an object as it is afterwards.
-func (p proof) migrated(object *workspace.Object) *workspace.Object {
-	return p.after.File(object.File.Path).Objects[slices.Index(object.File.Objects, object)]
+func (p proof) migrated(object *build.Object) *build.Object {
+	return p.after.ObjectsIn(p.after.File(object.File.Path))[slices.Index(p.ObjectsIn(object.File), object)]
 }
 
 // sameText checks that the file still parses, to as many objects, and has every comment.
 func (p proof) sameText(file *workspace.File) []Remark {
 	after := p.after.File(file.Path)
 	if len(after.Problems) > len(file.Problems) || len(after.Objects) != len(file.Objects) || len(after.Documents) != len(file.Documents) {
-		return []Remark{{File: file, Message: "the file's layout cannot be kept; write it in block style, without tags or anchors on the fields that move"}}
+		return []Remark{{
+			File:    file,
+			Message: "the file's layout cannot be kept; write it in block style, without tags or anchors on the fields that move",
+		}}
 	}
 	for i, document := range file.Documents {
 		was, is := document.Span.In(file.Text), after.Documents[i].Span.In(after.Text)
@@ -79,17 +83,19 @@ func (p proof) sameText(file *workspace.File) []Remark {
 
 // sameObjects checks that each object equals upstream's conversion of what it was, and has no new fault.
 func (p proof) sameObjects(file *workspace.File) (failures []Remark) {
-	for _, object := range file.Objects {
+	for _, object := range p.ObjectsIn(file) {
 		var differences []difference
 		switch {
 		case !p.needsMigration(object):
-		case p.IsFragment(object):
+		case object.Fragment:
 			differences = p.compareMerged(object)
 		default:
-			differences = p.compareAdmitted(object.Group(), object.Kind, p.Admit(object), p.after.Admit(p.migrated(object)), p.meantToDiffer(object)...)
+			before, after := p.Admit(object).Result, p.after.Admit(p.migrated(object)).Result
+			differences = p.compareAdmitted(object.Group(), object.Kind, before, after, p.meantToDiffer(object)...)
 		}
 		for _, d := range differences {
-			failures = append(failures, remarkAt(object, model.ViewOf(object.Value).Path(d.path), "%s; write what is meant there in a form that both versions take", d.text))
+			failures = append(failures, remarkAt(object, model.ViewOf(object.Value).Path(model.HubPath(d.path)),
+				"%s; write what is meant there in a form that both versions take", d.text))
 		}
 	}
 	return failures
@@ -101,11 +107,11 @@ func (p proof) compareAdmitted(group, kind string, before, after *admission.Resu
 		return gained
 	}
 	version := p.newVersion(group, kind)
-	was, err := before.Served(p.Context(), version)
+	was, err := before.Served(version)
 	if err != nil {
 		return []difference{{text: err.Error()}}
 	}
-	is, err := after.Served(p.Context(), version)
+	is, err := after.Served(version)
 	if err != nil {
 		return []difference{{text: err.Error()}}
 	}
@@ -117,14 +123,14 @@ func (p proof) compareAdmitted(group, kind string, before, after *admission.Resu
 }
 
 // meantToDiffer returns the parts of an object that matter only for what they generate, which is compared by rendering.
-func (p proof) meantToDiffer(object *workspace.Object) (paths []manifest.Path) {
+func (p proof) meantToDiffer(object *build.Object) (paths []manifest.Path) {
 	// Only v1beta1's CRD gives a template the strategy that the control plane's webhook sets anyway.
-	strategy := manifest.P("spec.template.spec.rollout.strategy")
+	strategy := model.Hub("spec.template.spec.rollout.strategy")
 	if object.Kind == "KubeadmControlPlaneTemplate" && !model.ViewOf(object.Value).Has(strategy.Dot("rollingUpdate.maxSurge")) {
-		return []manifest.Path{strategy}
+		return []manifest.Path{strategy.InHub()}
 	}
 	for _, slot := range p.oldSlots(object) {
-		paths = append(paths, slot.Hub.Child("apiVersion"))
+		paths = append(paths, slot.Hub.Child("apiVersion").InHub())
 	}
 	if paths != nil && len(p.oldOperations(object)) > 0 {
 		paths = append(paths, patchesPath)

@@ -5,20 +5,21 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/capi-ls/capi-ls/internal/admission"
 	"github.com/capi-ls/capi-ls/internal/analysis"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/parallel"
-	"github.com/capi-ls/capi-ls/internal/topology"
+	"github.com/capi-ls/capi-ls/internal/target/admission"
+	"github.com/capi-ls/capi-ls/internal/target/topology"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
 // sameRendering checks that the Clusters of a file, and every Cluster of its classes, real or made up, generate what they did.
 func (p proof) sameRendering(file *workspace.File) (v verdict) {
-	for _, object := range file.Objects {
+	for _, object := range p.ObjectsIn(file) {
 		switch {
-		case !p.needsMigration(object) || p.IsFragment(object):
+		case !p.needsMigration(object) || object.Fragment:
 		case object.Is("ClusterClass"):
 			v.add(p.sameForClass(object))
 		case object.Is("Cluster"):
@@ -48,19 +49,23 @@ type change struct {
 	operation *model.Operation
 }
 
-func (p proof) sameForClass(object *workspace.Object) (v verdict) {
+func (p proof) sameForClass(object *build.Object) (v verdict) {
 	class, migrated := p.Class(object), p.after.Class(p.migrated(object))
 	if class.Blueprint == nil {
 		return v // it has no patch to migrate, or it would have been left
 	}
 	if migrated.Blueprint == nil {
-		return verdict{failures: []Remark{remarkAt(object, nil, "it could no longer be used: %s", migrated.Obstacle)}}
+		return verdict{failures: []Remark{remarkAt(object, nil, "it could no longer be used: %s", migrated.Outcome.Detail)}}
 	}
-	comparisons := slices.Concat(parallel.Map(p.Users(object), p.compareCluster), parallel.Map(p.settings(class), func(s setting) comparison {
-		before, _ := p.ProbeWith(class, s.values) // a made-up value may break a rule of its variable; that proves nothing either way
-		after, err := p.after.ProbeWith(migrated, s.values)
-		return p.compare("a Cluster with "+s.name, before, after, err)
-	}))
+	comparisons := slices.Concat(parallel.Map(p.Users(object), p.compareCluster),
+		parallel.Map(p.settings(class), func(s setting) comparison {
+			before, _ := p.ProbeWith(class, s.values) // a made-up value may break a rule of its variable; that proves nothing either way
+			after, err := p.after.ProbeWith(migrated, s.values)
+			if err != nil {
+				return p.compare("a Cluster with "+s.name, before, nil, admission.Plain(err))
+			}
+			return p.compare("a Cluster with "+s.name, before, after, "")
+		}))
 	reported, worked, failed := map[*model.Operation]bool{}, map[*model.Operation]bool{}, map[*model.Operation]bool{}
 	for _, c := range comparisons {
 		for _, operation := range c.worked {
@@ -76,12 +81,14 @@ func (p proof) sameForClass(object *workspace.Object) (v verdict) {
 			}
 		}
 		for _, change := range c.reordered {
-			v.notes = append(v.notes, remarkAt(object, patchesPath, "%s, since patches now append to it; that may roll Machines once", change.text))
+			v.notes = append(v.notes, remarkAt(object, patchesPath,
+				"%s, since patches now append to it; that may roll Machines once", change.text))
 		}
 	}
 	for _, operation := range p.oldOperations(object) {
 		if failed[operation] && !worked[operation] {
-			v.failures = append(v.failures, remarkAt(object, operation.Path, "patch %q fails as it is; correct that first, as `capi-ls check` explains", operation.Patch.Name))
+			v.failures = append(v.failures, remarkAt(object, operation.Path,
+				"patch %q fails as it is; correct that first, as `capi-ls check` explains", operation.Patch.Name))
 		}
 	}
 	return v
@@ -98,21 +105,23 @@ func (c change) advice() string {
 	if c.operation == nil {
 		return "write that field in a form that both versions take"
 	}
-	return fmt.Sprintf("have patch %q set single fields, and give it an enabledIf so that it never writes an empty value", c.operation.Patch.Name)
+	return fmt.Sprintf("have patch %q set single fields, and give it an enabledIf so that it never writes an empty value",
+		c.operation.Patch.Name)
 }
 
-func (p proof) compareCluster(cluster *workspace.Object) comparison {
+func (p proof) compareCluster(cluster *build.Object) comparison {
 	after := p.after.Simulate(p.migrated(cluster))
-	return p.compare(fmt.Sprintf("Cluster %q", cluster.Name), p.Simulate(cluster).Result, after.Result, after.Err)
+	return p.compare(fmt.Sprintf("Cluster %q", cluster.Name), p.Simulate(cluster).Result, after.Result, after.Detail)
 }
 
-func (p proof) compare(cluster string, before, after *topology.Result, err error) comparison {
+// compare takes what a Cluster generates before and after. whyNot explains an after that is nil.
+func (p proof) compare(cluster string, before, after *topology.Result, whyNot string) comparison {
 	c := comparison{cluster: cluster}
 	if before == nil {
 		return c
 	}
 	if after == nil || len(after.Objects) != len(before.Objects) {
-		c.changes = []change{{text: fmt.Sprintf("other objects would be generated (%v)", err)}}
+		c.changes = []change{{text: fmt.Sprintf("other objects would be generated (%s)", cmp.Or(whyNot, "their number differs"))}}
 		return c
 	}
 	for i, was := range before.Objects {
@@ -129,7 +138,10 @@ func (p proof) compare(cluster string, before, after *topology.Result, err error
 		is := after.Objects[i]
 		var differences []difference
 		for _, event := range failuresOf(after, is) {
-			differences = append(differences, difference{path: is.FromTemplate(event.Path), text: fmt.Sprintf("patch %q would fail: %s", event.Patch.Name, cmp.Or(event.Detail, event.Path.Pointer()+" is missing"))})
+			differences = append(differences, difference{
+				path: is.FromTemplate(event.Path), text: fmt.Sprintf("patch %q would fail: %s",
+					event.Patch.Name, cmp.Or(event.Detail, event.Path.Pointer()+" is missing")),
+			})
 		}
 		if differences == nil {
 			differences = p.compareGenerated(was, is)
@@ -185,7 +197,7 @@ func groupOf(object *topology.Object) string {
 }
 
 func admit(a *analysis.Analysis, object *topology.Object) *admission.Result {
-	return admission.Create(a.Context(), admission.Request{
+	return a.Target.Create(admission.Request{
 		Object: object.Value, Version: a.Catalog().Version(object.APIVersion(), object.Kind()), Untyped: anyPath,
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
@@ -16,26 +17,29 @@ import (
 
 func isOldType(apiVersion, kind string) bool {
 	group, version := manifest.SplitAPIVersion(apiVersion)
-	return (version == model.V1Beta1 || strings.HasPrefix(version, "v1alpha") || placeholder.IsUnknown(version)) && model.IsUpstream(group, kind)
+	return (version == model.V1Beta1 || strings.HasPrefix(version, "v1alpha") || placeholder.IsUnknown(version)) &&
+		model.IsUpstream(group, kind)
 }
 
-func isOld(object *workspace.Object) bool { return isOldType(object.APIVersion, object.Kind) }
+func isOld(object *build.Object) bool { return isOldType(object.APIVersion, object.Kind) }
 
 // oldSlots returns a class's references to kubeadm templates at v1beta1.
-func (m *migration) oldSlots(object *workspace.Object) []*model.Slot {
+func (m *migration) oldSlots(object *build.Object) []*model.Slot {
 	if !object.Is("ClusterClass") {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(m.Written(object).Slots), func(slot *model.Slot) bool { return !isOldType(slot.APIVersion, slot.Kind) })
+	return slices.DeleteFunc(slices.Clone(m.Written(object).Slots), func(slot *model.Slot) bool {
+		return !isOldType(slot.APIVersion, slot.Kind)
+	})
 }
 
-func (m *migration) needsMigration(object *workspace.Object) bool {
+func (m *migration) needsMigration(object *build.Object) bool {
 	return isOld(object) || len(m.oldSlots(object)) > 0
 }
 
 // isPending reports whether a file holds something to migrate, readable or not.
 func (m *migration) isPending(file *workspace.File) bool {
-	return slices.ContainsFunc(file.Objects, m.needsMigration) || unreadable(file) != nil
+	return slices.ContainsFunc(m.ObjectsIn(file), m.needsMigration) || m.unreadable(file) != nil
 }
 
 var (
@@ -44,25 +48,30 @@ var (
 )
 
 // unreadable returns the places where a file may hold an old object that cannot be parsed.
-func unreadable(file *workspace.File) (leftovers []Remark) {
+func (m *migration) unreadable(file *workspace.File) (leftovers []Remark) {
 	if file.Err != nil {
 		return []Remark{{File: file, Message: fmt.Sprintf("the file cannot be read: %v", file.Err)}}
 	}
-	if file.Templating != "" {
+	unit := m.Plain(file)
+	if unit.Templating != "" {
 		for _, span := range manifest.Split(file.Text) {
 			document := span.In(file.Text)
 			version, kind := writtenVersion.FindStringSubmatchIndex(document), writtenKind.FindStringSubmatch(document)
 			if version != nil && kind != nil && isOldType(document[version[2]:version[3]], kind[1]) {
 				return []Remark{{file, text.Span{Start: span.Start + version[2], End: span.Start + version[3]},
-					fmt.Sprintf("this is a %s template, not YAML; migrate what it renders, and carry the difference back", file.Templating)}}
+					fmt.Sprintf("this is a %s template, not YAML; migrate what it renders, and carry the difference back",
+						unit.Templating)}}
 			}
 		}
 	}
-	for _, problem := range file.Problems {
+	for _, problem := range unit.Problems() {
 		broken := problem.Document == nil || problem.Document.Value == nil &&
-			(slices.ContainsFunc(file.Objects, isOld) || strings.Contains(problem.Document.Span.In(file.Text), workspace.CoreGroup+"/"+model.V1Beta1))
+			(slices.ContainsFunc(unit.Objects, isOld) ||
+				strings.Contains(problem.Document.Span.In(file.Text), workspace.CoreGroup+"/"+model.V1Beta1))
 		if broken {
-			leftovers = append(leftovers, Remark{file, problem.Span, "a document cannot be read; correct that first, as `capi-ls check` explains"})
+			leftovers = append(leftovers, Remark{
+				file, problem.Span, "a document cannot be read; correct that first, as `capi-ls check` explains",
+			})
 		}
 	}
 	return leftovers
@@ -70,27 +79,27 @@ func unreadable(file *workspace.File) (leftovers []Remark) {
 
 // link ties an object to a file that cannot be in another version.
 type link struct {
-	from *workspace.Object
+	from *build.Object
 	to   *workspace.File
 }
 
 // links returns each file's ties: a class's to its kubeadm templates, and an object's to its kustomize patches.
 func (m *migration) links() map[*workspace.File][]link {
 	links := map[*workspace.File][]link{}
-	tie := func(a, b *workspace.Object) {
+	tie := func(a, b *build.Object) {
 		if a.File != b.File && m.needsMigration(a) && m.needsMigration(b) {
 			links[a.File], links[b.File] = append(links[a.File], link{a, b.File}), append(links[b.File], link{b, a.File})
 		}
 	}
 	for _, object := range m.Objects() {
 		for _, slot := range m.oldSlots(object) {
-			if template := m.Resolve(object.File, slot.Target).Object; template != nil {
+			if template := m.Resolve(object.Unit, slot.Referent).Object; template != nil {
 				tie(object, template)
 			}
 		}
 		for _, overlay := range m.Overlays(object) {
 			if overlay.Fragment != nil {
-				tie(object, overlay.Fragment)
+				tie(object, m.Plain(overlay.FragmentFile).Adopt(overlay.Fragment))
 			}
 		}
 	}

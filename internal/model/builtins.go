@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,7 +20,8 @@ func textField(description string) shape.Schema { return shape.Scalar("string", 
 
 func metadataBuiltin(of string) shape.Schema {
 	return shape.Object("The "+of+"'s labels and annotations. An empty map is absent.", shape.Properties{
-		"labels": shape.MapOf("The "+of+"'s labels.", textField("")), "annotations": shape.MapOf("The "+of+"'s annotations.", textField("")),
+		"labels":      shape.MapOf("The "+of+"'s labels.", textField("")),
+		"annotations": shape.MapOf("The "+of+"'s annotations.", textField("")),
 	})
 }
 
@@ -29,23 +31,26 @@ func refBuiltin(to string) shape.Schema {
 
 func workerBuiltins(kind string) shape.Schema {
 	return shape.Object("The "+kind+" that the patched template belongs to.", shape.Properties{
-		"name":              textField("The " + kind + "'s generated name."),
-		"version":           textField("The Kubernetes version that the " + kind + " is at. It trails the topology's during an upgrade."),
-		"replicas":          shape.Scalar("integer", "The replicas. Absent unless the topology sets them."),
-		"class":             textField("The worker class."),
-		"topologyName":      textField("The name of the entry in the Cluster's topology."),
-		"metadata":          metadataBuiltin(kind),
-		"bootstrap":         shape.Object("The bootstrap configuration.", shape.Properties{"configRef": refBuiltin("generated bootstrap object")}, "configRef"),
+		"name":         textField("The " + kind + "'s generated name."),
+		"version":      textField("The Kubernetes version that the " + kind + " is at. It trails the topology's during an upgrade."),
+		"replicas":     shape.Scalar("integer", "The replicas. Absent unless the topology sets them."),
+		"class":        textField("The worker class."),
+		"topologyName": textField("The name of the entry in the Cluster's topology."),
+		"metadata":     metadataBuiltin(kind),
+		"bootstrap": shape.Object("The bootstrap configuration.",
+			shape.Properties{"configRef": refBuiltin("generated bootstrap object")}, "configRef"),
 		"infrastructureRef": refBuiltin("generated infrastructure object"),
 	}, "name", "version", "class", "topologyName", "bootstrap", "infrastructureRef")
 }
 
-var builtins = map[Holder]shape.Schema{
-	ClusterHolder: shape.Object("The Cluster.", shape.Properties{
-		"name": textField("The Cluster's name."), "namespace": textField("The Cluster's namespace."), "uid": textField("The Cluster's UID."),
+var builtins = map[TopologyPart]shape.Schema{
+	ClusterPart: shape.Object("The Cluster.", shape.Properties{
+		"name": textField("The Cluster's name."), "namespace": textField("The Cluster's namespace."),
+		"uid":      textField("The Cluster's UID."),
 		"metadata": metadataBuiltin("Cluster"),
 		"topology": shape.Object("The Cluster's topology.", shape.Properties{
-			"version": textField("The desired Kubernetes version. For the version that Machines run, read the control plane's or the worker's."),
+			"version": textField("The desired Kubernetes version. " +
+				"For the version that Machines run, read the control plane's or the worker's."),
 			"classRef": shape.Object("The ClusterClass.", shape.Properties{
 				"name": textField("The name of the ClusterClass."), "namespace": textField("The namespace of the ClusterClass."),
 			}, "name", "namespace"),
@@ -58,7 +63,7 @@ var builtins = map[Holder]shape.Schema{
 			"pods":          shape.ListOf("The CIDR blocks of Pods.", textField("")),
 		}),
 	}, "name", "namespace", "uid", "topology"),
-	ControlPlaneHolder: shape.Object("The control plane.", shape.Properties{
+	ControlPlanePart: shape.Object("The control plane.", shape.Properties{
 		"name":     textField("The control plane's generated name."),
 		"version":  textField("The Kubernetes version that the control plane is at. It trails the topology's during an upgrade."),
 		"replicas": shape.Scalar("integer", "The replicas. Absent unless the topology sets them."),
@@ -67,28 +72,37 @@ var builtins = map[Holder]shape.Schema{
 			"infrastructureRef": refBuiltin("generated machine template"),
 		}, "infrastructureRef"),
 	}, "name", "version"),
-	DeploymentHolder: workerBuiltins("MachineDeployment"),
-	PoolHolder:       workerBuiltins("MachinePool"),
+	DeploymentPart: workerBuiltins("MachineDeployment"),
+	PoolPart:       workerBuiltins("MachinePool"),
 }
 
-// AllHolders lists every holder.
-var AllHolders = []Holder{ClusterHolder, ControlPlaneHolder, DeploymentHolder, PoolHolder}
+// AllParts lists every part.
+var AllParts = []TopologyPart{ClusterPart, ControlPlanePart, DeploymentPart, PoolPart}
 
-// Holders returns the holders of the slots, each once.
-func Holders(slots []*Slot) (holders []Holder) {
+// PartsOf returns the parts of the slots, each once.
+func PartsOf(slots []*Slot) (parts []TopologyPart) {
 	for _, slot := range slots {
-		if !slices.Contains(holders, slot.Holder) {
-			holders = append(holders, slot.Holder)
+		if !slices.Contains(parts, slot.TopologyPart) {
+			parts = append(parts, slot.TopologyPart)
 		}
 	}
-	return holders
+	return parts
 }
 
-// DataSchema describes what a patch can read for templates of the given holders: the variables, and builtin.
-func (c *Class) DataSchema(holders ...Holder) *shape.Schema {
-	available := shape.Properties{string(ClusterHolder): builtins[ClusterHolder]}
-	for _, holder := range holders {
-		available[string(holder)] = builtins[holder]
+// DataSchema describes what a patch can read for templates of the given parts: the variables, and builtin.
+func (c *Class) DataSchema(parts ...TopologyPart) *shape.Schema {
+	key := fmt.Sprint(parts)
+	data, known := c.dataSchemas.Load(key)
+	if !known {
+		data, _ = c.dataSchemas.LoadOrStore(key, c.newDataSchema(parts))
+	}
+	return data.(*shape.Schema)
+}
+
+func (c *Class) newDataSchema(parts []TopologyPart) *shape.Schema {
+	available := shape.Properties{string(ClusterPart): builtins[ClusterPart]}
+	for _, part := range parts {
+		available[string(part)] = builtins[part]
 	}
 	properties := shape.Properties{Builtin: shape.Object("Values that the topology supplies.", available, manifest.Keys(available)...)}
 	required := []string{Builtin}

@@ -4,31 +4,32 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/shape"
 	"github.com/capi-ls/capi-ls/schema"
 )
 
-// Holder is the part of a topology that a template serves. Its text is its key under `builtin`.
-type Holder string
+// TopologyPart is the part of a topology that a template serves. Its text is its key under `builtin`.
+type TopologyPart string
 
-// The holders.
+// The parts.
 const (
-	ClusterHolder      Holder = "cluster"
-	ControlPlaneHolder Holder = "controlPlane"
-	DeploymentHolder   Holder = "machineDeployment"
-	PoolHolder         Holder = "machinePool"
+	ClusterPart      TopologyPart = "cluster"
+	ControlPlanePart TopologyPart = "controlPlane"
+	DeploymentPart   TopologyPart = "machineDeployment"
+	PoolPart         TopologyPart = "machinePool"
 )
 
-// WorkerHolders are the holders of which a topology has lists.
-var WorkerHolders = []Holder{DeploymentHolder, PoolHolder}
+// WorkerParts are the parts of which a topology has lists.
+var WorkerParts = []TopologyPart{DeploymentPart, PoolPart}
 
-// List returns the path of a worker holder's list, under a class's spec or a Cluster's topology.
-func (h Holder) List() manifest.Path { return manifest.Path{"workers", string(h) + "s"} }
+// List returns the path of a worker part's list, under a class's spec or a Cluster's topology.
+func (h TopologyPart) List() manifest.Path { return manifest.Path{"workers", string(h) + "s"} }
 
-// Kind returns the kind of a worker holder's object: MachineDeployment or MachinePool.
-func (h Holder) Kind() string { return strings.ToUpper(string(h[:1])) + string(h[1:]) }
+// Kind returns the kind of a worker part's object: MachineDeployment or MachinePool.
+func (h TopologyPart) Kind() string { return strings.ToUpper(string(h[:1])) + string(h[1:]) }
 
 // Class is a ClusterClass as written, valid or not. Its paths are the author's.
 type Class struct {
@@ -37,20 +38,28 @@ type Class struct {
 	Workers   []Worker
 	Variables []*Variable
 	Patches   []*Patch
+
+	variables  map[string]*Variable
+	operations []*Operation
+	// dataSchemas keeps the result of DataSchema for each set of parts.
+	dataSchemas sync.Map
 }
 
 // Worker is a class of MachineDeployment or MachinePool.
 type Worker struct {
-	Holder Holder
-	Name   string
-	Path   manifest.Path
+	TopologyPart TopologyPart
+	Name         string
+	Path         manifest.Path
 }
+
+// Hub returns the path of the worker class in v1beta2, which is the same in both versions.
+func (w Worker) Hub() HubPath { return HubPath(w.Path) }
 
 // Slot is a class's reference to a template that the topology copies and patches.
 type Slot struct {
 	Ref
-	Holder Holder
-	Worker string // the worker class, if any
+	TopologyPart TopologyPart
+	Worker       string // the worker class, if any
 }
 
 // Variable is a variable that a class declares.
@@ -93,10 +102,10 @@ type Operation struct {
 
 // ReadClass reads a ClusterClass.
 func ReadClass(object *manifest.Object) *Class {
-	class := &Class{View: ViewOf(object.Value)}
-	for _, holder := range WorkerHolders {
-		for _, path := range manifest.Expand(object.Value, manifest.P("spec").Child(holder.List()...).Child("*")) {
-			class.Workers = append(class.Workers, Worker{holder, manifest.String(object.Value, path.Child("class")), path})
+	class := &Class{View: ViewOf(object.Value), variables: map[string]*Variable{}}
+	for _, part := range WorkerParts {
+		for _, path := range manifest.Expand(object.Value, manifest.P("spec").Child(part.List()...).Child("*")) {
+			class.Workers = append(class.Workers, Worker{part, manifest.String(object.Value, path.Child("class")), path})
 		}
 	}
 	for _, ref := range Refs(object) {
@@ -110,23 +119,33 @@ func ReadClass(object *manifest.Object) *Class {
 	for _, path := range manifest.Expand(object.Value, manifest.P("spec.patches.*")) {
 		class.Patches = append(class.Patches, class.readPatch(manifest.Map(object.Value, path), path))
 	}
+	for _, variable := range slices.Backward(class.Variables) { // of two with one name, the first counts
+		class.variables[variable.Name] = variable
+	}
+	for _, patch := range class.Patches {
+		for _, definition := range patch.Definitions {
+			class.operations = append(class.operations, definition.Operations...)
+		}
+	}
 	return class
 }
 
 func (c *Class) slotOf(ref Ref) *Slot {
 	for _, worker := range c.Workers {
 		if ref.Path.Under(worker.Path) {
-			return &Slot{ref, worker.Holder, worker.Name}
+			return &Slot{ref, worker.TopologyPart, worker.Name}
 		}
 	}
 	if ref.Role == InfraCluster {
-		return &Slot{Ref: ref, Holder: ClusterHolder}
+		return &Slot{Ref: ref, TopologyPart: ClusterPart}
 	}
-	return &Slot{Ref: ref, Holder: ControlPlaneHolder}
+	return &Slot{Ref: ref, TopologyPart: ControlPlanePart}
 }
 
 func readVariable(fields map[string]any, path manifest.Path) *Variable {
-	variable := &Variable{Name: manifest.String(fields, manifest.P("name")), Path: path, Required: manifest.Bool(fields, manifest.P("required"))}
+	variable := &Variable{
+		Name: manifest.String(fields, manifest.P("name")), Path: path, Required: manifest.Bool(fields, manifest.P("required")),
+	}
 	if written := manifest.Map(fields, manifest.P("schema.openAPIV3Schema")); written != nil {
 		if encoded, err := json.Marshal(written); err == nil {
 			variable.Schema, _ = shape.FromJSON(encoded)
@@ -136,7 +155,7 @@ func readVariable(fields map[string]any, path manifest.Path) *Variable {
 }
 
 func (c *Class) readPatch(fields map[string]any, path manifest.Path) *Patch {
-	has := func(hub string) bool { return c.View.Has(path.Dot(hub)) }
+	has := func(hub string) bool { return c.View.Has(c.View.Hub(path).Dot(hub)) }
 	patch := &Patch{
 		Name: manifest.String(fields, manifest.P("name")), EnabledIf: manifest.String(fields, manifest.P("enabledIf")), Path: path,
 		External: has("external.generatePatchesExtension"), Discovers: has("external.discoverVariablesExtension"),
@@ -148,7 +167,8 @@ func (c *Class) readPatch(fields map[string]any, path manifest.Path) *Patch {
 			APIVersion: manifest.String(selector, manifest.P("apiVersion")), Kind: manifest.String(selector, manifest.P("kind")),
 		}
 		for _, slot := range c.Slots {
-			if slot.APIVersion == definition.APIVersion && slot.Kind == definition.Kind && slot.SelectedBy(manifest.Map(selector, manifest.P("matchResources"))) {
+			if slot.APIVersion == definition.APIVersion && slot.Kind == definition.Kind &&
+				slot.SelectedBy(manifest.Map(selector, manifest.P("matchResources"))) {
 				definition.Slots = append(definition.Slots, slot)
 			}
 		}
@@ -185,13 +205,13 @@ func (o *Operation) ValuePath() manifest.Path {
 
 // SelectedBy reports whether a selector's matchResources takes the slot, kind and version aside.
 func (s *Slot) SelectedBy(match map[string]any) bool {
-	switch s.Holder {
-	case ClusterHolder:
+	switch s.TopologyPart {
+	case ClusterPart:
 		return manifest.Bool(match, manifest.P("infrastructureCluster"))
-	case ControlPlaneHolder:
+	case ControlPlanePart:
 		return manifest.Bool(match, manifest.P("controlPlane"))
 	}
-	return slices.ContainsFunc(manifest.List(match, manifest.Path{string(s.Holder) + "Class", "names"}), func(name any) bool {
+	return slices.ContainsFunc(manifest.List(match, manifest.Path{string(s.TopologyPart) + "Class", "names"}), func(name any) bool {
 		return MatchesWorker(manifest.String(name, nil), s.Worker)
 	})
 }
@@ -204,12 +224,14 @@ func MatchesWorker(pattern, worker string) bool {
 }
 
 // StaysTemplate reports whether the topology makes another template from the slot, not an object.
-func (s *Slot) StaysTemplate() bool { return s.Role == InfraMachine || s.Holder == DeploymentHolder }
+func (s *Slot) StaysTemplate() bool {
+	return s.Role == InfraMachine || s.TopologyPart == DeploymentPart
+}
 
-// Slot returns the slot with a role in a holder, or nil.
-func (c *Class) Slot(holder Holder, worker string, role Role) *Slot {
+// Slot returns the slot with a role in a part, or nil.
+func (c *Class) Slot(part TopologyPart, worker string, role Role) *Slot {
 	for _, slot := range c.Slots {
-		if slot.Holder == holder && slot.Worker == worker && slot.Role == role {
+		if slot.TopologyPart == part && slot.Worker == worker && slot.Role == role {
 			return slot
 		}
 	}
@@ -217,12 +239,7 @@ func (c *Class) Slot(holder Holder, worker string, role Role) *Slot {
 }
 
 // Variable returns a variable by name, or nil.
-func (c *Class) Variable(name string) *Variable {
-	if i := slices.IndexFunc(c.Variables, func(v *Variable) bool { return v.Name == name }); i >= 0 {
-		return c.Variables[i]
-	}
-	return nil
-}
+func (c *Class) Variable(name string) *Variable { return c.variables[name] }
 
 // VariableNames returns the names of the variables, as declared.
 func (c *Class) VariableNames() (names []string) {
@@ -232,25 +249,18 @@ func (c *Class) VariableNames() (names []string) {
 	return names
 }
 
-// WorkerNames returns the names of a holder's classes, as declared.
-func (c *Class) WorkerNames(holder Holder) (names []string) {
+// WorkerNames returns the names of a part's classes, as declared.
+func (c *Class) WorkerNames(part TopologyPart) (names []string) {
 	for _, worker := range c.Workers {
-		if worker.Holder == holder {
+		if worker.TopologyPart == part {
 			names = append(names, worker.Name)
 		}
 	}
 	return names
 }
 
-// Operations returns every operation, in the order in which they apply.
-func (c *Class) Operations() (operations []*Operation) {
-	for _, patch := range c.Patches {
-		for _, definition := range patch.Definitions {
-			operations = append(operations, definition.Operations...)
-		}
-	}
-	return operations
-}
+// Operations returns every operation, in the order in which they apply. The caller must not change the list.
+func (c *Class) Operations() []*Operation { return c.operations }
 
 // DiscoversVariables reports whether a runtime extension adds variables that the class does not show.
 func (c *Class) DiscoversVariables() bool {
@@ -281,7 +291,10 @@ func PatchSchema(catalog *schema.Catalog, definition *Definition, described bool
 	return &root
 }
 
+// TemplateSpec is where a template keeps the spec of the object that is made from it.
+var TemplateSpec = manifest.P("spec.template.spec")
+
 // KeptByPatching lists the parts of a patched template that reach the generated object.
 var KeptByPatching = []manifest.Path{
-	manifest.P("spec.template.spec"), manifest.P("spec.template.metadata.labels"), manifest.P("spec.template.metadata.annotations"),
+	TemplateSpec, manifest.P("spec.template.metadata.labels"), manifest.P("spec.template.metadata.annotations"),
 }

@@ -80,15 +80,17 @@ var (
 		rename("unhealthyRange", "remediation.triggerIf.unhealthyInRange"),
 		move("remediationTemplate", "remediation.templateRef", ToTemplateRef))
 	healthCheckMoves = slices.Concat(rename("machineHealthCheck", "healthCheck"), moved("machineHealthCheck", "healthCheck", checkMoves))
-	strategyMoves    = slices.Concat(rename("strategy", "rollout.strategy"), rename("strategy.rollingUpdate.deletePolicy", "deletion.order"))
-	deploymentMoves  = slices.Concat(deletionMoves, healthCheckMoves, strategyMoves,
+	strategyMoves    = slices.Concat(rename("strategy", "rollout.strategy"),
+		rename("strategy.rollingUpdate.deletePolicy", "deletion.order"))
+	deploymentMoves = slices.Concat(deletionMoves, healthCheckMoves, strategyMoves,
 		rename("strategy.remediation.maxInFlight", "healthCheck.remediation.maxInFlight"))
 	enableMove       = rename("machineHealthCheck.enable", "healthCheck.enabled")
 	overrideMoves    = drop("variables.overrides.*.definitionFrom")
 	workerClassMoves = slices.Concat(
 		rename("namingStrategy", "naming"), rename("template.metadata", "metadata"),
 		rename("template.bootstrap", "bootstrap"), move("template.bootstrap.ref", "bootstrap.templateRef", ToTemplateRef),
-		rename("template.infrastructure", "infrastructure"), move("template.infrastructure.ref", "infrastructure.templateRef", ToTemplateRef))
+		rename("template.infrastructure", "infrastructure"),
+		move("template.infrastructure.ref", "infrastructure.templateRef", ToTemplateRef))
 	kubeadmMoves = slices.Concat(
 		under("clusterConfiguration",
 			inPlace("apiServer.extraArgs", ToArgs), inPlace("controllerManager.extraArgs", ToArgs),
@@ -98,8 +100,10 @@ var (
 			move("bootstrapTokens.*.ttl", "bootstrapTokens.*.ttlSeconds", ToSeconds)),
 		under("joinConfiguration", inPlace("nodeRegistration.kubeletExtraArgs", ToArgs), drop("apiVersion", "kind"),
 			move("discovery.timeout", "timeouts.tlsBootstrapSeconds", ToSeconds)),
-		move("clusterConfiguration.apiServer.timeoutForControlPlane", "initConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds", ToSeconds),
-		move("clusterConfiguration.apiServer.timeoutForControlPlane", "joinConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds", ToSeconds),
+		move("clusterConfiguration.apiServer.timeoutForControlPlane",
+			"initConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds", ToSeconds),
+		move("clusterConfiguration.apiServer.timeoutForControlPlane",
+			"joinConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds", ToSeconds),
 		drop("useExperimentalRetryJoin"))
 	controlPlaneMoves = slices.Concat(
 		under("kubeadmConfigSpec", kubeadmMoves),
@@ -124,11 +128,13 @@ var movesByKind = map[string][]Move{
 		move("infrastructure.ref", "infrastructure.templateRef", ToTemplateRef),
 		rename("infrastructureNamingStrategy", "infrastructure.naming"),
 		under("controlPlane", deletionMoves, healthCheckMoves, rename("namingStrategy", "naming"),
-			move("ref", "templateRef", ToTemplateRef), move("machineInfrastructure.ref", "machineInfrastructure.templateRef", ToTemplateRef)),
+			move("ref", "templateRef", ToTemplateRef),
+			move("machineInfrastructure.ref", "machineInfrastructure.templateRef", ToTemplateRef)),
 		under("workers.machineDeployments.*", deploymentMoves, workerClassMoves),
 		under("workers.machinePools.*", deletionMoves, workerClassMoves),
 		rename("variables.*.metadata", "variables.*.deprecatedV1Beta1Metadata"),
-		under("patches.*.external", rename("generateExtension", "generatePatchesExtension"), rename("validateExtension", "validateTopologyExtension"))),
+		under("patches.*.external", rename("generateExtension", "generatePatchesExtension"),
+			rename("validateExtension", "validateTopologyExtension"))),
 	"Machine":    under("spec", machineMoves),
 	"MachineSet": under("spec", workerMoves, rename("deletePolicy", "deletion.order"), rename("machineNamingStrategy", "machineNaming")),
 	"MachineDeployment": under("spec", workerMoves, strategyMoves,
@@ -178,48 +184,4 @@ func translate(kind string, path manifest.Path, direction func(*Move) (from, to 
 		}
 	}
 	return result, best
-}
-
-// View reads an object of either API version by v1beta2 paths, so that a rule is written once.
-type View struct {
-	Value map[string]any
-	Kind  string
-	Old   bool // whether the object is v1beta1
-}
-
-// ViewOf returns a view of an object's value.
-func ViewOf(value map[string]any) View {
-	_, version := manifest.SplitAPIVersion(manifest.String(value, manifest.Path{"apiVersion"}))
-	return View{value, manifest.String(value, manifest.Path{"kind"}), version != V1Beta2}
-}
-
-// Path returns where a v1beta2 path is in this object.
-func (v View) Path(path manifest.Path) manifest.Path {
-	if v.Old {
-		path, _ = ToV1Beta1(v.Kind, path)
-	}
-	return path
-}
-
-// Get returns the value at a v1beta2 path, or nil.
-func (v View) Get(path manifest.Path) any {
-	value, _ := manifest.Get(v.Value, v.Path(path))
-	return value
-}
-
-// Has reports whether there is a value at a v1beta2 path.
-func (v View) Has(path manifest.Path) bool { return v.Get(path) != nil }
-
-// String returns the string at a v1beta2 path, or "".
-func (v View) String(path manifest.Path) string { return manifest.String(v.Get(path), nil) }
-
-// Each returns the v1beta2 paths of the values that match a dotted pattern, in which "*" stands for each item.
-func (v View) Each(pattern string) []manifest.Path {
-	found := manifest.Expand(v.Value, v.Path(manifest.P(pattern)))
-	for i := range found {
-		if v.Old {
-			found[i], _ = ToV1Beta2(v.Kind, found[i])
-		}
-	}
-	return found
 }

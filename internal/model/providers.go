@@ -24,25 +24,43 @@ const (
 	NeedsVersion
 )
 
-// quirk is one row of what is known about providers.
-type quirk struct {
-	trait    Trait
-	kinds    []string
-	applies  func(*shape.Schema) bool // recognises the affected releases from the CRD; nil for all
-	evidence string
+// Quirk is one row of what is known about providers.
+type Quirk struct {
+	Evidence string
+	// Accepted is a value that the provider takes, where the trait is that it needs one.
+	Accepted string
+
+	trait   Trait
+	kinds   []string
+	applies func(*shape.Schema) bool // recognises the affected releases from the CRD; nil for all
 }
 
-var quirks = []quirk{
-	{ManagedPool, []string{"ROSAMachinePool", "OCIVirtualMachinePool"}, nil,
-		`the templates of the AWS (v2.11.1) and OCI (v0.24.0) providers give these pools dataSecretName: ""`},
-	{Mutated, []string{"AWSClusterTemplate"}, nil,
-		"the AWS provider's defaulting webhook fills in spec.template.spec, and its v2.11.1 classes patch under keys that their templates lack"},
-	{Mutated, []string{"AzureClusterTemplate", "AzureMachineTemplate", "AzureManagedControlPlaneTemplate", "AzureManagedMachinePoolTemplate"}, nil,
-		"the Azure provider has a defaulting webhook for each, and its v1.26.0 classes leave required fields such as location to patches"},
-	{Mutated, []string{"RKE2ControlPlaneTemplate", "RKE2ConfigTemplate"}, nil,
-		"the RKE2 provider has a defaulting webhook for each"},
-	{NeedsVersion, []string{"RKE2ControlPlaneTemplate"}, refusesEmptyVersion,
-		"RKE2 provider v0.3.0 writes an empty version into the template, which its own pattern refuses; later releases allow it"},
+var quirks = []Quirk{
+	{
+		trait: ManagedPool, kinds: []string{"ROSAMachinePool", "OCIVirtualMachinePool"},
+		Evidence: `the templates of the AWS (v2.11.1) and OCI (v0.24.0) providers give these pools dataSecretName: ""`,
+	},
+	{
+		trait: Mutated, kinds: []string{"AWSClusterTemplate"},
+		Evidence: "the AWS provider's defaulting webhook fills in spec.template.spec, " +
+			"and its v2.11.1 classes patch under keys that their templates lack",
+	},
+	{
+		trait: Mutated,
+		kinds: []string{
+			"AzureClusterTemplate", "AzureMachineTemplate", "AzureManagedControlPlaneTemplate", "AzureManagedMachinePoolTemplate",
+		},
+		Evidence: "the Azure provider has a defaulting webhook for each, " +
+			"and its v1.26.0 classes leave required fields such as location to patches",
+	},
+	{
+		trait: Mutated, kinds: []string{"RKE2ControlPlaneTemplate", "RKE2ConfigTemplate"},
+		Evidence: "the RKE2 provider has a defaulting webhook for each",
+	},
+	{
+		trait: NeedsVersion, kinds: []string{"RKE2ControlPlaneTemplate"}, applies: refusesEmptyVersion, Accepted: "v1.30.0+rke2r1",
+		Evidence: "RKE2 provider v0.3.0 writes an empty version into the template, which its own pattern refuses; later releases allow it",
+	},
 }
 
 func refusesEmptyVersion(template *shape.Schema) bool {
@@ -50,25 +68,25 @@ func refusesEmptyVersion(template *shape.Schema) bool {
 	return err == nil && !pattern.MatchString("")
 }
 
-// Quirk returns the evidence that a kind has a trait, or "". version may be nil where the CRD is not known.
-func Quirk(trait Trait, kind string, version *schema.Version) string {
-	for _, row := range quirks {
+// QuirkOf returns what is known about a kind having a trait, or nil. version may be nil where the CRD is not known.
+func QuirkOf(trait Trait, kind string, version *schema.Version) *Quirk {
+	for i, row := range quirks {
 		if row.trait == trait && slices.Contains(row.kinds, kind) && (row.applies == nil || row.applies(version.Schema())) {
-			return row.evidence
+			return &quirks[i]
 		}
 	}
-	return ""
+	return nil
 }
 
 // IsManagedPool reports whether the cloud bootstraps the nodes of an infrastructure pool kind, or of its template.
 func IsManagedPool(kind string) bool {
-	return strings.Contains(kind, "Managed") || Quirk(ManagedPool, GeneratedKind(kind), nil) != ""
+	return strings.Contains(kind, "Managed") || QuirkOf(ManagedPool, GeneratedKind(kind), nil) != nil
 }
 
 // IsMutated reports whether a provider's webhook is known to change objects of a kind before they are stored.
 func IsMutated(catalog *schema.Catalog, group, kind string) bool {
 	known := catalog.Kind(group, kind)
-	return !IsUpstream(group, kind) && (known != nil && catalog.IsMutated(known) || Quirk(Mutated, kind, nil) != "")
+	return !IsUpstream(group, kind) && (known != nil && catalog.IsMutated(known) || QuirkOf(Mutated, kind, nil) != nil)
 }
 
 // IsUpstream reports whether a kind is one of Cluster API's own, whose webhooks capi-ls runs.
@@ -112,7 +130,7 @@ func Contract(catalog *schema.Catalog, apiVersion, kind string) string {
 type OwnedField struct {
 	Path manifest.Path // under spec
 	// Source is the path under the topology's or the class's controlPlane that supplies it; nil for the version and the machine template.
-	Source manifest.Path
+	Source HubPath
 	// Always marks a field that has a value before patching, whatever the Cluster says.
 	Always bool
 }
@@ -123,14 +141,14 @@ var OwnedFields = func() []OwnedField {
 		{manifest.P("version"), nil, true},
 		{manifest.P("machineTemplate.spec.infrastructureRef"), nil, true},
 		{manifest.P("machineTemplate.infrastructureRef"), nil, true},
-		{manifest.P("machineTemplate.metadata"), manifest.P("metadata"), true},
-		{manifest.P("replicas"), manifest.P("replicas"), false},
-		{manifest.P("rollout.after"), manifest.P("rollout.after"), false},
+		{manifest.P("machineTemplate.metadata"), Hub("metadata"), true},
+		{manifest.P("replicas"), Hub("replicas"), false},
+		{manifest.P("rollout.after"), Hub("rollout.after"), false},
 	}
 	for _, m := range slices.Concat(deletionMoves, inPlace("readinessGates", Unchanged), inPlace("taints", Unchanged)) {
 		fields = append(fields,
-			OwnedField{manifest.P("machineTemplate").Child(m.Old...), m.New, false},
-			OwnedField{manifest.P("machineTemplate.spec").Child(m.New...), m.New, false})
+			OwnedField{manifest.P("machineTemplate").Child(m.Old...), HubPath(m.New), false},
+			OwnedField{manifest.P("machineTemplate.spec").Child(m.New...), HubPath(m.New), false})
 	}
 	return fields
 }()

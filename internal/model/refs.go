@@ -1,8 +1,10 @@
 package model
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
@@ -37,17 +39,20 @@ func RoleOf(group, kind string) (role Role, template bool) {
 	if group == workspace.CoreGroup {
 		return Role(kind), template
 	}
-	for suffix, role := range roleBySuffix {
-		if strings.HasSuffix(kind, suffix) && (role != Bootstrap || group == BootstrapGroup) {
-			return role, template
+	for _, row := range roleBySuffix {
+		if strings.HasSuffix(kind, row.suffix) && (row.role != Bootstrap || group == BootstrapGroup) {
+			return row.role, template
 		}
 	}
 	return NoRole, template
 }
 
-var roleBySuffix = map[string]Role{
-	"Cluster": InfraCluster, "ControlPlane": ControlPlane, "Machine": InfraMachine,
-	"MachinePool": InfraMachinePool, "Config": Bootstrap, "Remediation": Remediation,
+var roleBySuffix = []struct {
+	suffix string
+	role   Role
+}{
+	{"Cluster", InfraCluster}, {"ControlPlane", ControlPlane}, {"Machine", InfraMachine},
+	{"MachinePool", InfraMachinePool}, {"Config", Bootstrap}, {"Remediation", Remediation},
 }
 
 // GeneratedKind returns the kind that a template is the template of.
@@ -137,9 +142,9 @@ func (f RefField) Wants() string {
 // Ref is a reference in an object.
 type Ref struct {
 	RefField
-	workspace.Target
-	APIVersion string        // where the reference gives one
-	Hub        manifest.Path // the reference's path in v1beta2
+	build.Referent
+	APIVersion string // where the reference gives one
+	Hub        HubPath
 	Path       manifest.Path // as written
 	NamePath   manifest.Path
 }
@@ -150,7 +155,7 @@ func Refs(object *manifest.Object) []Ref {
 	view := ViewOf(object.Value)
 	seen := map[string]bool{}
 	for _, field := range RefFields(object.Group(), object.Kind) {
-		for _, hub := range view.Each(field.Pattern) {
+		for _, hub := range view.Each(Hub(field.Pattern)) {
 			if path := view.Path(hub); !seen[path.String()] {
 				seen[path.String()] = true
 				refs = append(refs, readRef(object, view, field, hub))
@@ -160,7 +165,7 @@ func Refs(object *manifest.Object) []Ref {
 	return refs
 }
 
-func readRef(object *manifest.Object, view View, field RefField, hub manifest.Path) Ref {
+func readRef(object *manifest.Object, view View, field RefField, hub HubPath) Ref {
 	ref := Ref{RefField: field, Hub: hub, Path: view.Path(hub)}
 	ref.Namespace = object.Namespace
 	if field.Role == ClassRole || field.Role == ClusterRole {
@@ -171,7 +176,8 @@ func readRef(object *manifest.Object, view View, field RefField, hub manifest.Pa
 		return ref
 	}
 	read := func(key string) string { return manifest.String(object.Value, ref.Path.Child(key)) }
-	ref.APIVersion, ref.Group, ref.Kind, ref.Name, ref.NamePath = read("apiVersion"), read("apiGroup"), read("kind"), read("name"), ref.Path.Child("name")
+	ref.APIVersion, ref.Group, ref.Kind = read("apiVersion"), read("apiGroup"), read("kind")
+	ref.Name, ref.NamePath = read("name"), ref.Path.Child("name")
 	if ref.Group == "" {
 		ref.Group, _ = manifest.SplitAPIVersion(ref.APIVersion)
 	}
@@ -179,29 +185,34 @@ func readRef(object *manifest.Object, view View, field RefField, hub manifest.Pa
 }
 
 // ClassOf resolves the class of a Cluster. A Cluster without a topology gives neither an object nor Missing.
-func ClassOf(snapshot *workspace.Snapshot, cluster *workspace.Object) workspace.Resolution {
-	view, path := ViewOf(cluster.Value), manifest.P("spec.topology.classRef.name")
-	if !cluster.Is("Cluster") || view.String(path) == "" {
-		return workspace.Resolution{}
+func ClassOf(units *build.Units, cluster *build.Object) build.Resolution {
+	view := ViewOf(cluster.Value)
+	if !cluster.Is("Cluster") || view.String(ClassNamePath) == "" {
+		return build.Resolution{}
 	}
-	return snapshot.Resolve(cluster.File, readRef(cluster.Object, view, RefField{Role: ClassRole}, path).Target)
+	return units.Resolve(cluster.Unit, readRef(cluster.Object, view, RefField{Role: ClassRole}, ClassNamePath).Referent)
 }
 
-// Candidates returns the objects that a field of an object could refer to, nearest first.
-func Candidates(snapshot *workspace.Snapshot, from *workspace.Object, field RefField) []*workspace.Object {
-	var byCloseness [4][]*workspace.Object
-	for _, object := range snapshot.Objects() {
-		role, template := RoleOf(object.Group(), object.Kind)
-		if role == field.Role && template == field.Template && object.Name != "" && workspace.SameNamespace(from.Namespace, object.Namespace) {
-			closeness := workspace.Closeness(from.File, object.File)
-			byCloseness[closeness] = append(byCloseness[closeness], object)
+// Takes reports whether an object is known to have the role that the field wants.
+func (f RefField) Takes(object *build.Object) bool {
+	role, template := RoleOf(object.Group(), object.Kind)
+	return role == f.Role && template == f.Template && object.Name != ""
+}
+
+// Candidates returns those of some objects that a field of another could refer to, nearest first.
+func Candidates(objects []*build.Object, from *build.Object, field RefField) []*build.Object {
+	var byDistance [3][]*build.Object
+	for _, object := range objects {
+		if build.SameNamespace(from.Namespace, object.Namespace) && field.Takes(object) {
+			distance := build.Distance(from.Unit, object.Unit)
+			byDistance[distance] = append(byDistance[distance], object)
 		}
 	}
-	return append(append(byCloseness[3], byCloseness[2]...), byCloseness[1]...)
+	return slices.Concat(byDistance[:]...)
 }
 
 // MachineSpec returns where a core kind keeps the spec of its Machines, or nil.
-func MachineSpec(object *workspace.Object) manifest.Path {
+func MachineSpec(object *build.Object) manifest.Path {
 	switch {
 	case object.Is("Machine"):
 		return manifest.P("spec")

@@ -14,11 +14,11 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/capi-ls/capi-ls/internal/analysis"
+	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
-	"github.com/capi-ls/capi-ls/internal/topology"
-	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/internal/target/topology"
 )
 
 // Output is a rendered Cluster.
@@ -33,19 +33,20 @@ type Output struct {
 }
 
 // Cluster renders one Cluster. With explain, a comment on each patched field names the patch and its file and line.
-func Cluster(a *analysis.Analysis, cluster *workspace.Object, explain bool) Output {
+func Cluster(a *analysis.Analysis, cluster *build.Object, explain bool) Output {
 	simulation := a.Simulate(cluster)
-	if simulation.Err != nil {
-		return Output{Err: errors.New(placeholder.Restore(simulation.Err.Error()))}
+	if !simulation.IsChecked() {
+		return Output{Err: errors.New(placeholder.Restore(simulation.Detail))}
 	}
 	r := renderer{analysis: a, class: simulation.Class, cluster: cluster, explain: explain}
 	var out bytes.Buffer
 	for _, object := range simulation.Objects {
 		if object.Empty {
-			r.note("the %s is left out: its template, %s %q, cannot be used, since %s", object.Kind(), object.Slot.Kind, object.Slot.Name, r.class.Gaps[object.Slot])
+			r.note("the %s is left out: its template, %s %q, cannot be used, since %s",
+				object.Kind(), object.Slot.Kind, object.Slot.Name, r.class.Gaps[object.Slot])
 			continue
 		}
-		for _, fault := range a.AdmitGenerated(object, object.Value) {
+		for _, fault := range a.AdmitGenerated(object, object.Value).Faults() {
 			r.Failed = r.Failed || !object.External
 			r.note("the %s would be refused at %s; `capi-ls check` says why", object.Kind(), fault.Path)
 		}
@@ -73,7 +74,7 @@ type renderer struct {
 	Output
 	analysis *analysis.Analysis
 	class    *analysis.Class
-	cluster  *workspace.Object
+	cluster  *build.Object
 	explain  bool
 }
 
@@ -101,15 +102,17 @@ func (r *renderer) noteEvent(event topology.Event) {
 
 // origin names a patch, with its file as seen from the Cluster's, so that the text does not depend on the working directory.
 func (r *renderer) origin(patch *model.Patch, operation *model.Operation) string {
-	file, path := r.class.Object.File, patch.Path
+	path := patch.Path
 	if operation != nil {
 		path = operation.Path
 	}
+	written := r.class.Object.Origin(path)
+	file := written.File
 	name := file.Path
 	if relative, err := filepath.Rel(filepath.Dir(r.cluster.File.Path), file.Path); err == nil {
 		name = filepath.ToSlash(relative)
 	}
-	line := file.Lines().Position(r.class.Object.Locate(path).KeySpan().Start).Line
+	line := file.Lines().Position(written.Locate().KeySpan().Start).Line
 	return fmt.Sprintf("patch %q (%s:%d)", patch.Name, strings.ReplaceAll(name, "\n", " "), line)
 }
 

@@ -19,7 +19,8 @@ func writeGitHub(w io.Writer, r finding.Report, _ Options) error {
 	var out strings.Builder
 	for _, f := range r.Findings {
 		at := locate(f.File, f.Span)
-		fmt.Fprintf(&out, "::%s file=%s,line=%d,endLine=%d", githubLevels[f.Severity], githubProperty.Replace(at.File), at.Start.Line, at.End.Line)
+		fmt.Fprintf(&out, "::%s file=%s,line=%d,endLine=%d", githubLevels[f.Severity],
+			githubProperty.Replace(at.File), at.Start.Line, at.End.Line)
 		if at.Start.Line == at.End.Line { // GitHub takes columns on one line only
 			fmt.Fprintf(&out, ",col=%d,endColumn=%d", at.Start.Column, at.End.Column)
 		}

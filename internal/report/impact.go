@@ -38,7 +38,8 @@ func grouped(clusters []impact.Cluster) (groups []*group) {
 	byChange := map[string]*group{}
 	for _, c := range clusters {
 		own := describeImpact(c, nil)
-		own.names, own.anonymous = []string{c.Namespace + "/" + c.Name}, describeImpact(c, regexp.MustCompile(`\b`+regexp.QuoteMeta(c.Name)+`\b`)).changes
+		own.names, own.anonymous = []string{c.Namespace + "/" + c.Name},
+			describeImpact(c, regexp.MustCompile(`\b`+regexp.QuoteMeta(c.Name)+`\b`)).changes
 		key := fmt.Sprintf("%q", [][]string{own.rolls, own.anonymous, own.notes})
 		if c.Through != nil {
 			key = fmt.Sprintf("%p %q %q", c.Through, own.rolls, own.notes)
@@ -85,7 +86,8 @@ func describeImpact(c impact.Cluster, ownName *regexp.Regexp) *group {
 			continue
 		}
 		before, after := valueText(change.Before, ownName), valueText(change.After, ownName)
-		g.changes = append(g.changes, fmt.Sprintf("%s: %s: %s -> %s (%s)", object, change.Path, around(before, after), around(after, before), strings.ReplaceAll(string(change.Effect), "-", " ")))
+		g.changes = append(g.changes, fmt.Sprintf("%s: %s: %s -> %s (%s)", object, change.Path,
+			around(before, after), around(after, before), strings.ReplaceAll(string(change.Effect), "-", " ")))
 	}
 	return g
 }

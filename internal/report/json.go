@@ -42,7 +42,9 @@ type jsonSummary struct {
 }
 
 func writeJSON(w io.Writer, r finding.Report, _ Options) error {
-	out := jsonReport{1, []jsonDiagnostic{}, jsonSummary{r.Files, r.Objects, r.Unchecked, r.Count(finding.Error), r.Count(finding.Warning), r.Existing}}
+	out := jsonReport{
+		1, []jsonDiagnostic{}, jsonSummary{r.Files, r.Objects, r.Unchecked, r.Count(finding.Error), r.Count(finding.Warning), r.Existing},
+	}
 	for _, f := range r.Findings {
 		diagnostic := jsonDiagnostic{locate(f.File, f.Span), f.Severity, f.Rule, f.Message, []jsonRelated{}, []jsonFix{}}
 		for _, related := range f.Related {

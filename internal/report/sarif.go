@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/finding"
-	"github.com/capi-ls/capi-ls/internal/rulebook"
+	"github.com/capi-ls/capi-ls/internal/rules"
 )
 
 // The parts of SARIF 2.1.0 that are written.
@@ -85,26 +85,41 @@ func writeSARIF(w io.Writer, r finding.Report, o Options) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
 	run.Tool.Driver = sarifDriver{Name: "capi-ls", Version: o.Version}
 	indexes := map[string]int{}
-	for i, rule := range rulebook.All() {
+	for i, rule := range rules.All() {
 		indexes[rule.ID] = i
-		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{rule.ID, sarifMessage{Text: rule.Summary}, sarifMessage{rule.Text, rule.Text}})
+		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules,
+			sarifRule{rule.ID, sarifMessage{Text: rule.Summary}, sarifMessage{rule.Markdown(), rule.Markdown()}})
 	}
 	for _, f := range r.Findings {
 		at := locate(f.File, f.Span).sarif()
-		result := sarifResult{RuleID: f.Rule, RuleIndex: indexes[f.Rule], Level: sarifLevels[f.Severity], Message: sarifText(f.Message), Locations: []sarifLocation{{Physical: at}}}
+		result := sarifResult{
+			RuleID: f.Rule, RuleIndex: indexes[f.Rule], Level: sarifLevels[f.Severity],
+			Message: sarifText(f.Message), Locations: []sarifLocation{{Physical: at}},
+		}
 		for i, related := range f.Related {
-			result.RelatedLocations = append(result.RelatedLocations, sarifLocation{i + 1, locate(related.File, related.Span).sarif(), new(sarifText(related.Message))})
+			result.RelatedLocations = append(result.RelatedLocations,
+				sarifLocation{i + 1, locate(related.File, related.Span).sarif(), new(sarifText(related.Message))})
 		}
 		for _, fix := range f.Fixes {
-			change := sarifChange{Artifact: at.Artifact}
-			for _, edit := range fix.Edits {
-				change.Replacements = append(change.Replacements, sarifReplacement{locate(f.File, edit.Span).sarif().Region, sarifMessage{Text: edit.Text}})
-			}
-			result.Fixes = append(result.Fixes, sarifFix{sarifText(fix.Title), []sarifChange{change}})
+			result.Fixes = append(result.Fixes, sarifFixOf(fix))
 		}
 		run.Results = append(run.Results, result)
 	}
 	return encodeJSON(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+}
+
+func sarifFixOf(fix finding.Fix) sarifFix {
+	converted := sarifFix{Description: sarifText(fix.Title)}
+	for _, change := range fix.Changes {
+		var file sarifChange
+		for _, edit := range change.Edits {
+			at := locate(change.File, edit.Span).sarif()
+			file.Artifact = at.Artifact
+			file.Replacements = append(file.Replacements, sarifReplacement{at.Region, sarifMessage{Text: edit.Text}})
+		}
+		converted.Changes = append(converted.Changes, file)
+	}
+	return converted
 }
 
 // sarifEscaper keeps users' text from forming a link or a {0} placeholder, which SARIF reads even in a plain message.

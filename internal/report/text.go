@@ -29,7 +29,8 @@ func writeText(w io.Writer, r finding.Report, o Options) error {
 	var out strings.Builder
 	for _, f := range r.Findings {
 		at, style := locate(f.File, f.Span), severityStyles[f.Severity]
-		fmt.Fprintf(&out, "%s %s %s %s\n", o.paint(bold, at.String()+":"), o.paint(style, string(f.Severity)+":"), Printable(f.Message), o.paint(dim, "["+f.Rule+"]"))
+		fmt.Fprintf(&out, "%s %s %s %s\n", o.paint(bold, at.String()+":"),
+			o.paint(style, string(f.Severity)+":"), Printable(f.Message), o.paint(dim, "["+f.Rule+"]"))
 		if f.Severity == finding.Info {
 			continue
 		}
@@ -37,10 +38,12 @@ func writeText(w io.Writer, r finding.Report, o Options) error {
 		margin := strings.Repeat(" ", len(number)+2)
 		if !f.Sensitive {
 			line, marks := excerpt(f.File.Lines().Line(at.Start.Line), at)
-			fmt.Fprintf(&out, " %s %s\n%s%s %s\n", o.paint(dim, number+" |"), Printable(line), margin, o.paint(dim, "|"), o.paint(style, marks))
+			fmt.Fprintf(&out, " %s %s\n%s%s %s\n", o.paint(dim, number+" |"),
+				Printable(line), margin, o.paint(dim, "|"), o.paint(style, marks))
 		}
 		for _, related := range f.Related {
-			fmt.Fprintf(&out, "%s%s %s: %s\n", margin, o.paint(dim, "= see"), locate(related.File, related.Span), Printable(related.Message))
+			fmt.Fprintf(&out, "%s%s %s: %s\n", margin, o.paint(dim, "= see"),
+				locate(related.File, related.Span), Printable(related.Message))
 		}
 		for _, fix := range f.Fixes {
 			kind := "= fix (unsafe):"
@@ -83,7 +86,8 @@ func excerpt(source string, at location) (line, marks string) {
 
 // Summary returns the last line of a check.
 func Summary(r finding.Report) string {
-	summary := fmt.Sprintf("%s and %s in %s (%s)", text.Count(r.Count(finding.Error), "error"), text.Count(r.Count(finding.Warning), "warning"),
+	summary := fmt.Sprintf("%s and %s in %s (%s)", text.Count(r.Count(finding.Error), "error"),
+		text.Count(r.Count(finding.Warning), "warning"),
 		text.Count(r.Files, "file"), text.Count(r.Objects, "object"))
 	if r.Unchecked > 0 {
 		summary += fmt.Sprintf("; %d unchecked for want of a CRD", r.Unchecked)

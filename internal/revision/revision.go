@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,7 +31,8 @@ type repository struct {
 }
 
 func (r repository) git(input string, args ...string) ([]byte, error) {
-	cmd := exec.CommandContext(r.ctx, "git", append([]string{"-C", r.top, "-c", "core.fsmonitor=false", "-c", "protocol.allow=never"}, args...)...)
+	cmd := exec.CommandContext(r.ctx, "git",
+		append([]string{"-C", r.top, "-c", "core.fsmonitor=false", "-c", "protocol.allow=never"}, args...)...)
 	cmd.Env, cmd.Stdin = append(os.Environ(), "GIT_NO_LAZY_FETCH=1"), strings.NewReader(input)
 	out, err := cmd.Output()
 	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) && len(exit.Stderr) > 0 {
@@ -87,16 +89,21 @@ func inOtherWorkspace(w *workspace.Workspace, path string, blobs map[string]stri
 func snapshotOf(w *workspace.Workspace, texts map[string]string) *workspace.Snapshot {
 	variables := w.VariablesAt(texts)
 	delete(texts, w.Config.Path)
-	var gone []string
 	for _, file := range w.Files() {
 		// A symbolic link has no text of its own in git, so it is taken as unchanged.
 		if _, existed := texts[file.Path]; !existed && isLink(file.Path) {
-			texts[file.Path] = file.Text
-		} else if !existed {
-			gone = append(gone, file.Path)
+			texts[file.Path] = w.Read(file.Path).Text
 		}
 	}
-	return w.Without(gone...).WithVariables(variables).With(texts)
+	return w.From(func(path string) (string, error) {
+		if content, existed := texts[path]; existed {
+			return content, nil
+		}
+		if outside := w.Read(path); outside != nil && w.File(path) == nil { // such as a kustomization above the workspace
+			return outside.Text, nil
+		}
+		return "", fs.ErrNotExist
+	}, manifest.Keys(texts), variables)
 }
 
 func isLink(path string) bool {
@@ -124,7 +131,8 @@ func (r repository) resolve(ref string) (string, error) {
 		return commit, nil // a shallow clone may have the commit and not the history between
 	}
 	if shallow, _ := r.line("rev-parse", "--is-shallow-repository"); shallow == "true" {
-		return "", fmt.Errorf("this shallow clone does not have the revision %q; run `git fetch --unshallow`, and fetch its branch, or set fetch-depth: 0 in actions/checkout", ref)
+		return "",
+			fmt.Errorf("this shallow clone does not have the revision %q; run `git fetch --unshallow`, and fetch its branch, or set fetch-depth: 0 in actions/checkout", ref)
 	}
 	return "", fmt.Errorf("git does not know the revision %q; check its spelling, or run `git fetch` first", ref)
 }

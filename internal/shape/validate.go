@@ -28,7 +28,9 @@ import (
 func Decode(root *Schema, value any) []string {
 	unknown := pruning.PruneWithOptions(value, root, false, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
 	defaulting.PruneNonNullableNullsWithoutDefaults(value, root)
-	if err, embedded := objectmeta.CoerceWithOptions(nil, value, root, false, objectmeta.CoerceOptions{DropInvalidFields: true, ReturnUnknownFieldPaths: true}); err == nil {
+	err, embedded := objectmeta.CoerceWithOptions(nil, value, root, false,
+		objectmeta.CoerceOptions{DropInvalidFields: true, ReturnUnknownFieldPaths: true})
+	if err == nil {
 		unknown = append(unknown, embedded...)
 	}
 	defaulting.Default(value, root)
@@ -37,9 +39,9 @@ func Decode(root *Schema, value any) []string {
 
 // Validator checks values against one schema, with the API server's own code. It is safe for concurrent use.
 type Validator struct {
-	root   *Schema
-	rules  func() []ruleSite
-	screen func() *screen
+	root  *Schema
+	rules func() []ruleSite
+	fast  func() *fastValidator
 }
 
 // ruleSite is a topmost place with CEL rules. Compiling is slow, so it waits until a value is there.
@@ -51,7 +53,7 @@ type ruleSite struct {
 
 // NewValidator returns a validator that compiles root on first use.
 func NewValidator(root *Schema) *Validator {
-	return &Validator{root: root, screen: lazyScreen(root), rules: sync.OnceValue(func() []ruleSite { return findRules(root, nil) })}
+	return &Validator{root: root, fast: lazyFastValidator(root), rules: sync.OnceValue(func() []ruleSite { return findRules(root, nil) })}
 }
 
 // adaptToAPIServer makes the two changes that the API server makes to a CRD's schema.
@@ -79,26 +81,26 @@ func (v openAPIValidator) Validate(value any, _ ...validation.ValidationOption) 
 }
 
 // IsSettled reports whether Decode would certainly leave a value as it is.
-func (v *Validator) IsSettled(value any) bool { return v.screen().settled(value) }
+func (v *Validator) IsSettled(value any) bool { return v.fast().settled(value) }
 
-// PlainlySound returns a value with its defaults, and whether it then certainly meets the schema, which must have no CEL rule.
-func (v *Validator) PlainlySound(value any) (any, bool) {
+// AcceptsFast returns a value with its defaults, and whether it then certainly meets the schema, which must have no CEL rule.
+func (v *Validator) AcceptsFast(value any) (any, bool) {
 	if !v.IsSettled(value) {
 		value = runtime.DeepCopyJSONValue(value)
 		defaulting.Default(value, v.root)
 	}
-	return value, len(v.rules()) == 0 && v.screen().passes(value)
+	return value, len(v.rules()) == 0 && v.fast().passes(value)
 }
 
-// Doubtful counts the parts of a value that are not plainly sound.
-func (v *Validator) Doubtful(value any) int { return v.screen().doubtful(value) }
+// Doubtful counts the parts of a value that the fast validator cannot accept by itself.
+func (v *Validator) Doubtful(value any) int { return v.fast().doubtful(value) }
 
 // Validate checks OpenAPI constraints, list keys and embedded resources.
 func (v *Validator) Validate(value any) field.ErrorList {
-	if v.screen().passes(value) {
+	if v.fast().passes(value) {
 		return nil
 	}
-	return v.validateWith(v.screen().narrowed([]any{value}), value)
+	return v.validateWith(v.fast().narrowed([]any{value}), value)
 }
 
 func (v *Validator) validateWith(openAPI *Schema, value any) field.ErrorList {
@@ -156,7 +158,8 @@ func compileRules(s *Schema, isResource bool) *cel.Validator {
 // ValidateRules evaluates the CEL rules. old is nil on creation.
 func (v *Validator) ValidateRules(ctx context.Context, object, old map[string]any) field.ErrorList {
 	if old != nil { // only the library can pair the items of the old and the new lists
-		errs, _ := cel.NewValidator(v.root, true, celconfig.PerCallLimit).Validate(ctx, nil, v.root, object, old, celconfig.RuntimeCELCostBudget)
+		errs, _ := cel.NewValidator(v.root, true, celconfig.PerCallLimit).Validate(ctx,
+			nil, v.root, object, old, celconfig.RuntimeCELCostBudget)
 		return errs
 	}
 	var errs field.ErrorList

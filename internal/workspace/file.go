@@ -1,10 +1,10 @@
-// Package workspace holds immutable snapshots of the files being checked, finds objects in them by scope, and loads them from disk.
+// Package workspace holds immutable snapshots of the files being checked and of their configuration, and loads them from disk.
 //
-// It knows nothing of rules.
+// It knows nothing of builds, of references or of rules.
 package workspace
 
 import (
-	"path/filepath"
+	"hash/maphash"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,45 +22,49 @@ const CoreGroup = "cluster.x-k8s.io"
 // Stdin is the path of standard input.
 const Stdin = "<stdin>"
 
-// File is one text of the workspace.
-type File struct {
-	*manifest.File
-	// Path is absolute, except for text that has no file.
-	Path string
-	// Objects are the file's Cluster API objects.
-	Objects []*Object
-	// Templating names the tool, such as Helm, that must render the file before it is YAML.
-	Templating string
-	// Err says why the file, or a CRD in it, could not be read.
-	Err error
-
-	catalog         *schema.Catalog
-	kustomization   *kustomization
-	withoutDefaults func() *File
-}
-
-// Object is a Cluster API object in a file.
-type Object struct {
-	*manifest.Object
-	File *File
-}
-
 // IsClusterAPIGroup reports whether a group belongs to Cluster API or to one of its providers.
 func IsClusterAPIGroup(group string) bool {
 	return group == CoreGroup || strings.HasSuffix(group, "."+CoreGroup) && group != "clusterctl."+CoreGroup
 }
 
-// Is reports whether the object is of a core kind.
-func (o *Object) Is(kind string) bool { return o.Kind == kind && o.Group() == CoreGroup }
+// File is one text of the workspace. Only a file with Cluster API objects is parsed. Any other file that came from disk is held
+// without its text, which Snapshot.Read fetches when a build asks for it.
+type File struct {
+	*manifest.File
+	// Path is absolute, except for text that has no file.
+	Path string
+	// Err says why the file, or a CRD in it, could not be read.
+	Err error
 
-// newFile parses only what concerns Cluster API, so that other YAML costs a search and draws nothing.
+	// parsed marks a file that holds Cluster API objects, or a broken document that was meant to be one.
+	parsed   bool
+	textHash uint64
+	// withText reads a file again whose text was dropped. It is nil for a file that has its text.
+	withText        func() *File
+	catalog         *schema.Catalog
+	withoutDefaults func() *File
+}
+
+// IsParsed reports whether the file holds Cluster API objects, or text that was meant to be one.
+func (f *File) IsParsed() bool { return f.parsed }
+
+// ClusterAPIObjects returns the objects in the file that belong to Cluster API or to a provider.
+func (f *File) ClusterAPIObjects() []*manifest.Object {
+	return slices.DeleteFunc(slices.Clone(f.Objects), func(o *manifest.Object) bool { return !isClusterAPIObject(o) })
+}
+
+// SameText reports whether two files were read from the same text, even if that text was dropped.
+func (f *File) SameText(other *File) bool { return f.textHash == other.textHash }
+
+var hashSeed = maphash.MakeSeed()
+
+func (f *File) holds(content string) bool {
+	return f.Err == nil && f.textHash == maphash.String(hashSeed, content)
+}
+
+// newFile parses only what concerns Cluster API, so that other YAML costs one search and draws no finding.
 func newFile(path, content string, values placeholder.Values) *File {
-	file := &File{Path: path, File: manifest.Unparsed(content)}
-	file.withoutDefaults = func() *File { return file }
-	if isKustomization(path) {
-		file.kustomization = readKustomization(path, content)
-		return file
-	}
+	file := &File{Path: path, File: manifest.Unparsed(content), textHash: maphash.String(hashSeed, content)}
 	if !strings.Contains(content, CoreGroup) {
 		return file
 	}
@@ -68,33 +72,43 @@ func newFile(path, content string, values placeholder.Values) *File {
 	if slices.ContainsFunc(parsed.Documents, holdsCRD) || slices.ContainsFunc(parsed.Objects, isCRD) {
 		file.readCRDs()
 	}
-	if !slices.ContainsFunc(parsed.Objects, isOurs) && !declaresGroup.MatchString(content) && len(content) <= manifest.MaxFileSize {
+	tooLarge := len(content) > manifest.MaxFileSize
+	if !tooLarge && !slices.ContainsFunc(parsed.Objects, isClusterAPIObject) && !declaresGroup.MatchString(content) {
 		return file
 	}
-	if file.Templating = templating(path, parsed); file.Templating != "" {
-		return file
-	}
-	file.adopt(parsed)
-	if file.usesDefaults() {
+	file.File, file.parsed = parsed, true
+	if slices.ContainsFunc(parsed.Expansion.Uses, isDefaulted) {
 		file.withoutDefaults = sync.OnceValue(func() *File {
-			distrusted := *file
-			distrusted.adopt(parsed.Reparse(placeholder.Values{Set: values.Set, DistrustDefaults: true}))
-			return &distrusted
+			reparsed := *file
+			reparsed.File = parsed.Reparse(placeholder.Values{Set: values.Set, DistrustDefaults: true})
+			return &reparsed
 		})
 	}
 	return file
 }
 
-func isOurs(o *manifest.Object) bool { return IsClusterAPIGroup(o.Group()) }
-
-func (f *File) adopt(parsed *manifest.File) {
-	f.File, f.Objects = parsed, nil
-	for _, object := range parsed.Objects {
-		if isOurs(object) {
-			f.Objects = append(f.Objects, &Object{object, f})
-		}
+// withoutText returns a file that was read from a source, less its text if that holds nothing of Cluster API's.
+func (f *File) withoutText(source Source) *File {
+	if f.parsed || f.Err != nil || f.Path == Stdin {
+		return f
 	}
+	dropped := *f
+	dropped.File = noText
+	dropped.withText = sync.OnceValue(func() *File {
+		content, err := source(dropped.Path)
+		if err != nil {
+			return unreadable(dropped.Path, err)
+		}
+		return &File{Path: dropped.Path, File: manifest.Unparsed(content), textHash: dropped.textHash}
+	})
+	return &dropped
 }
+
+var noText = manifest.Unparsed("")
+
+func isClusterAPIObject(o *manifest.Object) bool { return IsClusterAPIGroup(o.Group()) }
+
+func isDefaulted(use placeholder.Use) bool { return use.State == placeholder.Defaulted }
 
 // declaresGroup recognises a Cluster API object in a document that does not parse.
 var declaresGroup = regexp.MustCompile(`(?m)^\x{FEFF}?[ \t{]{0,4}"?apiVersion"?:?[ \t]*["']?([a-z0-9.]+\.)?cluster\.x-k8s\.io/`)
@@ -109,38 +123,4 @@ func (f *File) readCRDs() {
 		f.Err = err
 	}
 	f.catalog = schema.NewCatalog(bundle)
-}
-
-func (f *File) usesDefaults() bool {
-	return slices.ContainsFunc(f.Expansion.Uses, func(use placeholder.Use) bool { return use.State == placeholder.Defaulted })
-}
-
-var (
-	helmAction = regexp.MustCompile(`\{\{-?[^}]*(\.Values\b|\.Release\.|\.Chart\.|\.Capabilities\.|\binclude ")`)
-	jinjaLine  = regexp.MustCompile(`(?m)^[ \t]*\{%`)
-	yttLine    = regexp.MustCompile(`(?m)^#@ (load|if|for|def)\b|: #@ `)
-)
-
-// templating tells a file that another tool renders from one whose strings merely hold Go templates, as a ClusterClass's do.
-func templating(path string, file *manifest.File) string {
-	broken := slices.ContainsFunc(file.Problems, func(p manifest.Problem) bool { return p.Kind == manifest.Syntax })
-	named := slices.ContainsFunc(file.Objects, func(o *manifest.Object) bool { return strings.Contains(o.Name+o.Namespace, "{{") })
-	switch {
-	case strings.Contains(file.Text, "{{") && (inChart(path) || (broken || named) && helmAction.MatchString(file.Text)):
-		return "Helm"
-	case broken && jinjaLine.MatchString(file.Text):
-		return "Jinja"
-	case strings.Contains(file.Text, "#@ ") && yttLine.MatchString(file.Text):
-		return "ytt"
-	}
-	return ""
-}
-
-func inChart(path string) bool {
-	for dir := filepath.Dir(path); filepath.IsAbs(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if filepath.Base(dir) == "templates" && exists(filepath.Join(filepath.Dir(dir), "Chart.yaml")) {
-			return true
-		}
-	}
-	return false
 }

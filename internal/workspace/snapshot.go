@@ -1,182 +1,200 @@
 package workspace
 
 import (
+	"errors"
+	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
-	"github.com/capi-ls/capi-ls/internal/config"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/parallel"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/schema"
 )
 
-// Settings is all that a snapshot depends on besides its files.
-type Settings struct {
-	Config    *config.Config
-	Variables map[string]string
-	// Builtin and Supplied hold the CRDs that rank below and above those in the workspace's files.
-	Builtin, Supplied *schema.Catalog
-}
+// Source returns the text of the file at a path, as it is on disk or in a git revision.
+type Source func(path string) (string, error)
 
 // Snapshot is the workspace at one moment. It never changes, and is safe for concurrent use.
 type Snapshot struct {
 	Settings
-	files           map[string]*File
-	index           func() *index
-	withoutDefaults func() *Snapshot
+	// files are in order of path.
+	files []*File
+	// catalog is made from the settings and from fileCatalogs. It stays the same value while they do, since results are kept by it.
+	catalog      *schema.Catalog
+	fileCatalogs []*schema.Catalog
+	outside      *outsideFiles
 }
 
-// NewSnapshot returns a workspace of the given texts, by path.
+// NewSnapshot returns a workspace of the given texts, by path, and of nothing else.
 func NewSnapshot(settings Settings, texts map[string]string) *Snapshot {
-	return (&Snapshot{Settings: settings}).With(texts)
+	return emptySnapshot(settings, func(string) (string, error) { return "", fs.ErrNotExist }).With(texts)
 }
 
-func (s *Snapshot) derive(files map[string]*File) *Snapshot {
-	next := &Snapshot{Settings: s.Settings, files: files}
-	next.index = sync.OnceValue(next.buildIndex)
-	next.withoutDefaults = sync.OnceValue(func() *Snapshot { return next.WithoutDefaultsIn(next.Files()) })
-	return next
+func emptySnapshot(settings Settings, source Source) *Snapshot {
+	return &Snapshot{Settings: settings, catalog: settings.catalog(), outside: &outsideFiles{source: source}}
 }
+
+// File returns the file at path, or nil. Its text may have been dropped; Read returns that too.
+func (s *Snapshot) File(path string) *File {
+	if i, found := s.search(path); found {
+		return s.files[i]
+	}
+	return nil
+}
+
+func (s *Snapshot) search(path string) (int, bool) {
+	return slices.BinarySearchFunc(s.files, path, func(f *File, path string) int { return strings.Compare(f.Path, path) })
+}
+
+// Files returns every file, in order of path. The caller must not change the list.
+func (s *Snapshot) Files() []*File { return s.files }
+
+// Read returns the file at path with its text, or nil if there is none. It also finds a file that is not part of the workspace,
+// such as a kustomization in a folder above it. The same file is returned each time, until the snapshot is told of a change.
+func (s *Snapshot) Read(path string) *File {
+	switch file := s.File(path); {
+	case file == nil:
+		return s.outside.read(path, s.values())
+	case file.withText != nil:
+		return file.withText()
+	default:
+		return file
+	}
+}
+
+// Catalog returns the CRDs in force.
+func (s *Snapshot) Catalog() *schema.Catalog { return s.catalog }
+
+func (s *Snapshot) values() placeholder.Values { return placeholder.Values{Set: s.Variables} }
 
 // With returns a snapshot in which the given texts, by path, are added or replaced.
 func (s *Snapshot) With(texts map[string]string) *Snapshot {
 	return s.withFiles(parallel.Map(manifest.Keys(texts), func(path string) *File {
-		if file := s.files[path]; file != nil && file.Err == nil && file.Text == texts[path] {
+		if file := s.File(path); file != nil && file.withText == nil && file.holds(texts[path]) {
 			return file
 		}
-		return s.parse(path, texts[path])
+		return newFile(path, texts[path], s.values())
 	}))
-}
-
-func (s *Snapshot) parse(path, content string) *File {
-	return newFile(path, content, placeholder.Values{Set: s.Variables})
-}
-
-func (s *Snapshot) withFiles(added []*File) *Snapshot {
-	files := make(map[string]*File, len(s.files)+len(added))
-	maps.Copy(files, s.files)
-	for _, file := range added {
-		files[file.Path] = file
-	}
-	return s.derive(files)
 }
 
 // Without returns a snapshot that lacks some files.
 func (s *Snapshot) Without(paths ...string) *Snapshot {
-	files := maps.Clone(s.files)
+	gone := make(map[string]bool, len(paths))
 	for _, path := range paths {
-		delete(files, path)
+		gone[path] = true
+	}
+	return s.derive(slices.DeleteFunc(slices.Clone(s.files), func(f *File) bool { return gone[f.Path] }))
+}
+
+// Reread returns a snapshot with some files as its source now has them. Those that are gone are dropped.
+func (s *Snapshot) Reread(paths ...string) *Snapshot {
+	var present []*File
+	var gone []string
+	for _, file := range parallel.Map(paths, func(path string) *File { return s.readFrom(s.outside.source, path) }) {
+		if errors.Is(file.Err, fs.ErrNotExist) {
+			gone = append(gone, file.Path)
+		} else {
+			present = append(present, file)
+		}
+	}
+	return s.Without(gone...).withFiles(present)
+}
+
+// From returns the workspace as another source has it: the files at the given paths, with other values for their placeholders.
+// A file that is the same in both is shared.
+func (s *Snapshot) From(source Source, paths []string, variables map[string]string) *Snapshot {
+	known, settings := s, s.Settings
+	settings.Variables = variables
+	if !maps.Equal(variables, s.Variables) {
+		known = emptySnapshot(settings, source)
+	}
+	other := *s
+	other.Settings, other.files, other.outside = settings, nil, &outsideFiles{source: source}
+	return other.withFiles(parallel.Map(paths, func(path string) *File { return known.readFrom(source, path) }))
+}
+
+func (s *Snapshot) readFrom(source Source, path string) *File {
+	content, err := source(path)
+	if err != nil {
+		return unreadable(path, err)
+	}
+	if known := s.File(path); known != nil && known.holds(content) {
+		return known
+	}
+	return newFile(path, content, s.values()).withoutText(source)
+}
+
+// WithoutDefaultsIn returns a snapshot in which every defaulted placeholder of some files is unknown, or s itself if they have none.
+func (s *Snapshot) WithoutDefaultsIn(files []*File) *Snapshot {
+	files = slices.DeleteFunc(slices.Clone(files), func(f *File) bool { return f.withoutDefaults == nil })
+	if len(files) == 0 {
+		return s
+	}
+	return s.withFiles(parallel.Map(files, func(f *File) *File { return f.withoutDefaults() }))
+}
+
+func (s *Snapshot) withFiles(changed []*File) *Snapshot {
+	files, added := slices.Clone(s.files), false
+	for _, file := range changed {
+		if i, found := s.search(file.Path); found {
+			files[i] = file
+		} else {
+			files, added = append(files, file), true
+		}
+	}
+	if added {
+		slices.SortStableFunc(files, func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
+		files = slices.CompactFunc(files, func(a, b *File) bool { return a.Path == b.Path })
 	}
 	return s.derive(files)
 }
 
-// WithVariables returns the same files with other values for their placeholders.
-func (s *Snapshot) WithVariables(variables map[string]string) *Snapshot {
-	if maps.Equal(variables, s.Variables) {
-		return s
-	}
-	settings, texts := s.Settings, map[string]string{}
-	settings.Variables = variables
-	for path, file := range s.files {
-		texts[path] = file.Text
-	}
-	return NewSnapshot(settings, texts)
-}
-
-// WithoutDefaults returns the snapshot with every defaulted placeholder unknown, or s itself if there is none.
-func (s *Snapshot) WithoutDefaults() *Snapshot { return s.withoutDefaults() }
-
-// WithoutDefaultsIn is WithoutDefaults for some files alone.
-func (s *Snapshot) WithoutDefaultsIn(files []*File) *Snapshot {
-	if distrusted := parallel.Map(files, func(f *File) *File { return f.withoutDefaults() }); !slices.Equal(distrusted, files) {
-		return s.withFiles(distrusted)
-	}
-	return s
-}
-
-// File returns the file at path, or nil.
-func (s *Snapshot) File(path string) *File { return s.files[path] }
-
-// Files returns every file, in order of path.
-func (s *Snapshot) Files() []*File { return s.index().files }
-
-// Relevant returns the files that bear on a check. A change to any other changes no finding.
-func (s *Snapshot) Relevant() []*File {
-	return slices.DeleteFunc(slices.Clone(s.Files()), func(f *File) bool {
-		return f.Documents == nil && f.Problems == nil && f.Templating == "" && f.Err == nil && f.catalog == nil && f.kustomization == nil && !s.index().fragments[f]
-	})
-}
-
-// Catalog returns the CRDs in force.
-func (s *Snapshot) Catalog() *schema.Catalog { return s.index().catalog }
-
-// Schema returns the served version that an object names, or nil.
-func (s *Snapshot) Schema(object *Object) *schema.Version {
-	return s.Catalog().Version(object.APIVersion, object.Kind)
-}
-
-// OfKind returns the whole objects of a kind, in order of path and position.
-func (s *Snapshot) OfKind(group, kind string) []*Object {
-	return s.index().byKind[groupKind{group, kind}]
-}
-
-// Objects returns every whole object, in order of path and position. Fragments are left out.
-func (s *Snapshot) Objects() []*Object { return s.index().objects }
-
-// IsFragment reports whether an object is a kustomize patch, which holds only the fields that it changes.
-func (s *Snapshot) IsFragment(object *Object) bool { return s.index().fragments[object.File] }
-
-// Patched returns the fields of an object that a kustomization may write.
-func (s *Snapshot) Patched(object *Object) []manifest.Path { return s.index().patched[object] }
-
-// Overlays returns the kustomize patches that select an object, in no order.
-func (s *Snapshot) Overlays(object *Object) []Overlay { return s.index().selecting[object] }
-
-type groupKind struct{ group, kind string }
-
-type objectName struct {
-	groupKind
-	name string
-}
-
-type index struct {
-	overlays
-	files   []*File
-	objects []*Object
-	catalog *schema.Catalog
-	byKind  map[groupKind][]*Object
-	byName  map[objectName][]*Object
-	// unread holds the files whose objects cannot all be seen: templates, and files with a broken document.
-	unread []*File
-}
-
-func (s *Snapshot) buildIndex() *index {
-	built := &index{overlays: findOverlays(s.files), byKind: map[groupKind][]*Object{}, byName: make(map[objectName][]*Object, len(s.files))}
-	var catalogs []*schema.Catalog
-	for _, path := range manifest.Keys(s.files) {
-		file := s.files[path]
-		built.files = append(built.files, file)
+func (s *Snapshot) derive(files []*File) *Snapshot {
+	next := *s
+	next.files, next.fileCatalogs = files, nil
+	for _, file := range files {
 		if file.catalog != nil {
-			catalogs = append(catalogs, file.catalog)
-		}
-		if file.Templating != "" || slices.ContainsFunc(file.Problems, func(p manifest.Problem) bool { return p.Kind != manifest.DuplicateKey }) {
-			built.unread = append(built.unread, file)
-		}
-		if built.fragments[file] {
-			continue
-		}
-		for _, object := range file.Objects {
-			name := objectName{groupKind{object.Group(), object.Kind}, object.Name}
-			built.objects = append(built.objects, object)
-			built.byKind[name.groupKind] = append(built.byKind[name.groupKind], object)
-			built.byName[name] = append(built.byName[name], object)
+			next.fileCatalogs = append(next.fileCatalogs, file.catalog)
 		}
 	}
-	if s.Supplied != nil {
-		catalogs = append(catalogs, s.Supplied)
+	if !slices.Equal(next.fileCatalogs, s.fileCatalogs) {
+		next.catalog = s.Settings.catalog(next.fileCatalogs...)
 	}
-	built.catalog = s.Builtin.With(catalogs...)
-	return built
+	return &next
+}
+
+// outsideFiles remembers the files that builds have asked for and that are not part of the workspace, and those that were not there.
+type outsideFiles struct {
+	source Source
+	files  sync.Map // from a path to a func() *File
+}
+
+func (o *outsideFiles) read(path string, values placeholder.Values) *File {
+	entry, known := o.files.Load(path)
+	if !known {
+		entry, _ = o.files.LoadOrStore(path, sync.OnceValue(func() *File {
+			content, err := o.source(path)
+			if err != nil {
+				return nil
+			}
+			return newFile(path, content, values)
+		}))
+	}
+	return entry.(func() *File)()
+}
+
+// HasReadOutside reports whether Read was asked for a path that is not part of the workspace.
+func (s *Snapshot) HasReadOutside(path string) bool {
+	_, read := s.outside.files.Load(path)
+	return read
+}
+
+// ForgettingOutside returns a snapshot that reads again the files that are not part of the workspace.
+func (s *Snapshot) ForgettingOutside() *Snapshot {
+	next := *s
+	next.outside = &outsideFiles{source: s.outside.source}
+	return &next
 }

@@ -36,7 +36,7 @@ func (w *Workspace) Scan() (files, folders, configs []string) {
 }
 
 func isWanted(path string) bool {
-	return (crd.IsManifestName(path) || isKustomization(path)) && !config.IsPath(path)
+	return (crd.IsManifestName(path) || filepath.Base(path) == "Kustomization") && !config.IsPath(path)
 }
 
 // addRoot takes a path that was asked for, whatever its extension, and even if git ignores it.
@@ -116,7 +116,7 @@ func realPath(path string) string {
 func segments(path string) []string { return strings.Split(filepath.ToSlash(path), "/") }
 
 func readIgnores(dir string) []gitignore.Pattern {
-	content, _ := readText(filepath.Join(dir, ".gitignore"), nil)
+	content, _ := readDisk(filepath.Join(dir, ".gitignore"))
 	var patterns []gitignore.Pattern
 	for line := range strings.Lines(content) {
 		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
-	draft "github.com/capi-ls/capi-ls/internal/yamledit"
+	"github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // Setting a key of a map overwrites it, but a list refuses a name twice, and a patch may not address an item.
@@ -22,7 +22,8 @@ func (r *rewriter) separateOverrides() {
 		}
 		for _, earlier := range slices.Clone(r.steps[:slices.Index(r.steps, later)]) {
 			shared := slices.DeleteFunc(slices.Clone(earlier.Slots), func(slot *model.Slot) bool { return !later.selects(slot) })
-			if earlier.arg != later.arg || earlier.op == "remove" || !earlier.path.Equal(later.path) || len(shared) == 0 || earlier.patch.condition.excludes(later.patch.condition) {
+			if earlier.arg != later.arg || earlier.op == "remove" || !earlier.path.Equal(later.path) ||
+				len(shared) == 0 || earlier.patch.condition.excludes(later.patch.condition) {
 				continue
 			}
 			narrowed, writable := r.unless(earlier.patch.condition, later.patch.condition)
@@ -32,7 +33,8 @@ func (r *rewriter) separateOverrides() {
 			case everywhere && writable:
 				r.isolate(earlier, earlier.arg, narrowed)
 			default:
-				r.refuse(later.source, "overrides argument %q of patch %q, but a v1beta2 list refuses a name twice; set it in one operation for each template",
+				r.refuse(later.source,
+					"overrides argument %q of patch %q, but a v1beta2 list refuses a name twice; set it in one operation for each template",
 					later.arg, earlier.source.Patch.Name)
 			}
 		}
@@ -47,8 +49,8 @@ type clash struct {
 	by    map[string][]*step
 }
 
-// strips returns what takes those arguments out of the lists of a slot.
-func (r *rewriter) strips(slot *model.Slot) (preparations []*preparation) {
+// argumentRemovals returns what takes those arguments out of the lists of a slot.
+func (r *rewriter) argumentRemovals(slot *model.Slot) (preparations []*preparation) {
 	var clashes []*clash
 	for _, s := range r.steps {
 		if s.arg == "" || !s.selects(slot) {
@@ -75,13 +77,16 @@ func (r *rewriter) strips(slot *model.Slot) (preparations []*preparation) {
 func (r *rewriter) canStrip(slot *model.Slot, s *step, h history) bool {
 	list := s.path.Parent()
 	old, _ := model.ToV1Beta1(slot.Kind, list)
-	writers := slices.DeleteFunc(slices.Clone(h.since), func(w *step) bool { return !w.overwrites(list) || w.patch.condition.excludes(s.patch.condition) })
+	writers := slices.DeleteFunc(slices.Clone(h.since), func(w *step) bool {
+		return !w.overwrites(list) || w.patch.condition.excludes(s.patch.condition)
+	})
 	if h.origin != nil && !h.origin.literal {
 		writers = append(writers, h.origin)
 	}
 	for _, writer := range writers {
 		if items, known := writer.leaves(list); !known || mayHold(items, s.arg) {
-			r.refuse(s.source, "sets argument %q, which patch %q may have set, but a v1beta2 list refuses a name twice; set all of %s in one operation",
+			r.refuse(s.source,
+				"sets argument %q, which patch %q may have set, but a v1beta2 list refuses a name twice; set all of %s in one operation",
 				s.arg, writer.source.Patch.Name, list.Last())
 			return false
 		}
@@ -98,15 +103,17 @@ func (r *rewriter) canStrip(slot *model.Slot, s *step, h history) bool {
 	return true
 }
 
-func argName(item *draft.Child) string {
+func argName(item *yamledit.Child) string {
 	if name := item.Value.At(manifest.Path{"name"}); name != nil {
 		return name.Text()
 	}
 	return ""
 }
 
-func mayHold(list *draft.Node, arg string) bool {
-	return list != nil && slices.ContainsFunc(list.Children, func(item *draft.Child) bool { return argName(item) == arg || actionMark.MatchString(argName(item)) })
+func mayHold(list *yamledit.Node, arg string) bool {
+	return list != nil && slices.ContainsFunc(list.Children, func(item *yamledit.Child) bool {
+		return argName(item) == arg || actionMark.MatchString(argName(item))
+	})
 }
 
 // strip writes a list again without the arguments that are always overridden, and then without those that one condition overrides.
@@ -124,7 +131,7 @@ func (r *rewriter) strip(slot *model.Slot, c *clash) (preparations []*preparatio
 		return r.stripByTemplate(slot, c, conditions)
 	}
 	for _, enabled := range distinct {
-		kept, appends := draft.New([]any{}), false
+		kept, appends := yamledit.New([]any{}), false
 		for _, item := range c.text.Children {
 			if when, stripped := conditions[argName(item)]; !stripped || !when.holdsWhenever(enabled) {
 				kept.Append("", item.Value.Copy())
@@ -161,12 +168,14 @@ func (r *rewriter) stripByTemplate(slot *model.Slot, c *clash, conditions map[st
 	if c.origin != nil {
 		enabled = c.origin.patch.condition
 	}
-	template := draft.New(manifest.Fields{{Key: "template", Value: strings.Join(lines, "\n") + "\n]\n"}})
+	template := yamledit.New(manifest.Fields{{Key: "template", Value: strings.Join(lines, "\n") + "\n]\n"}})
 	return []*preparation{{slot: slot, before: c.first, condition: enabled, op: "replace", path: c.list, value: template, computed: true}}
 }
 
 func (r *rewriter) refuseStrip(s *step) {
-	r.refuse(s.source, "overrides argument %q of its template, which depends on several conditions; write each enabledIf as {{ if CONDITION }}true{{ end }}", s.arg)
+	r.refuse(s.source,
+		"overrides argument %q of its template, which depends on several conditions; "+
+			"write each enabledIf as {{ if CONDITION }}true{{ end }}", s.arg)
 }
 
 func conditionsOf(steps []*step) (conditions []condition) {

@@ -15,7 +15,7 @@ type condition string
 
 const always condition = ""
 
-// holdsWhenever reports whether c is plainly true for each Cluster for which other is.
+// holdsWhenever reports whether its text alone shows that c is true for each Cluster for which other is.
 func (c condition) holdsWhenever(other condition) bool {
 	return c == always || strings.TrimSpace(string(c)) == strings.TrimSpace(string(other))
 }
@@ -116,7 +116,7 @@ type claim struct {
 	denied           bool
 }
 
-// requires reports whether a condition plainly holds only when an expression is not empty.
+// requires reports whether the text of a condition shows that it holds only when an expression is not empty.
 func (c condition) requires(expression string) bool {
 	pipe, _ := c.pipeline()
 	return pipe != nil && slices.ContainsFunc(claimsOf(pipe), func(found claim) bool {
@@ -124,7 +124,7 @@ func (c condition) requires(expression string) bool {
 	})
 }
 
-// excludes reports whether two conditions plainly never hold together.
+// excludes reports whether the texts of two conditions show that they never hold together.
 func (c condition) excludes(other condition) bool {
 	mine, _ := c.pipeline()
 	theirs, _ := other.pipeline()

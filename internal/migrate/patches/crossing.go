@@ -5,7 +5,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
-	draft "github.com/capi-ls/capi-ls/internal/yamledit"
+	"github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // followCrossingFields deals with the fields that move out of, or into, what a step overwrites.
@@ -38,7 +38,7 @@ func (s *step) isFirstPart(steps []*step) bool {
 }
 
 // sureValue returns the value that a step finds at a path in each template that it patches, or nil.
-func (r *rewriter) sureValue(s *step, path manifest.Path) (value *draft.Node) {
+func (r *rewriter) sureValue(s *step, path manifest.Path) (value *yamledit.Node) {
 	same := r.inEvery(s, path, func(h history) bool {
 		if value == nil {
 			value = h.text

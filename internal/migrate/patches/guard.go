@@ -10,7 +10,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/migrate/reshape"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/shape"
-	draft "github.com/capi-ls/capi-ls/internal/yamledit"
+	"github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // guardEmptyValues keeps a step from running when its variables are empty, if it would then write an empty value.
@@ -31,7 +31,10 @@ func (r *rewriter) guardEmptyValues() {
 			continue
 		}
 		if clears {
-			removal := &step{definition: s.definition, source: s.source, entry: s.entry.InsertBefore(operation("remove", s.path)), op: "remove", path: s.path, arg: s.arg}
+			removal := &step{
+				definition: s.definition, source: s.source,
+				entry: s.entry.InsertBefore(operation("remove", s.path)), op: "remove", path: s.path, arg: s.arg,
+			}
 			r.steps = slices.Insert(r.steps, slices.Index(r.steps, s), removal)
 		}
 		s.become("add", s.path)
@@ -49,9 +52,11 @@ func (r *rewriter) isRefused(s *step, value any) bool {
 		return false
 	case value == nil || move != nil && move.Change == model.ToArgs:
 		// A cluster drops a null, which is harmless beside other fields. A loop over no arguments prints one.
-		return !r.inEvery(s, s.path.Parent(), func(h history) bool { return h.present && h.text != nil && !holdsOnly(h.text.Value(), s.path.Last()) })
+		return !r.inEvery(s, s.path.Parent(), func(h history) bool {
+			return h.present && h.text != nil && !holdsOnly(h.text.Value(), s.path.Last())
+		})
 	}
-	return s.source.Variable == "" || reshape.IsRefusedZero(draft.New(value), shape.At(s.schema, s.path))
+	return s.source.Variable == "" || reshape.IsRefusedZero(yamledit.New(value), shape.At(s.schema, s.path))
 }
 
 // mayFindValue reports whether a step's field or argument may be set when it runs.
@@ -138,7 +143,7 @@ func (r *rewriter) emptyValue(read gotemplate.Read) any {
 	}
 	zero := map[string]any{"string": "", "boolean": false, "array": []any{}, "object": map[string]any{}}[s.Type]
 	switch {
-	case zero == nil || isSet && reshape.IsRefusedZero(draft.New(zero), s):
+	case zero == nil || isSet && reshape.IsRefusedZero(yamledit.New(zero), s):
 		return nil
 	case s.Type == "string" && read.Use != gotemplate.Tested && s.Default.Object != zero && !r.Blank[read.Path.String()]:
 		return nil

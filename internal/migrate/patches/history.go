@@ -5,7 +5,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
-	draft "github.com/capi-ls/capi-ls/internal/yamledit"
+	"github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // history is what is known of one path of one template when a step is about to run.
@@ -15,7 +15,7 @@ type history struct {
 	// known says whether what the origin left there can be told, and present whether that is a value.
 	known, present bool
 	// text is that value as written, where there is one to read.
-	text *draft.Node
+	text *yamledit.Node
 	// since holds the later steps that may have written above, at or below the path.
 	since []*step
 }
@@ -45,14 +45,14 @@ func (r *rewriter) historyOf(slot *model.Slot, at *step, path manifest.Path) his
 	old, _ := model.ToV1Beta1(slot.Kind, path)
 	h.present = manifest.Has(template.New, path)
 	h.known = template.New != nil && (h.present || !slices.ContainsFunc(template.Overlaid, old.Overlaps))
-	if h.present && template.Draft != nil {
-		h.text = template.Draft.At(path)
+	if h.present && template.Tree != nil {
+		h.text = template.Tree.At(path)
 	}
 	return h
 }
 
 // leaves returns what a step that overwrites a path puts there, or nil, and whether that can be told.
-func (s *step) leaves(path manifest.Path) (value *draft.Node, known bool) {
+func (s *step) leaves(path manifest.Path) (value *yamledit.Node, known bool) {
 	if s.value == nil || s.op == "remove" {
 		return nil, s.op == "remove"
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
-	draft "github.com/capi-ls/capi-ls/internal/yamledit"
+	"github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // isolate gives a step another condition. Unless it is alone in its patch, it gets one of its own below that, named after its subject.
@@ -14,13 +14,15 @@ func (r *rewriter) isolate(s *step, subject string, enabled condition) {
 		if old := written.At(manifest.Path{"enabledIf"}); old != nil {
 			old.Set(string(enabled))
 		} else {
-			written.Find(manifest.Path{"definitions"}).InsertKeyBefore("enabledIf", draft.New(string(enabled)))
+			written.Find(manifest.Path{"definitions"}).InsertKeyBefore("enabledIf", yamledit.New(string(enabled)))
 		}
 		s.patch.condition = enabled
 		return
 	}
-	operations := draft.New([]any{})
-	entry := draft.New(manifest.Fields{{Key: "selector", Value: s.definition.entry.Value.At(manifest.Path{"selector"}).Copy()}, {Key: "jsonPatches", Value: operations}})
+	operations := yamledit.New([]any{})
+	entry := yamledit.New(manifest.Fields{
+		{Key: "selector", Value: s.definition.entry.Value.At(manifest.Path{"selector"}).Copy()}, {Key: "jsonPatches", Value: operations},
+	})
 	s.entry.MoveInto(operations)
 	old := s.patch
 	own := r.newPatch(old.name+"-"+subject, enabled, old.entry.InsertAfter)
@@ -33,7 +35,7 @@ func (r *rewriter) isolate(s *step, subject string, enabled condition) {
 }
 
 // newPatch inserts a patch of no definitions, under a name that is still free.
-func (r *rewriter) newPatch(stem string, enabled condition, insert func(*draft.Node) *draft.Child) *patch {
+func (r *rewriter) newPatch(stem string, enabled condition, insert func(*yamledit.Node) *yamledit.Child) *patch {
 	name := stem
 	for n := 2; r.names[name]; n++ {
 		name = fmt.Sprint(stem, "-", n)
@@ -43,5 +45,5 @@ func (r *rewriter) newPatch(stem string, enabled condition, insert func(*draft.N
 	if enabled != always {
 		fields = append(fields, manifest.Field{Key: "enabledIf", Value: string(enabled)})
 	}
-	return &patch{insert(draft.New(append(fields, manifest.Field{Key: "definitions", Value: []any{}}))), name, enabled}
+	return &patch{insert(yamledit.New(append(fields, manifest.Field{Key: "definitions", Value: []any{}}))), name, enabled}
 }

@@ -10,11 +10,11 @@ import (
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
-	draft "github.com/capi-ls/capi-ls/internal/yamledit"
+	"github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // masked is a Go template as YAML. A line that only steers is a comment, and any other action a placeholder,
-// so both travel through a draft as they are.
+// so both travel through the YAML editor as they are.
 type masked struct {
 	text    string
 	actions []string
@@ -72,13 +72,13 @@ func (m *masked) unmask(text string) string {
 	})
 }
 
-// draft returns nil if the template is not one YAML document with its actions masked.
-func (m *masked) draft() *draft.Document {
+// document returns nil if the template is not one YAML document with its actions masked.
+func (m *masked) document() *yamledit.Document {
 	file := manifest.Parse(m.text, placeholder.Values{})
 	if m.entangled || len(file.Documents) != 1 || file.Documents[0].Incomplete {
 		return nil
 	}
-	document, _ := draft.Read(file.Documents[0])
+	document, _ := yamledit.Read(file.Documents[0])
 	return document
 }
 
@@ -90,7 +90,7 @@ func (m *masked) keepsControls(rewritten string) bool {
 }
 
 // hiddenKey returns a v1beta2 mapping that has a computed key, which may name a field that moves.
-func (m *masked) hiddenKey(node *draft.Node, kind string, path manifest.Path) manifest.Path {
+func (m *masked) hiddenKey(node *yamledit.Node, kind string, path manifest.Path) manifest.Path {
 	if node == nil {
 		return nil
 	}
@@ -112,7 +112,7 @@ var (
 )
 
 // unitsToSeconds has a template compute in seconds each duration that it prints in minutes or hours.
-func (m *masked) unitsToSeconds(node *draft.Node, kind string, path manifest.Path) {
+func (m *masked) unitsToSeconds(node *yamledit.Node, kind string, path manifest.Path) {
 	for _, child := range node.Children {
 		m.unitsToSeconds(child.Value, kind, path.Child(child.Name))
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/migrate/reshape"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/shape"
-	draft "github.com/capi-ls/capi-ls/internal/yamledit"
+	"github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // gap is a mapping or a list that steps write into, and that is not there in v1beta2.
@@ -23,10 +23,10 @@ type gap struct {
 func (r *rewriter) parents(slot *model.Slot) (preparations []*preparation) {
 	var gaps []*gap
 	for _, s := range r.steps {
-		if !s.selects(slot) || s.op != "add" || !s.path.Under(model.KeptByPatching[0]) {
+		if !s.selects(slot) || s.op != "add" || !s.path.Under(model.TemplateSpec) {
 			continue
 		}
-		for depth := len(model.KeptByPatching[0]) + 1; depth < len(s.path) && !isItem(s.path[depth-1]); depth++ {
+		for depth := len(model.TemplateSpec) + 1; depth < len(s.path) && !isItem(s.path[depth-1]); depth++ {
 			path := s.path[:depth]
 			h := r.historyOf(slot, s, path)
 			if !r.isMissing(slot, s, path, h) {
@@ -45,16 +45,17 @@ func (r *rewriter) parents(slot *model.Slot) (preparations []*preparation) {
 			r.refuse(g.users[0].source, "shares the parent %s, which v1beta2 does not supply, with a patch of another enabledIf; "+
 				"write each enabledIf as {{ if CONDITION }}true{{ end }}", g.path.Last())
 		}
-		empty := draft.New(manifest.Fields{})
+		empty := yamledit.New(manifest.Fields{})
 		if s := shape.At(g.first.schema, g.path); s != nil && s.Type == "array" {
-			empty = draft.New([]any{})
+			empty = yamledit.New([]any{})
 		}
 		for _, d := range reshape.Defaults(slot.Kind) {
 			if d.Needed == nil && g.path.Matches(d.Path.Parent()) {
-				empty.Append(d.Path.Last(), draft.New(d.Value))
+				empty.Append(d.Path.Last(), yamledit.New(d.Value))
 			}
 		}
-		preparations = append(preparations, &preparation{slot: slot, before: g.first, condition: enabled, op: "add", path: g.path, value: empty})
+		preparations = append(preparations,
+			&preparation{slot: slot, before: g.first, condition: enabled, op: "add", path: g.path, value: empty})
 	}
 	slices.SortStableFunc(preparations, func(a, b *preparation) int { return cmp.Compare(len(a.path), len(b.path)) })
 	return preparations
@@ -86,6 +87,7 @@ func (r *rewriter) refuseUnseen(slot *model.Slot, s *step) {
 	if gap := r.Templates[slot].Gap; gap != "" {
 		r.refuse(s.source, "depends on what %s %q holds, but %s; migrate the class together with that template", slot.Kind, slot.Name, gap)
 	} else {
-		r.refuse(s.source, "depends on a part of %s %q that a kustomization changes; migrate the class that kustomize builds", slot.Kind, slot.Name)
+		r.refuse(s.source,
+			"depends on a part of %s %q that a kustomization changes; migrate the class that kustomize builds", slot.Kind, slot.Name)
 	}
 }

@@ -10,14 +10,14 @@ import (
 	"github.com/capi-ls/capi-ls/internal/migrate/reshape"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/shape"
-	draft "github.com/capi-ls/capi-ls/internal/yamledit"
+	"github.com/capi-ls/capi-ls/internal/yamledit"
 	"github.com/capi-ls/capi-ls/schema"
 )
 
 // Class is a ClusterClass whose references are moving to v1beta2.
 type Class struct {
 	*model.Class
-	Draft   *draft.Node
+	Tree    *yamledit.Node
 	Catalog *schema.Catalog
 	// Templates holds the slots that move.
 	Templates map[*model.Slot]Template
@@ -30,15 +30,15 @@ type Template struct {
 	// Old and New are the template as a cluster serves it in each version. They are nil if it is not known, and Gap says why.
 	Old, New map[string]any
 	Gap      string
-	// Draft is the template's text with its fields moved, to copy from.
-	Draft *draft.Node
+	// Tree is the template's text with its fields moved, to copy from.
+	Tree *yamledit.Node
 	// Overlaid lists the v1beta1 fields that a kustomization may write.
 	Overlaid []manifest.Path
 }
 
 // patch is an entry of spec.patches.
 type patch struct {
-	entry     *draft.Child
+	entry     *yamledit.Child
 	name      string
 	condition condition
 }
@@ -47,7 +47,7 @@ type patch struct {
 type definition struct {
 	*model.Definition
 	patch  *patch
-	entry  *draft.Child
+	entry  *yamledit.Child
 	schema *shape.Schema // of the patched template, in v1beta2
 }
 
@@ -55,11 +55,11 @@ type definition struct {
 type step struct {
 	*definition
 	source *model.Operation
-	entry  *draft.Child
+	entry  *yamledit.Child
 	op     string
 	path   manifest.Path
 	// value is what an add or a replace writes, with placeholders for what a Go template computes. It is nil if nothing is known.
-	value   *draft.Node
+	value   *yamledit.Node
 	literal bool
 	// arg is the name of the argument that the step sets or removes; path then leads to the end of its list.
 	arg string
@@ -76,10 +76,12 @@ type rewriter struct {
 	obstacles   []*reshape.Obstacle
 }
 
-// Rewrite changes the draft's patches. It returns the operations that are gone because v1beta2 lacks their field.
+// Rewrite changes the patches in the class's tree. It returns the operations that are gone because v1beta2 lacks their field.
 func Rewrite(class Class) (dropped []*model.Operation, obstacles []*reshape.Obstacle) {
 	r := &rewriter{Class: class, names: map[string]bool{}}
-	for _, stage := range []func(){r.translateAll, r.followCrossingFields, r.guardEmptyValues, r.separateOverrides, r.settleRemovals, r.prepare, r.tidy} {
+	for _, stage := range []func(){
+		r.translateAll, r.followCrossingFields, r.guardEmptyValues, r.separateOverrides, r.settleRemovals, r.prepare, r.tidy,
+	} {
 		if stage(); r.obstacles != nil {
 			return nil, r.obstacles
 		}
@@ -88,16 +90,20 @@ func Rewrite(class Class) (dropped []*model.Operation, obstacles []*reshape.Obst
 }
 
 func (r *rewriter) refuse(operation *model.Operation, format string, args ...any) {
-	r.obstacles = append(r.obstacles, reshape.Obstaclef(operation.Path, "patch %q "+format, append([]any{operation.Patch.Name}, args...)...))
+	r.obstacles = append(r.obstacles,
+		reshape.Obstaclef(operation.Path, "patch %q "+format, append([]any{operation.Patch.Name}, args...)...))
 }
 
 func (r *rewriter) translateAll() {
 	for _, written := range r.Patches {
-		p := &patch{entry: r.Draft.Find(written.Path), name: r.text(written.Path.Child("name")), condition: condition(r.text(written.Path.Child("enabledIf")))}
+		p := &patch{
+			entry: r.Tree.Find(written.Path), name: r.text(written.Path.Child("name")),
+			condition: condition(r.text(written.Path.Child("enabledIf"))),
+		}
 		r.names[p.name] = true
 		for _, d := range written.Definitions {
 			if len(d.Slots) > 0 && slices.ContainsFunc(d.Slots, r.moves) {
-				r.translateDefinition(&definition{Definition: d, patch: p, entry: r.Draft.Find(d.Path)})
+				r.translateDefinition(&definition{Definition: d, patch: p, entry: r.Tree.Find(d.Path)})
 			}
 		}
 	}
@@ -110,7 +116,7 @@ func (r *rewriter) moves(slot *model.Slot) bool {
 
 // text returns a string of the class with its placeholders as they are written, or "".
 func (r *rewriter) text(path manifest.Path) string {
-	if node := r.Draft.At(path); node != nil {
+	if node := r.Tree.At(path); node != nil {
 		return node.Text()
 	}
 	return ""
@@ -122,10 +128,12 @@ func (r *rewriter) translateDefinition(d *definition) {
 	d.schema, r.definitions = model.PatchSchema(r.Catalog, &moved, false), append(r.definitions, d)
 	var steps []*step
 	for _, operation := range d.Operations {
-		steps = append(steps, &step{definition: d, source: operation, entry: r.Draft.Find(operation.Path), op: operation.Op})
+		steps = append(steps, &step{definition: d, source: operation, entry: r.Tree.Find(operation.Path), op: operation.Op})
 	}
-	selector := r.Draft.At(d.Path.Dot("selector.apiVersion"))
-	if selector == nil || selector.Substituted || slices.ContainsFunc(steps, func(s *step) bool { return s.entry == nil || s.field("path") == nil }) {
+	selector := r.Tree.At(d.Path.Dot("selector.apiVersion"))
+	if selector == nil || selector.Substituted || slices.ContainsFunc(steps, func(s *step) bool {
+		return s.entry == nil || s.field("path") == nil
+	}) {
 		r.obstacles = append(r.obstacles, reshape.Obstaclef(d.Path, "a placeholder stands for part of this definition; write it out"))
 		return
 	}
@@ -137,7 +145,7 @@ func (r *rewriter) translateDefinition(d *definition) {
 
 // tidy removes the definitions and the patches that have lost all their operations.
 func (r *rewriter) tidy() {
-	isEmpty := func(node *draft.Node, key string) bool {
+	isEmpty := func(node *yamledit.Node, key string) bool {
 		list := node.At(manifest.P(key))
 		return list != nil && list.Kind == manifest.Sequence && len(list.Children) == 0
 	}
@@ -149,12 +157,12 @@ func (r *rewriter) tidy() {
 			d.patch.entry.Remove()
 		}
 	}
-	if isEmpty(r.Draft, "spec.patches") {
-		r.Draft.Find(manifest.P("spec.patches")).Remove()
+	if isEmpty(r.Tree, "spec.patches") {
+		r.Tree.Find(manifest.P("spec.patches")).Remove()
 	}
 }
 
-func (s *step) field(dotted string) *draft.Child { return s.entry.Value.Find(manifest.P(dotted)) }
+func (s *step) field(dotted string) *yamledit.Child { return s.entry.Value.Find(manifest.P(dotted)) }
 
 // become changes what the operation does, and where.
 func (s *step) become(op string, path manifest.Path) {
@@ -177,6 +185,6 @@ func (r *rewriter) discard(s *step) {
 	r.steps = slices.DeleteFunc(r.steps, func(other *step) bool { return other == s })
 }
 
-func operation(op string, path manifest.Path, value ...manifest.Field) *draft.Node {
-	return draft.New(append(manifest.Fields{{Key: "op", Value: op}, {Key: "path", Value: path.Pointer()}}, value...))
+func operation(op string, path manifest.Path, value ...manifest.Field) *yamledit.Node {
+	return yamledit.New(append(manifest.Fields{{Key: "op", Value: op}, {Key: "path", Value: path.Pointer()}}, value...))
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
-	draft "github.com/capi-ls/capi-ls/internal/yamledit"
+	"github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // preparation is an operation that one template needs before some step, for the steps to do what they did.
@@ -16,18 +16,19 @@ type preparation struct {
 	condition condition
 	op        string
 	path      manifest.Path
-	value     *draft.Node
+	value     *yamledit.Node
 	computed  bool // whether value is a valueFrom
 	// apart marks one that cannot stand right above its step, and goes into a new patch above the step's.
 	apart bool
 }
 
 func (p *preparation) equals(other *preparation) bool {
-	return p.before == other.before && p.condition == other.condition && p.apart == other.apart && p.op == other.op && p.path.Equal(other.path) &&
+	return p.before == other.before && p.condition == other.condition &&
+		p.apart == other.apart && p.op == other.op && p.path.Equal(other.path) &&
 		(p.value == nil || manifest.JSON(p.value.Value()) == manifest.JSON(other.value.Value()))
 }
 
-func (p *preparation) operation() *draft.Node {
+func (p *preparation) operation() *yamledit.Node {
 	if p.value == nil {
 		return operation(p.op, p.path)
 	}
@@ -42,7 +43,7 @@ func (r *rewriter) prepare() {
 	var all []*preparation
 	for _, slot := range r.Slots {
 		if r.moves(slot) {
-			all = slices.Concat(all, r.parents(slot), r.strips(slot))
+			all = slices.Concat(all, r.parents(slot), r.argumentRemovals(slot))
 		}
 	}
 	r.setApart(all)
@@ -62,7 +63,7 @@ func (r *rewriter) setApart(all []*preparation) {
 		changed = false
 		for _, p := range all {
 			fits := p.condition == p.before.patch.condition && !slices.ContainsFunc(p.before.Slots, func(slot *model.Slot) bool {
-				return !slices.ContainsFunc(all, func(twin *preparation) bool { return twin.slot == slot && twin.equals(p) })
+				return !slices.ContainsFunc(all, func(same *preparation) bool { return same.slot == slot && same.equals(p) })
 			})
 			leads := slices.ContainsFunc(all[slices.Index(all, p)+1:], func(next *preparation) bool {
 				return next.apart && next.slot == p.slot && next.before.patch == p.before.patch && next.path.Under(p.path)
@@ -78,7 +79,8 @@ func (r *rewriter) setApart(all []*preparation) {
 func fold(all []*preparation) (folded []*preparation) {
 	for _, p := range all {
 		at := slices.IndexFunc(folded, func(outer *preparation) bool {
-			return outer.slot == p.slot && outer.op == "add" && p.op == "add" && outer.before == p.before && outer.condition == p.condition && outer.apart == p.apart &&
+			return outer.slot == p.slot && outer.op == "add" && p.op == "add" &&
+				outer.before == p.before && outer.condition == p.condition && outer.apart == p.apart &&
 				p.path.Parent().Under(outer.path) && outer.value.At(p.path.Parent()[len(outer.path):]) != nil
 		})
 		if at < 0 {
@@ -121,7 +123,7 @@ func (r *rewriter) addApart(all []*preparation) {
 				}
 			}
 			if operations != nil {
-				r.addDefinition(own, slot, draft.New(operations))
+				r.addDefinition(own, slot, yamledit.New(operations))
 			}
 		}
 		all = all[count:]
@@ -129,21 +131,26 @@ func (r *rewriter) addApart(all []*preparation) {
 }
 
 // addDefinition has a new patch apply some operations to one slot. Worker classes that need the same share a definition.
-func (r *rewriter) addDefinition(p *patch, slot *model.Slot, operations *draft.Node) {
+func (r *rewriter) addDefinition(p *patch, slot *model.Slot, operations *yamledit.Node) {
 	definitions := p.entry.Value.At(manifest.Path{"definitions"})
 	match := manifest.Fields{{Key: "controlPlane", Value: true}}
-	if slot.Holder != model.ControlPlaneHolder {
-		worker := r.Workers[slices.IndexFunc(r.Workers, func(w model.Worker) bool { return w.Holder == slot.Holder && w.Name == slot.Worker })]
-		name, key := r.text(worker.Path.Child("class")), string(slot.Holder)+"Class"
+	if slot.TopologyPart != model.ControlPlanePart {
+		worker := r.Workers[slices.IndexFunc(r.Workers, func(w model.Worker) bool {
+			return w.TopologyPart == slot.TopologyPart && w.Name == slot.Worker
+		})]
+		name, key := r.text(worker.Path.Child("class")), string(slot.TopologyPart)+"Class"
 		for _, d := range definitions.Children {
 			names := d.Value.At(manifest.Path{"selector", "matchResources", key, "names"})
 			if names != nil && manifest.JSON(d.Value.At(manifest.Path{"jsonPatches"}).Value()) == manifest.JSON(operations.Value()) {
-				names.Append("", draft.New(name))
+				names.Append("", yamledit.New(name))
 				return
 			}
 		}
 		match = manifest.Fields{{Key: key, Value: manifest.Fields{{Key: "names", Value: []any{name}}}}}
 	}
-	selector := manifest.Fields{{Key: "apiVersion", Value: slot.Group + "/" + model.V1Beta2}, {Key: "kind", Value: slot.Kind}, {Key: "matchResources", Value: match}}
-	definitions.Append("", draft.New(manifest.Fields{{Key: "selector", Value: selector}, {Key: "jsonPatches", Value: operations}}))
+	selector := manifest.Fields{
+		{Key: "apiVersion", Value: slot.Group + "/" + model.V1Beta2},
+		{Key: "kind", Value: slot.Kind}, {Key: "matchResources", Value: match},
+	}
+	definitions.Append("", yamledit.New(manifest.Fields{{Key: "selector", Value: selector}, {Key: "jsonPatches", Value: operations}}))
 }

@@ -47,7 +47,7 @@ func (r *rewriter) isFilledAtOnce(s *step) bool {
 
 // outermostEmptied returns the path to remove so that removing another leaves no parent empty that must not be.
 func (r *rewriter) outermostEmptied(s *step, path manifest.Path) manifest.Path {
-	for len(path.Parent()) > len(model.KeptByPatching[0]) && shape.Constraints(shape.At(s.schema, path.Parent())).MinProperties != nil &&
+	for len(path.Parent()) > len(model.TemplateSpec) && shape.Constraints(shape.At(s.schema, path.Parent())).MinProperties != nil &&
 		r.inEvery(s, path.Parent(), func(h history) bool { return h.hasNothingBeside(path) }) {
 		path = path.Parent()
 	}

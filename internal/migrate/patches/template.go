@@ -10,7 +10,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/migrate/reshape"
 	"github.com/capi-ls/capi-ls/internal/model"
-	draft "github.com/capi-ls/capi-ls/internal/yamledit"
+	"github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
@@ -61,7 +61,7 @@ func (r *rewriter) translateTemplate(s *step, old, place manifest.Path) {
 	}
 	const advice = "; have it print plain `key: value` lines, or set the fields one by one"
 	m := mask(spellOutArgs(s.field("valueFrom.template").Value.Text(), s.Kind, old))
-	document := m.draft()
+	document := m.document()
 	if document == nil {
 		r.refuse(s.source, "has a Go template that builds the structure of %s, in which v1beta2 changes fields"+advice, old.Field())
 		return
@@ -77,12 +77,14 @@ func (r *rewriter) translateTemplate(s *step, old, place manifest.Path) {
 		return
 	}
 	if result.value == nil {
-		result.value = draft.New(manifest.Fields{})
+		result.value = yamledit.New(manifest.Fields{})
 	}
 	printed := document.With(result.value)
 	relocated := slices.ContainsFunc(result.fields, func(f reshape.Field) bool { return len(f.Old) > len(old) && f.IsRelocated(s.Kind) })
 	if m.hasControls() && (relocated || !m.keepsControls(printed)) {
-		r.refuse(s.source, "has a Go template whose conditions or loops lie among fields of %s that v1beta2 moves; give those fields operations of their own", old.Field())
+		r.refuse(s.source,
+			"has a Go template whose conditions or loops lie among fields of %s that v1beta2 moves; "+
+				"give those fields operations of their own", old.Field())
 		return
 	}
 	s.setTemplate(m.unmask(printed))

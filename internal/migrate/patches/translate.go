@@ -7,7 +7,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/migrate/reshape"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/shape"
-	draft "github.com/capi-ls/capi-ls/internal/yamledit"
+	"github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // translate gives one operation its v1beta2 path and value, and records the steps that it becomes.
@@ -41,7 +41,8 @@ func (r *rewriter) translate(s *step) {
 // firstFreeKey returns how many segments of a path decide whether it moves.
 func firstFreeKey(kind string, path manifest.Path) int {
 	for depth := range path {
-		if _, move := model.ToV1Beta2(kind, path[:depth]); !reshape.Reaches(kind, path[:depth]) || move != nil && move.Change == model.ToArgs {
+		_, move := model.ToV1Beta2(kind, path[:depth])
+		if !reshape.Reaches(kind, path[:depth]) || move != nil && move.Change == model.ToArgs {
 			return depth
 		}
 	}
@@ -49,8 +50,11 @@ func firstFreeKey(kind string, path manifest.Path) int {
 }
 
 // follow adds an operation below a step, for a part of its value that v1beta2 keeps elsewhere.
-func (r *rewriter) follow(s *step, path manifest.Path, written *draft.Node) *step {
-	next := &step{definition: s.definition, source: s.source, entry: s.entry.InsertAfter(written), op: written.At(manifest.Path{"op"}).Text(), path: path}
+func (r *rewriter) follow(s *step, path manifest.Path, written *yamledit.Node) *step {
+	next := &step{
+		definition: s.definition, source: s.source, entry: s.entry.InsertAfter(written),
+		op: written.At(manifest.Path{"op"}).Text(), path: path,
+	}
 	if value := written.At(manifest.Path{"value"}); value != nil {
 		next.value, next.literal = value, true
 	}
@@ -91,19 +95,19 @@ func (s *step) setTemplate(source string) {
 // piece is a part of a value, at its v1beta2 path.
 type piece struct {
 	path  manifest.Path
-	value *draft.Node
+	value *yamledit.Node
 }
 
 // reshaped is an operation's value in v1beta2.
 type reshaped struct {
-	value   *draft.Node // nil if nothing is left of it
-	outside []piece     // the parts that leave the operation's path
+	value   *yamledit.Node // nil if nothing is left of it
+	outside []piece        // the parts that leave the operation's path
 	fields  []reshape.Field
-	rest    *draft.Node // what is left around them, which may hold comments
+	rest    *yamledit.Node // what is left around them, which may hold comments
 }
 
 // reshapeValue converts a value that is written at an old path, as it would be converted inside a template.
-func (s *step) reshapeValue(value *draft.Node, old, place manifest.Path, sorted bool) (reshaped, *reshape.Obstacle) {
+func (s *step) reshapeValue(value *yamledit.Node, old, place manifest.Path, sorted bool) (reshaped, *reshape.Obstacle) {
 	var nested any = value
 	for _, segment := range slices.Backward(old) {
 		if isItem(segment) {
@@ -112,7 +116,7 @@ func (s *step) reshapeValue(value *draft.Node, old, place manifest.Path, sorted 
 			nested = manifest.Fields{{Key: segment, Value: nested}}
 		}
 	}
-	root := draft.New(nested)
+	root := yamledit.New(nested)
 	fields, obstacle := reshape.Move(s.Kind, root)
 	if obstacle != nil {
 		return reshaped{}, obstacle
@@ -121,7 +125,7 @@ func (s *step) reshapeValue(value *draft.Node, old, place manifest.Path, sorted 
 		reshape.SortArgs(fields)
 	}
 	result := reshaped{fields: fields, rest: root}
-	take := func(path manifest.Path) *draft.Node {
+	take := func(path manifest.Path) *yamledit.Node {
 		child := root.Find(firstItems(path))
 		if child == nil {
 			return nil
@@ -154,7 +158,7 @@ func firstItems(path manifest.Path) manifest.Path {
 }
 
 // record makes a step write a value, and notes whether that amounts to nothing.
-func (r *rewriter) record(s *step, place manifest.Path, value *draft.Node) {
+func (r *rewriter) record(s *step, place manifest.Path, value *yamledit.Node) {
 	s.become(s.op, place)
 	s.value, r.steps = value, append(r.steps, s)
 	s.clears = value != nil && !isItem(place.Last()) && reshape.IsRefusedZero(value, shape.At(s.schema, place))
@@ -172,7 +176,7 @@ func (r *rewriter) translateLiteral(s *step, old, place manifest.Path) {
 		return
 	}
 	if result.value == nil {
-		result.value = draft.New(manifest.Fields{})
+		result.value = yamledit.New(manifest.Fields{})
 	}
 	written.Put(result.value)
 	s.literal = true
@@ -195,11 +199,14 @@ func (r *rewriter) translateVariable(s *step, old manifest.Path, places []manife
 	case move != nil && move.Change == model.ToArgs:
 		s.setTemplate(eachArg(variableExpression(s.source.Variable), "", "- name: {{ $name | quote }}", "  value: {{ $value | quote }}"))
 	case move != nil && move.Change == model.ToSeconds:
-		r.refuse(s.source, "takes %s from variable %q, but v1beta2 wants a number of seconds; make the variable an integer, and write `template: \"{{ %s }}s\"`",
+		r.refuse(s.source,
+			"takes %s from variable %q, but v1beta2 wants a number of seconds; "+
+				"make the variable an integer, and write `template: \"{{ %s }}s\"`",
 			old.Last(), s.source.Variable, variableExpression(s.source.Variable))
 		return
 	case inside != nil:
-		r.refuse(s.source, "takes all of %s from variable %q, and v1beta2 changes %s; set its fields one by one", old.Field(), s.source.Variable, inside[len(old)-1:])
+		r.refuse(s.source, "takes all of %s from variable %q, and v1beta2 changes %s; set its fields one by one",
+			old.Field(), s.source.Variable, inside[len(old)-1:])
 		return
 	}
 	r.record(s, places[0], nil)

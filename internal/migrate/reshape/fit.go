@@ -6,7 +6,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/shape"
-	draft "github.com/capi-ls/capi-ls/internal/yamledit"
+	"github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // Default is a field that means the same as its absence, for where v1beta2 insists on one.
@@ -41,19 +41,20 @@ func Defaults(kind string) (defaults []Default) {
 }
 
 // Complete adds the defaults that v1beta2 needs at or below a path.
-func Complete(kind string, root *draft.Node, below manifest.Path) {
+func Complete(kind string, root *yamledit.Node, below manifest.Path) {
 	for _, d := range Defaults(kind) {
 		if d.Needed != nil {
 			if value, _ := manifest.Get(root.Value(), d.Needed); len(below) == 0 && IsEmpty(value) {
 				if parent := root.Make(d.Path.Parent()); parent != nil {
-					parent.Append(d.Path.Last(), draft.New(d.Value))
+					parent.Append(d.Path.Last(), yamledit.New(d.Value))
 				}
 			}
 			continue
 		}
 		for _, path := range manifest.Expand(root.Value(), d.Path.Parent()) {
-			if value, _ := manifest.Get(root.Value(), path); path.Under(below) && !IsEmpty(value) && !manifest.Has(value, manifest.Path{d.Path.Last()}) {
-				root.At(path).Insert(0, d.Path.Last(), draft.New(d.Value))
+			value, _ := manifest.Get(root.Value(), path)
+			if path.Under(below) && !IsEmpty(value) && !manifest.Has(value, manifest.Path{d.Path.Last()}) {
+				root.At(path).Insert(0, d.Path.Last(), yamledit.New(d.Value))
 			}
 		}
 	}
@@ -81,7 +82,7 @@ func IsZero(value any) bool {
 }
 
 // IsRefusedZero reports whether a value stood for "not set" in v1beta1, and is refused by its v1beta2 schema.
-func IsRefusedZero(node *draft.Node, s *shape.Schema) bool {
+func IsRefusedZero(node *yamledit.Node, s *shape.Schema) bool {
 	limits, value := shape.Constraints(s), node.Value()
 	switch {
 	case node.Substituted || value == nil || !IsZero(value):
@@ -95,15 +96,16 @@ func IsRefusedZero(node *draft.Node, s *shape.Schema) bool {
 }
 
 // Prune removes the zero values inside a node that v1beta2 refuses, and the zero scalars that omitted, if given, reports.
-func Prune(node *draft.Node, s *shape.Schema, path manifest.Path, omitted func(manifest.Path) bool) {
-	prunable := func(child *draft.Node, name string) bool {
+func Prune(node *yamledit.Node, s *shape.Schema, path manifest.Path, omitted func(manifest.Path) bool) {
+	prunable := func(child *yamledit.Node, name string) bool {
 		inner, _ := shape.Child(s, name)
 		Prune(child, inner, path.Child(name), omitted)
 		scalar := child.Kind == manifest.Scalar && !child.Substituted && child.Value() != nil
-		if model.KeptByPatching[0].Under(path.Child(name)) {
+		if model.TemplateSpec.Under(path.Child(name)) {
 			return false // Complete fills it
 		}
-		return IsRefusedZero(child, inner) || scalar && IsZero(child.Value()) && !shape.Requires(s, name) && omitted != nil && omitted(path.Child(name))
+		return IsRefusedZero(child, inner) ||
+			scalar && IsZero(child.Value()) && !shape.Requires(s, name) && omitted != nil && omitted(path.Child(name))
 	}
 	if node.Kind == manifest.Sequence {
 		for i, item := range node.Children {
@@ -111,9 +113,9 @@ func Prune(node *draft.Node, s *shape.Schema, path manifest.Path, omitted func(m
 		}
 		return
 	}
-	node.UnmergeIf(func(merged *draft.Child) bool {
+	node.UnmergeIf(func(merged *yamledit.Child) bool {
 		trial := merged.Value.Copy()
 		return prunable(trial, merged.Name) || manifest.JSON(trial.Value()) != manifest.JSON(merged.Value.Value())
 	})
-	removeIf(node, func(child *draft.Child) bool { return !child.IsMerge() && prunable(child.Value, child.Name) })
+	removeIf(node, func(child *yamledit.Child) bool { return !child.IsMerge() && prunable(child.Value, child.Name) })
 }

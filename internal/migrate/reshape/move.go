@@ -1,4 +1,4 @@
-// Package reshape gives the draft of a v1beta1 value its v1beta2 shape, by the table of moved fields and the v1beta2 schema.
+// Package reshape gives the editable tree of a v1beta1 value its v1beta2 shape, by the table of moved fields and the v1beta2 schema.
 //
 // It works on whole objects and on the parts that patches write alike, and knows nothing of workspaces.
 package reshape
@@ -15,7 +15,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
-	draft "github.com/capi-ls/capi-ls/internal/yamledit"
+	"github.com/capi-ls/capi-ls/internal/yamledit"
 )
 
 // Obstacle is a value that cannot be converted with certainty.
@@ -37,7 +37,7 @@ type Field struct {
 	Change model.Change
 	Value  any // as it was
 
-	child *draft.Child
+	child *yamledit.Child
 }
 
 // Places returns where a v1beta1 path is in v1beta2. One timeout has two places.
@@ -47,9 +47,9 @@ func Places(kind string, path manifest.Path) (places []manifest.Path) {
 		return nil
 	}
 	places = append(places, first)
-	for _, twin := range model.Moves(kind) {
-		if move != nil && twin.Old.Equal(move.Old) && !twin.New.Equal(move.New) {
-			places = append(places, twin.New)
+	for _, other := range model.Moves(kind) {
+		if move != nil && other.Old.Equal(move.Old) && !other.New.Equal(move.New) {
+			places = append(places, other.New)
 		}
 	}
 	return places
@@ -66,7 +66,7 @@ func Reaches(kind string, path manifest.Path) bool {
 }
 
 // Move moves and converts the fields of a kind, and returns them, outer ones first.
-func Move(kind string, root *draft.Node) ([]Field, *Obstacle) {
+func Move(kind string, root *yamledit.Node) ([]Field, *Obstacle) {
 	fields, obstacle := find(kind, root, nil)
 	if obstacle != nil {
 		return nil, obstacle
@@ -103,7 +103,7 @@ func (f Field) IsRelocated(kind string) bool {
 	return slices.ContainsFunc(f.Places, func(place manifest.Path) bool { return !place.Parent().Equal(parent) })
 }
 
-func (f Field) relocate(root *draft.Node) bool {
+func (f Field) relocate(root *yamledit.Node) bool {
 	if f.Places[0].Equal(f.Old) {
 		return true
 	}
@@ -117,7 +117,7 @@ func (f Field) relocate(root *draft.Node) bool {
 	return f.child.MoveTo(root, f.Places[0])
 }
 
-func find(kind string, node *draft.Node, path manifest.Path) (fields []Field, obstacle *Obstacle) {
+func find(kind string, node *yamledit.Node, path manifest.Path) (fields []Field, obstacle *Obstacle) {
 	moveAt := func(path manifest.Path) *model.Move {
 		if _, move := model.ToV1Beta2(kind, path); move != nil && len(move.Old) == len(path) {
 			return move
@@ -152,7 +152,7 @@ func find(kind string, node *draft.Node, path manifest.Path) (fields []Field, ob
 }
 
 // convert changes a value's shape. If it cannot, it returns the rest of a sentence about the field.
-func convert(node *draft.Node, change model.Change) (advice string) {
+func convert(node *yamledit.Node, change model.Change) (advice string) {
 	switch {
 	case change == model.Unchanged:
 		return ""
@@ -164,12 +164,12 @@ func convert(node *draft.Node, change model.Change) (advice string) {
 		return "is not a mapping; correct it"
 	case change == model.ToArgs:
 		node.Unmerge()
-		removeIf(node, func(child *draft.Child) bool { return child.Value.Value() == nil })
+		removeIf(node, func(child *yamledit.Child) bool { return child.Value.Value() == nil })
 		node.ToPairs("name", "value")
 		return ""
 	}
 	node.Unmerge()
-	removeIf(node, func(child *draft.Child) bool {
+	removeIf(node, func(child *yamledit.Child) bool {
 		return !slices.Contains([]string{"apiVersion", "kind", "name"}, child.Name)
 	})
 	if version := node.Find(manifest.Path{"apiVersion"}); version != nil && change == model.ToGroupRef {
@@ -178,7 +178,7 @@ func convert(node *draft.Node, change model.Change) (advice string) {
 	return ""
 }
 
-func removeIf(node *draft.Node, unwanted func(*draft.Child) bool) {
+func removeIf(node *yamledit.Node, unwanted func(*yamledit.Child) bool) {
 	for _, child := range slices.Clone(node.Children) {
 		if unwanted(child) {
 			child.Remove()
@@ -186,7 +186,7 @@ func removeIf(node *draft.Node, unwanted func(*draft.Child) bool) {
 	}
 }
 
-func toGroup(version *draft.Child) (advice string) {
+func toGroup(version *yamledit.Child) (advice string) {
 	written := version.Value.Text()
 	group, _, found := strings.Cut(written, "/")
 	if version.Value.Substituted && (!found || strings.Count(group, "{") != strings.Count(group, "}")) {
@@ -202,7 +202,7 @@ func toGroup(version *draft.Child) (advice string) {
 
 var placeholderInSeconds = regexp.MustCompile(`^(\$\{[^{}]*\})s$`)
 
-func toSeconds(node *draft.Node) (advice string) {
+func toSeconds(node *yamledit.Node) (advice string) {
 	written := manifest.String(node.Value(), nil)
 	duration, err := time.ParseDuration(written)
 	seconds := int64(*clusterv1.ConvertToSeconds(&metav1.Duration{Duration: duration}))
@@ -213,7 +213,8 @@ func toSeconds(node *draft.Node) (advice string) {
 	case node.Substituted && number != nil:
 		node.SetPlain(number[1], strings.TrimSuffix(written, "s"))
 	case node.Substituted:
-		return fmt.Sprintf("is a number of seconds in v1beta2, but comes from %s; give that variable in seconds, and write an s after it", node.Text())
+		return fmt.Sprintf("is a number of seconds in v1beta2, but comes from %s; give that variable in seconds, and write an s after it",
+			node.Text())
 	case err != nil:
 		return "is not a duration such as 10m; correct it"
 	default:

@@ -1,0 +1,137 @@
+// Package build turns a snapshot's files into units, the sets of objects that are applied together. It finds the object that a
+// reference names, and leads from each field of an object back to the text that wrote it.
+//
+// It reads files only through the snapshot, and knows nothing of what Cluster API does with an object.
+package build
+
+import (
+	"strconv"
+	"sync"
+
+	"github.com/capi-ls/capi-ls/internal/digest"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/outcome"
+	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+// Unit is a set of objects that are applied together, such as those of one plain file. It never changes, and stays the same value
+// from snapshot to snapshot for as long as the files that it is made from do.
+type Unit struct {
+	// File is the file that defines the unit.
+	File    *workspace.File
+	Objects []*Object
+	// Outcome says whether the unit could be built.
+	Outcome outcome.Outcome
+	// Templating names the tool, such as Helm, that must render the file before it is YAML.
+	Templating string
+
+	tracer Tracer
+}
+
+// Tracer leads from the fields of a unit's objects to the text that wrote them. It is asked only about findings, so it may be slow.
+type Tracer interface {
+	Origin(object *Object, path manifest.Path) Origin
+}
+
+// Origin is the place in a source file that wrote a field.
+type Origin struct {
+	File *workspace.File
+	// Written is the YAML in File that holds the field, and Path leads to the field in it.
+	Written *manifest.Object
+	Path    manifest.Path
+	// Editable marks an origin whose text is the field itself, so that an edit of the text is an edit of the field.
+	Editable bool
+	// Others are the places that also had a part in the field's value.
+	Others []Contribution
+}
+
+// Contribution is a place that had a part in a field's value, with words that say which.
+type Contribution struct {
+	File    *workspace.File
+	Span    text.Span
+	Message string
+}
+
+// Locate returns the node that wrote the field, or the nearest one above it.
+func (o Origin) Locate() manifest.Location { return o.Written.Locate(o.Path) }
+
+// Object is an object as a cluster would receive it.
+type Object struct {
+	// Object holds the value. Its own text is the author's only in a plain file, so places come from Origin.
+	*manifest.Object
+	Unit *Unit
+	// File is the file that declares the object.
+	File *workspace.File
+	// Fragment marks a kustomize patch, which holds only the fields that it changes.
+	Fragment bool
+	// Unknown lists the fields that something which was not built may write.
+	Unknown []manifest.Path
+
+	id         ID
+	digestOnce sync.Once
+	digest     digest.Sum
+}
+
+// ID names an object across snapshots: it stays the same while the object keeps its unit, its kind, its namespace and its name.
+type ID digest.Sum
+
+// newUnit completes a unit whose objects have their values and files.
+func newUnit(file *workspace.File, objects []*Object, tracer Tracer) *Unit {
+	unit := &Unit{File: file, Objects: objects, Outcome: outcome.Check(), tracer: tracer}
+	repeats := map[objectKey]int{}
+	for _, object := range objects {
+		key := objectKey{object.name(), object.Namespace}
+		object.Unit = unit
+		object.id = ID(digest.Of(file.Path, key.group, key.kind, key.namespace, object.Name, strconv.Itoa(repeats[key])))
+		repeats[key]++
+	}
+	return unit
+}
+
+// ID returns the object's name across snapshots.
+func (o *Object) ID() ID { return o.id }
+
+// Digest names all that a cluster would be told by the object. Comments, layout and the object's place do not count.
+func (o *Object) Digest() digest.Sum {
+	o.digestOnce.Do(func() {
+		var b digest.Builder
+		b.JSON(o.Value)
+		b.Bool(o.Fragment)
+		b.Bool(o.Document.Incomplete)
+		for _, paths := range [][]manifest.Path{o.Untyped, o.Unknown} {
+			b.Int(len(paths))
+			for _, path := range paths {
+				b.Strings(path...)
+			}
+		}
+		o.digest = b.Sum()
+	})
+	return o.digest
+}
+
+// WithValue returns the object as it would be with another value, for asking what a cluster would do then.
+func (o *Object) WithValue(value map[string]any) *Object {
+	written := *o.Object
+	written.Value = value
+	return &Object{Object: &written, Unit: o.Unit, File: o.File, Fragment: o.Fragment, Unknown: o.Unknown, id: o.id}
+}
+
+// Origin returns the place that wrote the field at a path, or the nearest place above it if nothing did.
+func (o *Object) Origin(path manifest.Path) Origin { return o.Unit.tracer.Origin(o, path) }
+
+// Is reports whether the object is of a core kind.
+func (o *Object) Is(kind string) bool { return o.Kind == kind && o.Group() == workspace.CoreGroup }
+
+// IsPartial reports whether any field may be missing from the object, because it is a patch or a placeholder may add fields to it.
+func (o *Object) IsPartial() bool { return o.Fragment || o.Document.Incomplete }
+
+// IsWholeAt reports whether the object shows all that a cluster will get at a path.
+func (o *Object) IsWholeAt(path manifest.Path) bool {
+	for _, unknown := range o.Unknown {
+		if path.Overlaps(unknown) {
+			return false
+		}
+	}
+	return !o.IsPartial()
+}

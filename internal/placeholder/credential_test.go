@@ -1,0 +1,19 @@
+package placeholder_test
+
+import (
+	"testing"
+
+	"github.com/capi-ls/capi-ls/internal/placeholder"
+)
+
+func TestSuggestsCredential(t *testing.T) {
+	for name, want := range map[string]bool{
+		"VSPHERE_PASSWORD": true, "AWS_B64ENCODED_CREDENTIALS": true, "hcloud_token": true, "DB_PASS": true, "APIKEY": true,
+		"${DB_PASS}": true, "${OTHER:=${API_KEY}}": true,
+		"CLUSTER_NAME": false, "BYPASS_PROXY": false, "KEYBOARD_LAYOUT": false, "${KUBERNETES_VERSION}": false,
+	} {
+		if got := placeholder.SuggestsCredential(name); got != want {
+			t.Errorf("%s: got %t, want %t", name, got, want)
+		}
+	}
+}

@@ -1,0 +1,207 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/capi-ls/capi-ls/internal/finding"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/target/admission"
+	"github.com/capi-ls/capi-ls/internal/target/topology"
+)
+
+// generatedFault is a reason for which a generated object is refused, with what brought it about.
+type generatedFault struct {
+	admission.Fault
+	object *topology.Object
+	cause  cause
+	// write is the operation that is to blame, if one is.
+	write *topology.Write
+	// mayBeMended marks a fault in an object that an external patch goes on to change.
+	mayBeMended bool
+}
+
+type cause int
+
+const (
+	unknownCause     cause = iota // the fault may be due to what cannot be seen
+	needlessMachines              // the class gives a managed control plane a machine template
+	lackingMachines               // the class gives no machine template to a control plane that needs one
+	patchedPath
+	patchedValue
+	unpatchedSetting // a setting of the Cluster or the class, or a field of the template
+)
+
+func eachGeneratedFault(wanted cause, explain func(trialPass, generatedFault)) check {
+	return eachGenerated(func(p trialPass, object *topology.Object) {
+		for _, fault := range p.trial.faults[object] {
+			if fault.cause == wanted {
+				explain(p, fault)
+			}
+		}
+	})
+}
+
+func (f *facts) sortGeneratedFaults(t *trial) (byObject map[*topology.Object][]generatedFault) {
+	for _, object := range t.Objects {
+		for _, fault := range f.AdmitGenerated(object, object.Value).Faults() {
+			if byObject == nil {
+				byObject = map[*topology.Object][]generatedFault{}
+			}
+			byObject[object] = append(byObject[object], f.findCause(t, generatedFault{Fault: fault, object: object}))
+		}
+	}
+	return byObject
+}
+
+func (f *facts) findCause(t *trial, g generatedFault) generatedFault {
+	isAboutMachines := g.object.Slot != nil && g.object.Slot.Role == model.ControlPlane &&
+		(slices.Contains(g.Path, "machineTemplate") || slices.Contains(g.Path, "infrastructureRef"))
+	switch {
+	case isAboutMachines && g.Stage == admission.UnknownField && len(g.Path) == 2 && manifest.Has(t.class.Object.Value, machinesPath):
+		g.cause = needlessMachines
+		return g
+	case isAboutMachines && lacksMachines(f, t.class):
+		g.cause = lackingMachines
+		return g
+	}
+	g.write = f.causingWrite(g)
+	g.mayBeMended = g.object.External && (g.write == nil || g.write.BeforeExternal)
+	switch {
+	case g.mayBeMended && (g.write == nil || g.IsAbsence()):
+		g.cause = unknownCause
+	case g.write == nil:
+		g.cause = unpatchedSetting
+	case g.Stage == admission.UnknownField && len(g.object.ToTemplate(g.Path)) <= len(g.write.Path):
+		g.cause = patchedPath
+	default:
+		g.cause = patchedValue
+	}
+	return g
+}
+
+// causingWrite returns the operation that wrote the faulty value, or the nearest one if only the patches bring the fault about.
+func (f *facts) causingWrite(g generatedFault) *topology.Write {
+	object := g.object
+	if object.Slot == nil || len(object.Writes) == 0 {
+		return nil
+	}
+	path := object.ToTemplate(g.Path)
+	if write := object.Writer(path); write != nil {
+		return write
+	}
+	before := object.FromTemplate(object.BeforePatches(path))
+	isSame := func(unpatched admission.Fault) bool { return unpatched.Path.Equal(before) }
+	if slices.ContainsFunc(f.AdmitGenerated(object, object.Unpatched).Faults(), isSame) {
+		return nil
+	}
+	return object.NearestWrite(path)
+}
+
+func reportGenerated(p trialPass, at Place, g generatedFault) *Issue {
+	i := p.report(at, "the generated %s is refused: %s", g.object.Kind(), describe(g.Path.String(), g.Fault, g.object.Value)).as(finding.Error)
+	if g.mayBeMended {
+		i.adding(", unless the external patch mends it").as(finding.Warning)
+	}
+	return i
+}
+
+func explainNeedlessMachines(p trialPass, g generatedFault) {
+	reportGenerated(p, keyOf(p.trial.class.Object, machinesPath), g).adding("; a managed control plane takes no machineInfrastructure")
+}
+
+// explainLackingMachines matters where the class is not among the reported files. The check of the class says it better.
+func explainLackingMachines(p trialPass, g generatedFault) {
+	if p.trial.cluster != nil && !g.object.External {
+		reportGenerated(p, keyOf(p.trial.class.Object, machinesPath), g).adding("; the class needs controlPlane.machineInfrastructure")
+	}
+}
+
+func reportPatched(p trialPass, path manifest.Path, g generatedFault) *Issue {
+	o := g.write.Operation
+	i := reportGenerated(p, p.trial.inClass(path), g).about(o.Path)
+	return i.rewording("after patch %s, %s", shown(o.Patch.Name), i.Message)
+}
+
+// showPatchContext points at what a faulty write was made from.
+func (t *trial) showPatchContext(i *Issue, g generatedFault) {
+	if path := g.object.ToTemplate(g.Path); !path.Under(g.write.Path) {
+		i.relate(keyOf(t.class.Templates[g.object.Slot], g.object.BeforePatches(path)), "the template's own value")
+	}
+	t.showInputs(i, g.object, g.write.Operation.ValuePath())
+}
+
+func explainPatchedPath(p trialPass, g generatedFault) {
+	i := reportPatched(p, g.write.Operation.Path.Child("path"), g)
+	advisePath(p.facts, i, g.write.Operation)
+	p.trial.showPatchContext(i, g)
+}
+
+func explainPatchedValue(p trialPass, g generatedFault) {
+	t, o, path := p.trial, g.write.Operation, g.object.ToTemplate(g.Path)
+	inputs := t.inputsAt(o.ValuePath())
+	inValue, below := path.Under(g.write.Path), path[min(len(g.write.Path), len(path)):]
+	if t.cluster == nil && len(inputs) > 0 && inValue && !g.IsStructural() && g.Code != admission.NotUnique {
+		return // the made-up value may be all that is wrong
+	}
+	i := reportPatched(p, o.ValuePath(), g)
+	switch {
+	case inValue && o.Value != nil:
+		i.At.Path, i.At.OnKey = i.At.Path.Child(below...), g.Stage == admission.UnknownField
+	case inValue && o.Variable != "" && t.cluster != nil && !g.IsStructural() && g.Stage != admission.Rule:
+		// The patch only carries the value over, so the Cluster that sets it is the one to mend.
+		if set := t.inCluster(g.object.SourceOf(inputs[0].Child(below...))); len(set.Path) > 0 && manifest.Has(t.cluster.Value, set.Path) {
+			i.relate(i.At, "the patch that writes it").about(set.Path).At = set
+			return
+		}
+	}
+	t.showPatchContext(i, g)
+}
+
+func explainUnpatched(p trialPass, g generatedFault) {
+	t, slot := p.trial, g.object.Slot
+	at, found := t.placeOfSetting(g)
+	mayBeFilledIn := slot != nil && g.IsMissing() && !model.IsUpstream(slot.Group, slot.Kind)
+	// A field that the template's own schema does not require is, as a rule, one that the provider fills in.
+	isFilledIn := mayBeFilledIn && model.IsMutated(p.Catalog(), slot.Group, slot.Kind) &&
+		!p.IsLeftToPatch(t.class.Templates[slot], g.object.ToTemplate(g.Path))
+	if !found || isFilledIn {
+		return
+	}
+	i := reportGenerated(p, at, g)
+	if mayBeFilledIn {
+		i.adding(", unless the provider's webhook fills it in").as(finding.Warning)
+	}
+	if t.cluster != nil && g.Code == admission.TooFewReplicas && at.Object != t.cluster {
+		i.relate(t.inCluster(g.object.InCluster.Child("replicas")), "the replicas of Cluster %q", t.cluster.Name)
+	}
+}
+
+// placeOfSetting picks, of the Cluster, the class and the template, the first that has the faulty field, or else the one that comes
+// closest. It returns false if the fault is in a made-up name, version or number.
+func (t *trial) placeOfSetting(g generatedFault) (Place, bool) {
+	object := g.object
+	var candidates []Place
+	inCluster, inClass := object.Setting(g.Path)
+	if inCluster != nil && t.cluster != nil {
+		candidates = append(candidates, t.inCluster(inCluster))
+	} else if inCluster != nil && (inClass == nil || inCluster.Last() == "replicas") {
+		return Place{}, false
+	}
+	if inClass != nil {
+		candidates = append(candidates, t.inClass(t.class.View.Path(inClass)))
+	}
+	if object.Slot != nil {
+		candidates = append(candidates, valueOf(t.class.Templates[object.Slot], object.BeforePatches(object.ToTemplate(g.Path))))
+	}
+	if candidates == nil {
+		candidates = append(candidates, t.inClass(t.class.View.Path(object.InClass)))
+	}
+	unwritten := func(at Place) int { return len(at.Path) - len(manifest.Present(at.Object.Value, at.Path)) }
+	at := slices.MinFunc(candidates, func(a, b Place) int { return unwritten(a) - unwritten(b) })
+	if object.Slot != nil && unwritten(at) > 0 && g.IsAbsence() {
+		at = candidates[len(candidates)-1]
+	}
+	at.OnKey = g.Stage == admission.UnknownField || g.OnKey
+	return at, true
+}

@@ -1,0 +1,74 @@
+package rules
+
+import (
+	"regexp"
+	"sync"
+
+	"github.com/capi-ls/capi-ls/internal/build"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/internal/yamledit"
+)
+
+// textPass is one rule's look at the text of a file.
+type textPass struct {
+	*reporter
+	unit *build.Unit
+	file *workspace.File
+	// suspects are the placeholders that clusterctl will not treat as their author expects.
+	suspects func() []suspect
+}
+
+func newTextPass(unit *build.Unit) *textPass {
+	p := &textPass{unit: unit, file: unit.File}
+	p.suspects = sync.OnceValue(func() []suspect { return findSuspects(unit) })
+	return p
+}
+
+func eachProblem(kind manifest.ProblemKind, explain func(*textPass, manifest.Problem)) func(*textPass) {
+	return func(p *textPass) {
+		for _, problem := range p.unit.Problems() {
+			if problem.Kind == kind {
+				explain(p, problem)
+			}
+		}
+	}
+}
+
+func checkTemplating(p *textPass) {
+	if tool := p.unit.Templating; tool != "" {
+		firstLine := text.Span{End: text.LineEnd(p.file.Text, 0)}
+		p.report(inText(p.file, firstLine), "this %s template was not checked; pipe its output to `capi-ls check -`", tool)
+	}
+}
+
+func explainTextLimit(p *textPass, problem manifest.Problem) {
+	p.report(inText(p.file, problem.Span), "not checked: %s", problem.Message)
+}
+
+func explainDuplicateKey(p *textPass, problem manifest.Problem) {
+	p.report(inText(p.file, problem.Span), "%s", problem.Message).relate(inText(p.file, problem.First), "first set here")
+}
+
+var unquotedTemplate = regexp.MustCompile(`^\s*(?:- )?(?:[\w./-]+: +)?(\{\{.*?)\s*(?: #.*)?$`)
+
+func explainSyntax(p *textPass, problem manifest.Problem) {
+	if HoldsSecret(problem.Document) { // the library's message may quote the data
+		p.report(inText(p.file, problem.Span), "this Secret is not valid YAML; quote its values, and check the indentation")
+		return
+	}
+	source := p.file.Text
+	start := text.LineStart(source, problem.Span.Start)
+	match := unquotedTemplate.FindStringSubmatchIndex(source[start:text.LineEnd(source, start)])
+	if match == nil {
+		p.report(inText(p.file, problem.Span), "%s", problem.Message)
+		return
+	}
+	template := text.Span{Start: start + match[2], End: start + match[3]}
+	p.report(inText(p.file, template), "YAML reads {{ as the start of a mapping; quote the template").
+		fix(safe, "Quote the template", editText(p.file, yamledit.QuoteSpan(source, template)))
+}
+
+// HoldsSecret reports whether a document, which may be nil, is or may be a Secret.
+func HoldsSecret(document *manifest.Document) bool { return document != nil && document.HoldsSecret() }

@@ -1,0 +1,231 @@
+// Package admission does to one object what a management cluster does on receiving it: decoding, Cluster API's own
+// conversion and webhooks, and schema validation, in the cluster's order.
+//
+// Faults come back at paths in the object's own API version, less those that depend on an unknown value. It knows nothing of text.
+// No call can be cancelled, so that a result is always whole and can be kept. Limits on the input bound the time instead.
+package admission
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/target/gates"
+	"github.com/capi-ls/capi-ls/schema"
+)
+
+// Request is an object sent to the cluster.
+type Request struct {
+	Object  map[string]any // not changed
+	Version *schema.Version
+	// Typed is Object as a v1beta2 Go value, if the caller has that. It saves decoding, and is not changed.
+	Typed client.Object
+	// Class is a Cluster's class, or nil if that is unknown.
+	Class *Class
+	// Untyped reports whether the unknown placeholder at a path may be a value of any type.
+	Untyped func(manifest.Path) bool
+	// Unknown lists the fields that something unseen may write.
+	Unknown []manifest.Path
+	// Partial marks an object that may lack any field, such as a kustomize patch.
+	Partial bool
+}
+
+// Result is the cluster's answer.
+type Result struct {
+	Faults []Fault
+	// Value is the object after decoding: defaulted, without unknown fields, and with stand-ins. It must not be changed.
+	Value map[string]any
+	// Hub is the defaulted v1beta2 object, or nil for a provider's kind.
+	Hub      client.Object
+	StandIns []StandIn
+	// Err is a failure of capi-ls itself, after which the faults may be incomplete.
+	Err error
+
+	version *schema.Version
+}
+
+// Create admits a new object.
+func Create(featureGates gates.Set, request Request) *Result {
+	defer featureGates.Hold()()
+	result := newRun(request, likelyValues).create()
+	// A check over several fields may object to a stand-in. So the object is tried again with very different stand-in values,
+	// and a fault that appears with both sets does not depend on the placeholders.
+	if len(result.StandIns) > 0 && slices.ContainsFunc(result.Faults, Fault.spansFields) {
+		second := newRun(request, otherValues).create()
+		result.Faults = slices.DeleteFunc(result.Faults, func(f Fault) bool {
+			return f.spansFields() && !slices.ContainsFunc(second.Faults, func(other Fault) bool { return other.Path.Equal(f.Path) })
+		})
+	}
+	return result
+}
+
+// run is one pass of a request through the cluster.
+type run struct {
+	Request
+	Result
+	kind       *kind
+	client     *Client
+	hasUnknown bool
+}
+
+func newRun(request Request, values standInValues) *run {
+	r := &run{Request: request, kind: kindOf(request.Version), client: &Client{}}
+	r.Value, r.version, r.hasUnknown = request.Object, request.Version, manifest.HoldsUnknown(request.Object)
+	if r.hasUnknown {
+		r.Value = runtime.DeepCopyJSON(request.Object)
+		r.fitStandIns(values)
+	}
+	if request.Class != nil {
+		r.client.Classes = []*clusterv1.ClusterClass{request.Class.admitting(variableNames(request.Object))}
+	}
+	return r
+}
+
+func variableNames(cluster map[string]any) (names []string) {
+	for _, entry := range model.VariableEntries(cluster) {
+		names = append(names, manifest.String(cluster, entry.Child("name")))
+	}
+	return names
+}
+
+func (r *run) create() *Result {
+	var faults, webhookFaults []Fault
+	var unknown []string
+	r.Value, unknown = r.Version.Decode(r.Value)
+	for _, name := range unknown {
+		faults = append(faults, Fault{Stage: UnknownField, Path: manifest.ParseField(r.Object, name)})
+	}
+	if fault := r.pastLimit(); fault != nil {
+		r.Faults = []Fault{*fault}
+		return &r.Result
+	}
+	var undecodable []Fault
+	if r.kind != nil {
+		undecodable = r.decodeHub()
+	}
+	runWebhooks := r.Hub != nil && !r.Partial
+	cluster, isCluster := r.Hub.(*clusterv1.Cluster)
+	mutated := runWebhooks && r.kind.mutates
+	if mutated && (r.Class == nil || !r.Class.defaultFast(cluster, r.Value)) {
+		var before runtime.Object
+		if r.Typed == nil {
+			before = r.Hub.DeepCopyObject()
+		}
+		webhookFaults = r.callWebhook(func(ctx context.Context) error { return r.kind.mutate(ctx, r.client, r.Hub) })
+		// A webhook that changes nothing sends no patch, so not even the zero values of Go's types are filled in.
+		mutated = r.Typed != nil || !reflect.DeepEqual(before, runtime.Object(r.Hub))
+	}
+	validated, schemaFaults := r.validate(mutated && undecodable == nil)
+	faults = r.certain(validated, slices.Concat(faults, schemaFaults, undecodable))
+	if !r.Partial && !slices.ContainsFunc(faults, Fault.blocksRules) {
+		broken := r.Version.ValidateRules(context.Background(), validated, nil)
+		faults = append(faults, r.certain(validated, faultsOf(Rule, validated, broken))...)
+	}
+	// A defaulter that gave up has left the object half done. A Cluster's only gives up on variables, which nothing else reads.
+	if runWebhooks && (webhookFaults == nil || isCluster) {
+		validate := func(ctx context.Context) error { return r.kind.validate(ctx, r.client, nil, r.Hub) }
+		webhookFaults = append(webhookFaults, r.callWebhook(validate)...)
+	}
+	r.Faults = distinct(faults, r.certain(r.Value, webhookFaults))
+	return &r.Result
+}
+
+// decodeHub sets Hub, leaving out the values that do not decode, so that the rest is still checked.
+func (r *run) decodeHub() (undecodable []Fault) {
+	if r.Typed != nil && !r.hasUnknown {
+		r.Hub = r.Typed.DeepCopyObject().(client.Object)
+		return nil
+	}
+	hub, err := r.kind.decode(r.Version.Name, r.Value)
+	if err != nil {
+		undecodable = r.kind.undecodable(r.Version.Name, r.Value, nil)
+		rest := runtime.DeepCopyJSON(r.Value)
+		for _, fault := range undecodable {
+			manifest.Delete(rest, fault.Path)
+		}
+		if hub, err = r.kind.decode(r.Version.Name, rest); err != nil {
+			return undecodable
+		}
+	}
+	hub.SetNamespace(cmp.Or(hub.GetNamespace(), metav1.NamespaceDefault))
+	r.Hub = hub
+	return undecodable
+}
+
+// validate checks the schema, after the mutating webhook as a cluster does.
+// For valid v1beta2 the webhook's additions change nothing, and encoding them is skipped.
+func (r *run) validate(mutated bool) (map[string]any, []Fault) {
+	if !mutated || r.Version.Name == model.V1Beta2 {
+		errs := r.Version.Validate(r.Value)
+		if !mutated || len(errs) == 0 && r.addsValidLabels() && !hasNegativeMinimum(r.Value) {
+			return r.Value, faultsOf(Schema, r.Value, errs)
+		}
+	}
+	written := runtime.DeepCopyJSON(r.Value)
+	manifest.Set(written, manifest.P("metadata.namespace"), r.Hub.GetNamespace())
+	value := r.kind.mutated(r.Version, written, r.Hub)
+	faults := faultsOf(Schema, value, r.Version.Validate(value))
+	for i, fault := range faults {
+		if fault.Path.Equal(manifest.P("spec.replicas")) && !manifest.Has(r.Value, fault.Path) && hasNegativeMinimum(r.Value) {
+			faults[i].Path = autoscalerMinimum
+		}
+		faults[i] = r.asMissing(faults[i])
+	}
+	return value, faults
+}
+
+// autoscalerMinimum is where a webhook takes absent replicas from.
+var autoscalerMinimum = manifest.Path{"metadata", "annotations", clusterv1.AutoscalerMinSizeAnnotation}
+
+func hasNegativeMinimum(object map[string]any) bool {
+	return strings.HasPrefix(manifest.String(object, autoscalerMinimum), "-")
+}
+
+func (r *run) addsValidLabels() bool {
+	written := manifest.Map(r.Value, manifest.Path{"metadata", "labels"})
+	for key, value := range r.Hub.GetLabels() {
+		if written[key] != any(value) && validation.IsValidLabelValue(value) != nil {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *run) callWebhook(webhook func(context.Context) error) []Fault {
+	request := admission.Request{AdmissionRequest: admissionv1.AdmissionRequest{Operation: admissionv1.Create}}
+	ctx := admission.NewContextWithRequest(context.Background(), request)
+	if _, isCluster := r.Hub.(*clusterv1.Cluster); isCluster && r.client.Classes == nil {
+		// The webhook would wait two seconds for the class to appear.
+		cancelled, cancel := context.WithCancel(ctx)
+		cancel()
+		ctx = cancelled
+	}
+	err := func() (err error) {
+		defer func() {
+			cause := recover()
+			if ours, isOurs := cause.(ClientError); isOurs {
+				r.Err = ours
+			} else if cause != nil { // the webhook panics in a cluster too, which then refuses the request
+				err = fmt.Errorf("the webhook fails on this object: %v", cause)
+			}
+		}()
+		return webhook(ctx)
+	}()
+	if err == nil {
+		return nil
+	}
+	return r.webhookFaults(err)
+}

@@ -1,0 +1,41 @@
+// Package target is a management cluster as a value: its Cluster API release, its feature gates and its CRDs.
+//
+// Every call into Cluster API's own code, its process globals, and every match on its messages lie in the packages under this one.
+// They answer with typed faults at field paths, and know nothing of files.
+package target
+
+import (
+	"github.com/capi-ls/capi-ls/internal/crd"
+	"github.com/capi-ls/capi-ls/internal/target/admission"
+	"github.com/capi-ls/capi-ls/internal/target/gates"
+	"github.com/capi-ls/capi-ls/internal/target/topology"
+	"github.com/capi-ls/capi-ls/schema"
+)
+
+// Target is a management cluster. Two that compare equal give the same answers. Any number may be in use at once.
+type Target struct {
+	// Release is the version of Cluster API that the cluster runs.
+	Release string
+	Catalog *schema.Catalog
+	Gates   gates.Set
+}
+
+// New returns a cluster of the built-in release. Every feature gate that is not turned off is on.
+func New(catalog *schema.Catalog, featureGates map[string]bool) Target {
+	return Target{Release: crd.UpstreamVersion, Catalog: catalog, Gates: gates.Of(featureGates)}
+}
+
+// Create returns the cluster's answer to a new object.
+func (t Target) Create(request admission.Request) *admission.Result {
+	return admission.Create(t.Gates, request)
+}
+
+// Update returns the cluster's answer to a changed object. Its faults are those that creating the object would not have.
+func (t Target) Update(request admission.Request, previous admission.Previous) *admission.Result {
+	return admission.Update(t.Gates, request, previous)
+}
+
+// Generate returns the objects that the topology controller would create for a Cluster.
+func (t Target) Generate(class *topology.Blueprint, cluster topology.Cluster) (*topology.Result, error) {
+	return class.Generate(t.Gates, cluster)
+}

@@ -1,0 +1,233 @@
+package topology
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/controllers/clustercache"
+	"sigs.k8s.io/cluster-api/core/reconcilers/topology/cluster/patches/variables"
+	runtimeclient "sigs.k8s.io/cluster-api/exp/runtime/client"
+	"sigs.k8s.io/cluster-api/exp/topology/desiredstate"
+	"sigs.k8s.io/cluster-api/exp/topology/scope"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/target/admission"
+	"github.com/capi-ls/capi-ls/internal/target/gates"
+)
+
+// Cluster is an admitted Cluster.
+type Cluster struct {
+	Hub      *clusterv1.Cluster
+	StandIns []admission.StandIn
+	// MadeUp marks a Cluster whose stand-ins are to be taken as the strings that they are.
+	MadeUp bool
+}
+
+// ClusterOf returns the Cluster that admission has decoded.
+func ClusterOf(admitted *admission.Result) Cluster {
+	return Cluster{Hub: admitted.Hub.(*clusterv1.Cluster), StandIns: admitted.StandIns}
+}
+
+// Result is what a Cluster generates.
+type Result struct {
+	Objects []*Object
+	Events  []Event
+}
+
+// Part is the piece of a topology that an object belongs to.
+type Part struct {
+	TopologyPart model.TopologyPart
+	// For a worker: its name in the topology, and its class.
+	Name, Worker string
+	// InCluster and InClass are the v1beta2 paths of its settings.
+	InCluster, InClass model.HubPath
+
+	data *data
+}
+
+// Object is one generated object.
+type Object struct {
+	*Part
+	Value map[string]any
+	// Slot is the template that it comes from, or nil for a MachineDeployment, a MachinePool and a MachineHealthCheck.
+	Slot *model.Slot
+	// Typed is the same object as a Go value, where there is no Slot.
+	Typed client.Object
+	// Empty marks an object whose template is not known.
+	Empty bool
+	// Unpatched is the object before any patch.
+	Unpatched map[string]any
+	Trace
+}
+
+// APIVersion returns the object's apiVersion.
+func (o *Object) APIVersion() string { return manifest.String(o.Value, manifest.Path{"apiVersion"}) }
+
+// Kind returns the object's kind.
+func (o *Object) Kind() string { return manifest.String(o.Value, manifest.Path{"kind"}) }
+
+// unknownUID is the UID of a Cluster that does not exist yet.
+const unknownUID = "00000000-0000-0000-0000-000000000000"
+
+// The generator insists on these two, and uses neither for a Cluster that is being created.
+type (
+	noExtensions struct{ runtimeclient.Client }
+	noClusters   struct{ clustercache.ClusterCache }
+)
+
+// Generate returns the objects that the topology controller would create for a Cluster.
+// Its error is an admission.ClientError if the failure is capi-ls's own.
+func (b *Blueprint) Generate(featureGates gates.Set, cluster Cluster) (*Result, error) {
+	state, err := b.unpatched(featureGates, cluster.Hub)
+	if err != nil {
+		return nil, err
+	}
+	g := generation{Blueprint: b, cluster: cluster, state: state, declared: map[string]bool{}}
+	for _, variable := range b.Class.Model.Variables {
+		g.declared[variable.Name] = true
+	}
+	if err := g.collect(); err != nil {
+		return nil, err
+	}
+	for _, object := range g.Objects {
+		g.restoreStandIns(object)
+		if object.Slot != nil {
+			g.patch(object)
+		}
+	}
+	return &g.Result, nil
+}
+
+func (b *Blueprint) client() *admission.Client {
+	_, version := manifest.SplitAPIVersion(b.Class.Hub.Spec.ControlPlane.TemplateRef.APIVersion)
+	return &admission.Client{Contract: b.Contract, APIVersion: version}
+}
+
+func (b *Blueprint) unpatched(featureGates gates.Set, hub *clusterv1.Cluster) (state *scope.ClusterState, err error) {
+	defer featureGates.Hold()()
+	defer func() {
+		cause := recover()
+		if ours, isOurs := cause.(admission.ClientError); isOurs {
+			err = ours
+		} else if cause != nil { // the controller panics in a cluster too, and the Cluster is never reconciled
+			err = fmt.Errorf("the generator fails on this Cluster: %v", cause)
+		}
+	}()
+	generator, err := desiredstate.NewGenerator(b.client(), noClusters{}, noExtensions{}, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	cluster := *hub
+	cluster.UID = unknownUID
+	state, err = generator.Generate(context.Background(), b.scope(&cluster))
+	if err == nil {
+		fixNames(state)
+	}
+	return state, err
+}
+
+type generation struct {
+	*Blueprint
+	Result
+	cluster  Cluster
+	state    *scope.ClusterState
+	declared map[string]bool
+	budget   templateBudget
+}
+
+// collect lists the generated objects part by part, each part with the variables that upstream gives to its patches.
+func (g *generation) collect() error {
+	topology, plane := g.cluster.Hub.Spec.Topology, g.state.ControlPlane
+	global, err := variables.Global(topology, g.state.Cluster, g.declared)
+	if err != nil {
+		return err
+	}
+	whole := &Part{TopologyPart: model.ClusterPart, InCluster: model.TopologyPath, InClass: model.Hub("spec.infrastructure")}
+	whole.data = g.newData(nil, whole, topology.Variables, global)
+	g.addTemplated(whole, model.InfraCluster, g.state.InfrastructureCluster)
+
+	own, err := variables.ControlPlane(&topology.ControlPlane, plane.Object, plane.InfrastructureMachineTemplate, g.declared)
+	if err != nil {
+		return err
+	}
+	part := &Part{
+		TopologyPart: model.ControlPlanePart, InCluster: model.TopologyPath.Child("controlPlane"), InClass: model.Hub("spec.controlPlane"),
+	}
+	part.data = g.newData(whole.data, part, topology.ControlPlane.Variables.Overrides, own)
+	g.addTemplated(part, model.ControlPlane, plane.Object)
+	g.addTemplated(part, model.InfraMachine, plane.InfrastructureMachineTemplate)
+	g.addHealthCheck(part, plane.MachineHealthCheck)
+	return errors.Join(g.collectDeployments(whole.data), g.collectPools(whole.data))
+}
+
+func (g *generation) collectDeployments(global *data) error {
+	for i, entry := range g.cluster.Hub.Spec.Topology.Workers.MachineDeployments {
+		md := g.state.MachineDeployments[entry.Name]
+		own, err := variables.MachineDeployment(&entry, md.Object, md.BootstrapTemplate, md.InfrastructureMachineTemplate, g.declared)
+		if err != nil {
+			return err
+		}
+		part := g.worker(model.DeploymentPart, i, entry.Name, entry.Class)
+		part.data = g.newData(global, part, entry.Variables.Overrides, own)
+		g.addCore(part, "MachineDeployment", md.Object)
+		g.addTemplated(part, model.Bootstrap, md.BootstrapTemplate)
+		g.addTemplated(part, model.InfraMachine, md.InfrastructureMachineTemplate)
+		g.addHealthCheck(part, md.MachineHealthCheck)
+	}
+	return nil
+}
+
+func (g *generation) collectPools(global *data) error {
+	for i, entry := range g.cluster.Hub.Spec.Topology.Workers.MachinePools {
+		pool := g.state.MachinePools[entry.Name]
+		own, err := variables.MachinePool(&entry, pool.Object, pool.BootstrapObject, pool.InfrastructureMachinePoolObject, g.declared)
+		if err != nil {
+			return err
+		}
+		part := g.worker(model.PoolPart, i, entry.Name, entry.Class)
+		part.data = g.newData(global, part, entry.Variables.Overrides, own)
+		g.addCore(part, "MachinePool", pool.Object)
+		g.addTemplated(part, model.Bootstrap, pool.BootstrapObject)
+		g.addTemplated(part, model.InfraMachinePool, pool.InfrastructureMachinePoolObject)
+	}
+	return nil
+}
+
+func (g *generation) worker(kind model.TopologyPart, index int, name, class string) *Part {
+	workers := g.Class.Model.Workers
+	declared := workers[slices.IndexFunc(workers, func(w model.Worker) bool { return w.TopologyPart == kind && w.Name == class })]
+	inCluster := model.TopologyPath.Child(kind.List()...).Index(index)
+	return &Part{TopologyPart: kind, Name: name, Worker: class, InCluster: inCluster, InClass: declared.Hub()}
+}
+
+func (g *generation) addTemplated(part *Part, role model.Role, object *unstructured.Unstructured) {
+	if object != nil {
+		slot := g.Class.Model.Slot(part.TopologyPart, part.Worker, role)
+		g.add(&Object{Part: part, Value: object.Object, Slot: slot, Empty: g.Templates[slot].Value == nil})
+	}
+}
+
+func (g *generation) addHealthCheck(part *Part, check *clusterv1.MachineHealthCheck) {
+	if check != nil {
+		g.addCore(part, "MachineHealthCheck", check)
+	}
+}
+
+func (g *generation) addCore(part *Part, kind string, object client.Object) {
+	value := admission.Value(object)
+	value["apiVersion"], value["kind"] = clusterv1.GroupVersion.String(), kind
+	g.add(&Object{Part: part, Value: value, Typed: object})
+}
+
+func (g *generation) add(object *Object) {
+	delete(object.Value, "status")
+	manifest.Delete(object.Value, manifest.Path{"metadata", "ownerReferences"})
+	object.Unpatched = object.Value
+	g.Objects = append(g.Objects, object)
+}
