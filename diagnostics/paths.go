@@ -3,6 +3,7 @@ package diagnostics
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/rules"
@@ -47,6 +48,9 @@ type Position struct {
 
 // CheckPaths checks files and folders as `capi-ls check` does. With an error, the result holds what could be checked all the same.
 func CheckPaths(ctx context.Context, paths []string, settings Settings) (Result, error) {
+	if slices.Contains(paths, "-") {
+		return Result{}, errors.New("CheckPaths reads files and folders, not standard input")
+	}
 	var result Result
 	workspaces, err := workspace.Load(paths, workspace.Options{CRDs: settings.CRDs, Variables: settings.Variables, Rules: rules.Summaries()})
 	problems, options := []error{err}, Options{Cache: new(rules.Cache)}

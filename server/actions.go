@@ -133,13 +133,13 @@ func (s *session) quickFixes(d *document, findings []finding.Finding, at text.Sp
 
 // safeEdits returns, by path, what `check --fix` would do for the findings of the document.
 func (d *document) safeEdits(ctx context.Context) (map[string][]text.Edit, error) {
-	result, err := rewrite.Settle(d.units, func(units *build.Units) (map[string]string, error) {
+	changes, err := rewrite.Settle(d.units, func(units *build.Units) (map[string]string, error) {
 		findings, err := d.quickFindings(ctx, units)
 		texts, _ := rewrite.Fixed(findings, false)
 		return texts, err
 	})
 	edits := map[string][]text.Edit{}
-	for _, change := range result.Changes {
+	for _, change := range changes {
 		edits[change.Path] = text.Diff(change.Before, change.After)
 	}
 	return edits, err

@@ -38,7 +38,7 @@ func (f *fixFlags) validate(paths []string) error {
 func (f *fixFlags) applyFixes(cmd *cobra.Command, units *build.Units, check func(*build.Units) (finding.Report, error)) (finding.Report, error) {
 	var onDisk finding.Report
 	total, pending := 0, 0
-	result, err := rewrite.Settle(units, func(current *build.Units) (texts map[string]string, err error) {
+	changes, err := rewrite.Settle(units, func(current *build.Units) (texts map[string]string, err error) {
 		found, err := check(current)
 		if current == units || !f.diff {
 			onDisk = found
@@ -48,14 +48,14 @@ func (f *fixFlags) applyFixes(cmd *cobra.Command, units *build.Units, check func
 		return texts, err
 	})
 	if err == nil {
-		err = deliver(cmd, result.Changes, !f.diff)
+		err = deliver(cmd, changes, !f.diff)
 	}
 	verb := "fixed"
 	if f.diff {
 		verb = "would fix"
 	}
 	if err == nil {
-		cmd.PrintErrf("%s %s in %s\n", verb, text.Count(total, "finding"), text.Count(len(result.Changes), "file"))
+		cmd.PrintErrf("%s %s in %s\n", verb, text.Count(total, "finding"), text.Count(len(changes), "file"))
 	}
 	return onDisk, err
 }

@@ -18,30 +18,21 @@ type Step func(*build.Units) (map[string]string, error)
 // maxRounds bounds how often a step is repeated, in case two changes undo each other.
 const maxRounds = 10
 
-// Result is a workspace before and after some changes.
-type Result struct {
-	Before, After *build.Units
-	// Changes are in order of path.
-	Changes []atomicfile.Change
-}
-
-// Settle repeats a step until it changes nothing, since one change can uncover the need for the next.
-// The step's last call is always on the final texts.
-func Settle(units *build.Units, step Step) (Result, error) {
-	result, final := Result{Before: units, After: units}, map[string]string{}
+// Settle repeats a step until it changes nothing, since one change can uncover the need for the next. It returns the sum of the
+// changes, in order of path. The step's last call is always on the final texts.
+func Settle(units *build.Units, step Step) ([]atomicfile.Change, error) {
+	current, final := units, map[string]string{}
 	for round := 0; ; round++ {
-		texts, err := step(result.After)
+		texts, err := step(current)
 		if err != nil {
-			return Result{}, err
+			return nil, err
 		}
 		if len(texts) == 0 || round == maxRounds {
-			break
+			return Changes(units, final), nil
 		}
 		maps.Copy(final, texts)
-		result.After = result.After.With(texts)
+		current = current.With(texts)
 	}
-	result.Changes = Changes(units, final)
-	return result, nil
 }
 
 // Changes pairs new texts, by path, with the present ones. It leaves out those that are the same.

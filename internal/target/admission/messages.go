@@ -155,8 +155,8 @@ func compiled(expression string) *regexp.Regexp {
 }
 
 const (
-	// validatorPrefix opens each message of the OpenAPI validator.
-	validatorPrefix = `^\S* ?in body `
+	// validatorPrefix opens each message of the OpenAPI validator. The Cluster's webhook cuts it off for the values of variables.
+	validatorPrefix = `^(\S* ?in body )?should |^\S* ?in body `
 	// templateFrame is how Go's text/template names a place, which means nothing to the author of a manifest.
 	templateFrame = `template: [^:]*:(\d+:)+ (executing "[^"]*" )?`
 	regexAdvice   = `(, regex used for validation is '.*'| \(e\.g\. .*| \(regex used for validation.*)`
@@ -171,13 +171,14 @@ var (
 	stockPhrases = strings.NewReplacer(
 		"cannot be less than or equal to", "must be above", "must be greater than or equal to", "must be at least",
 		"label value must be", "label value, and so", "supported values:", "it takes",
+		"failed to caculate MachineDeployment replicas value: ", "",
 		"a lowercase RFC 1123 subdomain must", "must", "a lowercase RFC 1123 label must", "must", "a valid label must", "must")
 )
 
 // shortened takes the stock phrases of Kubernetes' and Go's libraries out of a message. Any other words stay as they are.
 func shortened(message string) string {
 	if prefix := compiled(validatorPrefix).FindString(message); prefix != "" {
-		message = validatorWords.Replace(message[len(prefix):])
+		message = validatorWords.Replace(message[len(strings.TrimSuffix(prefix, "should ")):])
 	}
 	for _, noise := range []string{inputCopy, templateFrame, regexAdvice} {
 		message = compiled(noise).ReplaceAllString(message, "")
