@@ -15,9 +15,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/model"
-	"github.com/capi-ls/capi-ls/internal/outcome"
 	"github.com/capi-ls/capi-ls/internal/parallel"
-	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/rules"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 	"github.com/capi-ls/capi-ls/schema"
@@ -58,13 +56,18 @@ type checker struct {
 	// base is nil without Options.Base.
 	base   *analysis.Analysis
 	report finding.Report
+	// ignores holds the ignore comments of each file that has been looked at, by path.
+	ignores map[string][]*ignore
+	// excused holds the errors that their authors have dismissed.
+	excused map[*rules.Issue]bool
 }
 
 func newChecker(units *build.Units, files []*workspace.File, options Options) *checker {
 	if options.Cache == nil {
 		options.Cache = new(rules.Cache)
 	}
-	c := &checker{Analysis: options.Cache.Analysis.Analyze(units), Options: options, files: files, reported: make(map[string]bool, len(files))}
+	c := &checker{Analysis: options.Cache.Analysis.Analyze(units), Options: options, files: files}
+	c.reported, c.ignores, c.excused = make(map[string]bool, len(files)), map[string][]*ignore{}, map[*rules.Issue]bool{}
 	if options.Base != nil {
 		c.base = c.On(options.Base)
 	}
@@ -89,18 +92,21 @@ func (c *checker) runRules(ctx context.Context) (issues []*rules.Issue) {
 		}
 		if file.IsParsed() {
 			c.report.Files++
+			c.noteUnread(c.Plain(file))
 			issues, objects = append(issues, c.take(rules.All().CheckText(c.Plain(file)))...), append(objects, c.ObjectsIn(file)...)
 		}
 	}
 	c.report.Objects = len(objects)
-	objects = append(objects, c.dependents()...)
-	for i, result := range c.checkObjects(ctx, objects) {
+	objects = slices.Concat(objects, c.dependents())
+	objects = append(objects, c.refusedSuppliers(objects)...)
+	for i, result := range c.checkExcusing(ctx, objects) {
 		issues = append(issues, c.take(result)...)
 		if c.isReported(objects[i]) && ctx.Err() == nil {
-			c.noteOutcomes(objects[i], result)
+			c.noteSkipped(objects[i], result)
 		}
 	}
 	c.report.Failures = slices.Compact(slices.Sorted(slices.Values(c.report.Failures)))
+	sortSkips(c.report.Skipped)
 	return issues
 }
 
@@ -108,22 +114,6 @@ func (c *checker) runRules(ctx context.Context) (issues []*rules.Issue) {
 func (c *checker) take(result rules.Result) []*rules.Issue {
 	c.report.Failures = append(c.report.Failures, result.Failures...)
 	return result.Issues
-}
-
-func (c *checker) noteOutcomes(object *build.Object, result rules.Result) {
-	if result.Unchecked {
-		c.report.Unchecked++
-		c.report.AddUncheckedKinds(placeholder.Restore(object.Kind))
-	}
-	for _, ended := range []outcome.Outcome{result.Admission, result.Simulation} {
-		switch ended.Reason {
-		case outcome.Unreadable:
-			c.report.Failures = append(c.report.Failures, ended.Detail)
-		case outcome.Internal:
-			c.report.Failures = append(c.report.Failures, fmt.Sprintf("%s: %s %q: internal error: %s; other results are complete",
-				object.File.Path, object.Kind, object.Name, ended.Detail))
-		}
-	}
 }
 
 func (c *checker) checkObjects(ctx context.Context, objects []*build.Object) []rules.Result {

@@ -1,11 +1,13 @@
 package diagnostics
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
@@ -23,13 +25,32 @@ func (c *checker) softenDefaults(ctx context.Context, all []located) []located {
 	if distrusted == c.Units {
 		return all
 	}
-	certain := newChecker(distrusted, nil, Options{Cache: c.Cache}).findAgain(ctx, errs)
+	again := newChecker(distrusted, nil, Options{Cache: c.Cache})
+	certain := again.findAgain(ctx, errs)
 	for i, l := range all {
-		if isEligible(l) && !certain[l.spot()] {
+		if isEligible(l) && !certain[l.spot()] && !c.isOnlyOutOfSight(l, again) {
 			all[i].Severity, all[i].Message = finding.Warning, l.Message+"; this depends on the default of "+defaultsBehind(l)
 		}
 	}
 	return all
+}
+
+// isOnlyOutOfSight reports whether an error is gone without the defaults only because its stage can then not run, as when a
+// default stands for a whole section elsewhere. Such a section could still supply what is absent, or name another class.
+func (c *checker) isOnlyOutOfSight(l located, again *checker) bool {
+	if l.cause.IsAbsence || defaultsAt(l, func(r finding.Related) text.Span { return r.Span }) != nil {
+		return false
+	}
+	return slices.ContainsFunc(l.involved(), func(object *build.Object) bool {
+		twin := again.twinOf(object)
+		switch {
+		case twin == nil || c.ClassOf(object) != nil && again.ClassOf(twin) == nil:
+			return false
+		case l.cause.clusters != nil:
+			return analysis.HasTopology(twin) && again.Simulate(twin).Result == nil
+		}
+		return twin.IsPartial() || again.ClassOf(twin) != nil && again.ClassOf(twin).Admitted == nil
+	})
 }
 
 // spot is where a finding starts. It is the same whatever values the placeholders have.
@@ -64,7 +85,7 @@ func (c *checker) findAgain(ctx context.Context, others []located) map[spot]bool
 			}
 		}
 	}
-	for _, result := range c.checkObjects(ctx, objects) {
+	for _, result := range c.checkExcusing(ctx, slices.Concat(objects, c.refusedSuppliers(objects))) {
 		issues = append(issues, result.Issues...)
 	}
 	errs := map[spot]bool{}
@@ -109,22 +130,24 @@ func (c *checker) twinOf(object *build.Object) *build.Object {
 
 // defaultsBehind names the defaulted variables nearest to a finding: at its places, or else in their documents.
 func defaultsBehind(l located) string {
-	places := append([]finding.Related{{File: l.File, Span: l.Span}}, l.Related...)
-	for _, widen := range []func(finding.Related) text.Span{
-		func(r finding.Related) text.Span { return r.Span },
-		func(r finding.Related) text.Span { return r.File.DocumentAt(r.Span.Start).Span },
-	} {
-		var names []string
-		for _, r := range places {
-			for _, use := range r.File.Expansion.UsesIn(widen(r)) {
-				if name := "${" + use.Name + "}"; use.State == placeholder.Defaulted && !slices.Contains(names, name) {
-					names = append(names, name)
-				}
+	names := defaultsAt(l, func(r finding.Related) text.Span { return r.Span })
+	if names == nil {
+		names = defaultsAt(l, func(r finding.Related) text.Span { return r.File.DocumentAt(r.Span.Start).Span })
+	}
+	return cmp.Or(strings.Join(names, " or "), "a placeholder")
+}
+
+// defaultsAt names the defaulted variables in some span around each place of a finding.
+func defaultsAt(l located, around func(finding.Related) text.Span) (names []string) {
+	for _, r := range append([]finding.Related{{File: l.File, Span: l.Span}}, l.Related...) {
+		if len(r.File.Expansion.Uses) == 0 {
+			continue
+		}
+		for _, use := range r.File.Expansion.UsesIn(around(r)) {
+			if name := "${" + use.Name + "}"; use.State == placeholder.Defaulted && !slices.Contains(names, name) {
+				names = append(names, name)
 			}
 		}
-		if names != nil {
-			return strings.Join(names, " or ")
-		}
 	}
-	return "a placeholder"
+	return names
 }

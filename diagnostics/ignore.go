@@ -87,24 +87,34 @@ func contentLine(source string, at int) text.Span {
 	}
 }
 
+func (c *checker) ignoresOf(file *workspace.File) []*ignore {
+	ignores, known := c.ignores[file.Path]
+	if !known {
+		ignores = ignoresIn(file)
+		c.ignores[file.Path] = ignores
+	}
+	return ignores
+}
+
+func (i *ignore) silences(rule string, at text.Span) bool {
+	return i.LaterVersion == "" && slices.Contains(i.Rules, rule) && i.covers.Touches(at.Start)
+}
+
 // withoutIgnored drops the findings that comments silence, and reports the comments that silence nothing.
 func (c *checker) withoutIgnored(all []located) []located {
-	byPath := map[string][]*ignore{}
-	for _, file := range c.files {
-		if ignores := ignoresIn(file); ignores != nil {
-			byPath[file.Path] = ignores
-		}
-	}
 	all = slices.DeleteFunc(all, func(l located) (silenced bool) {
-		for _, i := range byPath[l.File.Path] {
-			if i.LaterVersion == "" && i.covers.Touches(l.Span.Start) && slices.Contains(i.Rules, l.Rule) {
+		for _, i := range c.ignoresOf(l.File) {
+			if i.silences(l.Rule, l.Span) {
 				i.Used[l.Rule], silenced = true, true
 			}
 		}
 		return silenced
 	})
-	for _, ignores := range byPath {
-		for _, i := range ignores {
+	for _, file := range c.files {
+		if !strings.Contains(file.Text, rules.IgnoreMarker) {
+			continue
+		}
+		for _, i := range c.ignoresOf(file) {
 			i.LookedForAll = i.LookedForAll && !c.Quick
 			for _, stale := range c.take(rules.All().CheckIgnore(i.Ignore)) {
 				all = append(all, locate(&cause{Issue: *stale}))

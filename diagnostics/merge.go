@@ -37,12 +37,15 @@ func (c *checker) merge(issues []*rules.Issue) []located {
 		seen[id] = true
 		return repeated
 	}
-	causes := slices.DeleteFunc(groupByCause(issues), func(i *cause) bool { return i.clusters == nil && !c.isInReportedFile(i) })
-	causes = slices.DeleteFunc(withoutSuppressed(causes), func(i *cause) bool { return !c.isInReportedFile(i) && !c.moveToCluster(i) })
+	// What is not shown must not stand in for what is, unless its author has dismissed it, and with it all that it causes.
+	issues = slices.DeleteFunc(slices.Clone(issues), func(i *rules.Issue) bool {
+		return i.Cluster == nil && !c.excused[i] && !c.reported[i.At.File().Path]
+	})
+	causes := slices.DeleteFunc(withoutSuppressed(groupByCause(issues)), func(i *cause) bool {
+		return !c.reported[i.At.File().Path] && !c.moveToCluster(i)
+	})
 	return slices.DeleteFunc(parallel.Map(causes, locate), repeats)
 }
-
-func (c *checker) isInReportedFile(i *cause) bool { return c.reported[i.At.File().Path] }
 
 // groupByCause joins the issues that several Clusters, or several objects of one, find at one place.
 func groupByCause(issues []*rules.Issue) (causes []*cause) {

@@ -28,6 +28,7 @@ type checkCommand struct {
 	fixFlags
 	format, failOn choice
 	base           string
+	strict         bool
 	cache          rules.Cache
 }
 
@@ -41,7 +42,7 @@ func newCheckCommand() *cobra.Command {
 		Short: "Report what a management cluster would refuse, fail on, or ignore",
 		Long: `Check files, folders or standard input. With no path, check the working directory.
 
-Exit codes: 0 clean, 1 findings at or above --fail-on, 2 could not run.`,
+Exit codes: 0 clean, 1 findings at or above --fail-on or anything skipped under --strict, 2 could not run.`,
 		Example: `  capi-ls check --crds provider-components.yaml clusters/
   capi-ls check --base origin/main --format github
   kustomize build overlays/prod | capi-ls check -`,
@@ -51,6 +52,7 @@ Exit codes: 0 clean, 1 findings at or above --fail-on, 2 could not run.`,
 	c.fixFlags.register(cmd)
 	c.format.register(cmd, "format", "the output format")
 	c.failOn.register(cmd, "fail-on", "the least severity that fails the run (default error, or warning with --base)")
+	cmd.Flags().BoolVar(&c.strict, "strict", false, "fail if anything was not checked, or only in part")
 	cmd.Flags().StringVar(&c.base, "base", "", "report only what is new since the git revision `REF`, and apply the update rules")
 	return cmd
 }
@@ -91,6 +93,8 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 		return err
 	case len(all.Failures) > 0:
 		return errors.New(strings.Join(all.Failures, "\n"))
+	case c.strict && len(all.Skipped) > 0:
+		return errFindings
 	case slices.ContainsFunc(all.Findings, func(f finding.Finding) bool { return f.Severity.AtLeast(options.FailOn) }):
 		return errFindings
 	}

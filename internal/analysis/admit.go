@@ -36,6 +36,7 @@ func (a *Analysis) Request(object *build.Object) admission.Request {
 		Untyped: func(path manifest.Path) bool { return slices.ContainsFunc(object.Untyped, path.Equal) },
 		Unknown: object.Unknown,
 		Partial: object.IsPartial(),
+		Excused: a.excused[object.ID()],
 	}
 	if class := a.ClassOf(object); class != nil && !request.Partial {
 		request.Class = class.Admitted
@@ -50,7 +51,7 @@ func (a *Analysis) Admit(object *build.Object) Admission {
 	if _, isTemplate := model.RoleOf(object.Group(), object.Kind); !isTemplate && !object.Is("ClusterClass") {
 		return create()
 	}
-	return a.cache.admitted.get(contentKey{a.Target, object.Digest()}, create)
+	return a.cache.admitted.get(contentKey{a.Target, a.content(object)}, create)
 }
 
 // AdmitGenerated returns the cluster's answer to a generated object, with its value after the patches or before them.

@@ -17,8 +17,15 @@ type Analysis struct {
 	*build.Units
 	Target target.Target
 
-	cache *Cache
-	// These hold what depends on where objects are, and so lasts for one snapshot only.
+	cache   *Cache
+	excused Excuses
+	// assumed gives, for a Cluster whose class has several candidates, the one to take.
+	assumed assumption
+	*indexes
+}
+
+// indexes hold what depends on where objects are, and so lasts for one snapshot only.
+type indexes struct {
 	classes     memo[*build.Object, *Class]
 	referrers   memo[groupKind, map[*build.Object][]referrer]
 	byNamespace memo[groupKind, map[string][]*build.Object]
@@ -32,7 +39,7 @@ func New(units *build.Units) *Analysis { return new(Cache).Analyze(units) }
 
 // Analyze starts an analysis that keeps its results in the cache, on the cluster that the workspace's configuration describes.
 func (c *Cache) Analyze(units *build.Units) *Analysis {
-	return &Analysis{Units: units, Target: target.New(units.Catalog(), units.Config.FeatureGates), cache: c}
+	return &Analysis{Units: units, Target: target.New(units.Catalog(), units.Config.FeatureGates), cache: c, indexes: &indexes{}}
 }
 
 // On starts an analysis of other units, such as an earlier revision's, with the same cache.

@@ -46,12 +46,12 @@ func (a *Analysis) Class(object *build.Object) *Class {
 	return a.classes.get(object, func() *Class {
 		written := a.Written(object)
 		var content, identity digest.Builder
-		content.Add(object.Digest())
+		content.Add(a.content(object))
 		identity.Add(digest.Sum(object.ID()))
 		inputs := make([]slotInput, len(written.Slots))
 		for i, slot := range written.Slots {
 			inputs[i] = a.slotInput(object, slot)
-			inputs[i].addTo(&content, &identity)
+			inputs[i].addTo(a, &content, &identity)
 		}
 		prepared := a.cache.prepared.get(contentKey{a.Target, content.Sum()}, func() *Prepared {
 			return a.prepare(object, written, inputs)
@@ -86,11 +86,11 @@ func (a *Analysis) slotInput(class *build.Object, slot *model.Slot) slotInput {
 	return input
 }
 
-func (s slotInput) addTo(content, identity *digest.Builder) {
+func (s slotInput) addTo(a *Analysis, content, identity *digest.Builder) {
 	content.Bool(s.ambiguous)
 	content.Bool(s.template != nil)
 	if s.template != nil {
-		content.Add(s.template.Digest())
+		content.Add(a.content(s.template))
 		identity.Add(digest.Sum(s.template.ID()))
 	}
 	content.Int(len(s.leftToPatches))

@@ -28,10 +28,9 @@ type Prepared struct {
 	// Gaps says, for each slot whose template cannot be used, why not.
 	Gaps map[*model.Slot]string
 	// Refused holds the operations that admission refuses.
-	Refused map[*model.Operation]bool
-	// StructureUnknown marks a class whose parts, selectors or variables' schemas depend on placeholders.
-	StructureUnknown bool
-	Programs         *topology.Programs
+	Refused  map[*model.Operation]bool
+	Unknowns model.Unknowns
+	Programs *topology.Programs
 	// Inputs lists what the class's patches read.
 	Inputs func() *Inputs
 
@@ -47,7 +46,7 @@ var (
 func (a *Analysis) prepare(object *build.Object, written *model.Class, inputs []slotInput) *Prepared {
 	class := &Prepared{
 		Class: written, Programs: &topology.Programs{}, Gaps: map[*model.Slot]string{}, Refused: map[*model.Operation]bool{},
-		StructureUnknown: written.IsStructureUnknown(a.Schema(object).Schema()),
+		Unknowns: written.FindUnknowns(a.Schema(object).Schema()),
 	}
 	class.Inputs = sync.OnceValue(class.findInputs)
 	for i, slot := range class.Slots {
@@ -77,24 +76,39 @@ func (c *Prepared) admit(object *build.Object, admitted Admission) outcome.Outco
 	}
 	admitsClusters, generates := true, true
 	for _, fault := range admitted.Faults() {
+		if c.MayExplain(fault) {
+			continue
+		}
 		if fault.Path.Under(patchPattern) {
 			c.refuseOperationsAt(fault.Path)
 			continue
 		}
 		admitsClusters, generates = admitsClusters && !fault.LosesData() && !fault.Path.Under(variablesPath), false
 	}
-	if c.StructureUnknown {
-		return outcome.Skip(outcome.Incomplete,
-			"a placeholder hides its parts, its selectors or its variables' schemas", "give the placeholder a value with --var")
+	if admitsClusters && !c.Unknowns.Parts {
+		c.Admitted = admission.Reconcile(admitted.Result, c.Class, c.Unknowns)
 	}
-	if admitsClusters {
-		c.Admitted = admission.Reconcile(admitted.Result, c.Class)
+	if c.Unknowns.Parts || c.Unknowns.Patches || c.Unknowns.Variables {
+		return outcome.Skip(outcome.Incomplete, "a placeholder hides its parts, its selectors or the shape of a variable", giveValue)
 	}
 	if !generates || c.Slot(model.ControlPlanePart, "", model.ControlPlane) == nil ||
 		c.Slot(model.ClusterPart, "", model.InfraCluster) == nil {
 		return broken
 	}
 	return outcome.Check()
+}
+
+// MayExplain reports whether a webhook's fault in the class may be due to a part of it that a placeholder hides.
+func (c *Prepared) MayExplain(fault admission.Fault) bool {
+	switch {
+	case fault.Stage != admission.Webhook:
+		return false
+	case fault.Path.Under(variablesPath):
+		return c.Unknowns.HidesLimits(c.VariableAt(fault.Path))
+	case fault.Code == admission.SelectorMatchesNothing:
+		return c.Unknowns.Parts || c.Unknowns.Patches
+	}
+	return fault.Path.Last() == "variable" && c.Unknowns.Variables
 }
 
 // refuseOperationsAt marks the operation that a faulty path lies in, or all of a patch's if it lies in none of them.

@@ -15,7 +15,7 @@ import (
 // through a Reader alone is still right in any snapshot that gives the same answers. It is for one goroutine.
 type Reader struct {
 	analysis *Analysis
-	inputs
+	*inputs
 }
 
 // inputs is what a result was computed from.
@@ -28,26 +28,27 @@ type inputs struct {
 // read is one question about an object. The question holds no object itself, so that it keeps no old snapshot alive.
 type read struct {
 	about    build.ID
+	assumed  assumption
 	question func(a *Analysis, about *build.Object) digest.Sum
 	answer   digest.Sum
 }
 
 // Reader returns a reader whose record starts with one object.
 func (a *Analysis) Reader(object *build.Object) *Reader {
-	r := &Reader{analysis: a}
-	r.record(object, func(_ *Analysis, o *build.Object) digest.Sum { return o.Digest() })
+	r := &Reader{a, &inputs{}}
+	r.record(object, (*Analysis).content)
 	return r
 }
 
 func (r *Reader) record(about *build.Object, question func(*Analysis, *build.Object) digest.Sum) {
-	r.reads = append(r.reads, read{about.ID(), question, question(r.analysis, about)})
+	r.reads = append(r.reads, read{about.ID(), r.analysis.assumed, question, question(r.analysis, about)})
 }
 
 // holdIn reports whether an analysis gives the same answers.
-func (in inputs) holdIn(a *Analysis) bool {
+func (in *inputs) holdIn(a *Analysis) bool {
 	changed := func(r read) bool {
 		about := a.Object(r.about)
-		return about == nil || r.question(a, about) != r.answer
+		return about == nil || r.question(a.assuming(r.assumed), about) != r.answer
 	}
 	moved := func(object *build.Object) bool { return a.Object(object.ID()) != object }
 	return !slices.ContainsFunc(in.pinned, moved) && !slices.ContainsFunc(in.reads, changed)
@@ -99,12 +100,14 @@ func (r *Reader) ClassOf(cluster *build.Object) *Class {
 
 // Admit is Analysis.Admit.
 func (r *Reader) Admit(object *build.Object) Admission {
+	r.record(object, (*Analysis).content)
 	r.recordClassOf(object)
 	return r.analysis.Admit(object)
 }
 
 // Simulate is Analysis.Simulate.
 func (r *Reader) Simulate(cluster *build.Object) *Simulation {
+	r.record(cluster, (*Analysis).content)
 	r.recordClassOf(cluster)
 	return r.analysis.Simulate(cluster)
 }

@@ -25,7 +25,11 @@ func (a *Analysis) ResolveClass(cluster *build.Object) build.Resolution {
 	if cluster.Is("Cluster") {
 		for _, ref := range a.Refs(cluster) {
 			if ref.Role == model.ClassRole && ref.Name != "" {
-				return a.Resolve(cluster.Unit, ref.Referent)
+				resolved := a.Resolve(cluster.Unit, ref.Referent)
+				if a.assumed.cluster == cluster.ID() && a.assumed.candidate < len(resolved.Candidates) {
+					resolved.Object = resolved.Candidates[a.assumed.candidate]
+				}
+				return resolved
 			}
 		}
 	}

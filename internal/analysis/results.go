@@ -16,12 +16,12 @@ type Results[T any] struct {
 }
 
 type kept[T any] struct {
-	inputs
+	*inputs
 	result T
 }
 
-// maxVariants bounds the results that are kept for one object. A check looks at up to four snapshots in turn: the present one and
-// the base revision, each with and without its placeholders' defaults. With fewer, each would push out the results of another.
+// maxVariants bounds the results that are kept for one object. A check looks at an object in several ways in turn: with and without
+// its excused faults, with and without its placeholders' defaults. With fewer, each would push out the results of another.
 const maxVariants = 4
 
 // Get returns the result for an object, and computes it unless a kept one holds. compute must learn of other objects only through

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/outcome"
+	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/target/admission"
 	"github.com/capi-ls/capi-ls/internal/target/topology"
 	"github.com/capi-ls/capi-ls/internal/text"
@@ -17,11 +19,13 @@ import (
 
 // Simulation is what becomes of one Cluster.
 type Simulation struct {
-	// Outcome says whether objects could be generated. Result is nil if not.
+	// Outcome says whether all objects could be generated. If not, Result holds those that could, or is nil.
 	outcome.Outcome
 	*topology.Result
 	Admission Admission
 	Class     *Class // nil if it is not known
+	// GeneratorFails marks a Cluster that is refused because the topology controller would fail before any patch.
+	GeneratorFails bool
 }
 
 // HasTopology reports whether an object is a Cluster that is made from a class.
@@ -37,12 +41,49 @@ func (a *Analysis) Simulate(cluster *build.Object) *Simulation {
 	}
 	var err error
 	s.Result, err = a.Target.Generate(s.Class.Blueprint, topology.ClusterOf(s.Admission.Result))
-	if errors.As(err, &admission.ClientError{}) {
-		s.Outcome = outcome.Fail(err)
-	} else if err != nil {
-		s.Outcome = outcome.Refuse("%s", admission.Plain(err))
-	}
+	s.Outcome = a.generationOutcome(cluster, s, err)
+	s.GeneratorFails = s.IsRefused()
 	return s
+}
+
+func (a *Analysis) generationOutcome(cluster *build.Object, s *Simulation, err error) outcome.Outcome {
+	var failure string
+	switch {
+	case errors.As(err, &admission.ClientError{}):
+		return outcome.Fail(err)
+	case err != nil:
+		failure = admission.Plain(err)
+	case s.NamingFailures != nil:
+		failure = "a naming template fails " + s.NamingFailures[0].Reason
+	case s.UnknownWorkers != nil:
+		return outcome.Skip(outcome.PartlySimulated, fmt.Sprintf("the class of its worker %q is not known", s.UnknownWorkers[0]), giveValue)
+	default:
+		return outcome.Check()
+	}
+	if a.excused[cluster.ID()] != nil && err != nil {
+		return notSimulated("correct the ignored error", "with an error that is ignored, %s", failure)
+	}
+	if mayFailOnStandIns(cluster, s) {
+		return notSimulated(giveValue, "with stand-ins for its placeholders, %s", failure)
+	}
+	return outcome.Refuse("%s", failure)
+}
+
+// mayFailOnStandIns reports whether what has made the generator fail holds a placeholder. Names read nothing but other names.
+func mayFailOnStandIns(cluster *build.Object, s *Simulation) bool {
+	if s.Result == nil {
+		return manifest.HoldsUnknown(cluster.Value) || manifest.HoldsUnknown(s.Class.Object.Value)
+	}
+	view := model.ViewOf(cluster.Value)
+	for _, failure := range s.NamingFailures {
+		template := s.Class.View.String(failure.InClass)
+		isUnknown := func(path model.HubPath) bool { return placeholder.IsUnknown(view.String(path)) }
+		if placeholder.IsUnknown(template) || strings.Contains(template, ".cluster") && placeholder.IsUnknown(cluster.Name) ||
+			slices.ContainsFunc(view.Each(model.TopologyPath.Dot("workers.*.*.name")), isUnknown) {
+			return true
+		}
+	}
+	return false
 }
 
 const giveValue = "give the placeholder a value with --var"
@@ -61,6 +102,8 @@ func (a *Analysis) readiness(cluster *build.Object, s *Simulation) outcome.Outco
 		return outcome.Refuse("a management cluster would refuse it")
 	case result.Err != nil:
 		return s.Admission.Outcome
+	case result.Undefaulted:
+		return notSimulated("give each of its variables a name that the class declares", "its variables cannot be defaulted")
 	case cluster.IsPartial() || slices.ContainsFunc(result.StandIns, hidesTopology):
 		return notSimulated(giveValue, "it is only part of a Cluster")
 	case s.Class == nil && len(a.ResolveClass(cluster).Candidates) > 0:
@@ -73,13 +116,6 @@ func (a *Analysis) readiness(cluster *build.Object, s *Simulation) outcome.Outco
 		return notSimulated("correct the class", "its ClusterClass %q cannot be used: %s", name, s.Class.Outcome.Detail)
 	case s.Class.Outcome.IsSkipped():
 		return notSimulated(s.Class.Outcome.Remedy, "its ClusterClass %q cannot be used: %s", name, s.Class.Outcome.Detail)
-	}
-	for _, part := range model.WorkerParts {
-		for _, path := range manifest.Expand(result.Value, model.TopologyPath.InHub().Child(part.List()...).Dot("*.class")) {
-			if worker := manifest.String(result.Value, path); !slices.Contains(s.Class.WorkerNames(part), worker) {
-				return notSimulated(giveValue, "its worker class %q depends on a placeholder", worker)
-			}
-		}
 	}
 	return outcome.Check()
 }

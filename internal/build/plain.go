@@ -1,8 +1,6 @@
 package build
 
 import (
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -43,9 +41,10 @@ func (u *Unit) Problems() []manifest.Problem {
 
 // IsReadable reports whether all of the unit's objects can be seen.
 func (u *Unit) IsReadable() bool {
-	return u.Templating == "" && !slices.ContainsFunc(u.File.Problems, func(p manifest.Problem) bool {
-		return p.Kind != manifest.DuplicateKey
-	})
+	return u.Templating == "" && u.File.HeaderSlips == nil &&
+		!slices.ContainsFunc(u.File.Problems, func(p manifest.Problem) bool {
+			return p.Kind != manifest.DuplicateKey
+		})
 }
 
 // Adopt returns a half-typed object of a plain unit's file as an object of the unit, so that its references can be resolved.
@@ -63,43 +62,9 @@ func (u *Unit) hides(kind string) bool {
 	if u.Templating != "" {
 		return strings.Contains(u.File.Text, kind)
 	}
-	return slices.ContainsFunc(u.File.Problems, func(problem manifest.Problem) bool {
+	isSlipped := func(slip workspace.HeaderSlip) bool { return slip.Object.Kind == kind }
+	return slices.ContainsFunc(u.File.HeaderSlips, isSlipped) || slices.ContainsFunc(u.File.Problems, func(problem manifest.Problem) bool {
 		broken := problem.Document
 		return broken == nil || broken.Value == nil && strings.Contains(broken.Span.In(u.File.Text), kind)
 	})
-}
-
-var (
-	helmAction = regexp.MustCompile(`\{\{-?[^}]*(\.Values\b|\.Release\.|\.Chart\.|\.Capabilities\.|\binclude ")`)
-	jinjaLine  = regexp.MustCompile(`(?m)^[ \t]*\{%`)
-	yttLine    = regexp.MustCompile(`(?m)^#@ (load|if|for|def)\b|: #@ `)
-)
-
-// templating tells a file that another tool renders from one whose strings merely hold Go templates, as a ClusterClass's do.
-func templating(file *workspace.File, inChart bool) string {
-	broken := slices.ContainsFunc(file.Problems, func(p manifest.Problem) bool { return p.Kind == manifest.Syntax })
-	named := slices.ContainsFunc(file.Objects, func(o *manifest.Object) bool { return strings.Contains(o.Name+o.Namespace, "{{") })
-	switch {
-	case !file.IsParsed():
-	case strings.Contains(file.Text, "{{") && (inChart || (broken || named) && helmAction.MatchString(file.Text)):
-		return "Helm"
-	case broken && jinjaLine.MatchString(file.Text):
-		return "Jinja"
-	case strings.Contains(file.Text, "#@ ") && yttLine.MatchString(file.Text):
-		return "ytt"
-	}
-	return ""
-}
-
-// inChart reports whether a file lies in the templates folder of a Helm chart.
-func inChart(snapshot *workspace.Snapshot, path string) bool {
-	if !strings.Contains(path, "templates") {
-		return false
-	}
-	for dir := filepath.Dir(path); filepath.IsAbs(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if filepath.Base(dir) == "templates" && snapshot.Read(filepath.Join(filepath.Dir(dir), "Chart.yaml")) != nil {
-			return true
-		}
-	}
-	return false
 }

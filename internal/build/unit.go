@@ -67,6 +67,8 @@ type Object struct {
 	Fragment bool
 	// Unknown lists the fields that something which was not built may write.
 	Unknown []manifest.Path
+	// Encrypted marks an object with values that SOPS has encrypted. They are unknown, like placeholders.
+	Encrypted bool
 
 	id         ID
 	digestOnce sync.Once
@@ -81,6 +83,7 @@ func newUnit(file *workspace.File, objects []*Object, tracer Tracer) *Unit {
 	unit := &Unit{File: file, Objects: objects, Outcome: outcome.Check(), tracer: tracer}
 	repeats := map[objectKey]int{}
 	for _, object := range objects {
+		object.hideEncrypted()
 		key := objectKey{object.name(), object.Namespace}
 		object.Unit = unit
 		object.id = ID(digest.Of(file.Path, key.group, key.kind, key.namespace, object.Name, strconv.Itoa(repeats[key])))
@@ -98,6 +101,7 @@ func (o *Object) Digest() digest.Sum {
 		var b digest.Builder
 		b.JSON(o.Value)
 		b.Bool(o.Fragment)
+		b.Bool(o.Encrypted)
 		b.Bool(o.Document.Incomplete)
 		for _, paths := range [][]manifest.Path{o.Untyped, o.Unknown} {
 			b.Int(len(paths))

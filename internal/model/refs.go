@@ -55,6 +55,22 @@ var roleBySuffix = []struct {
 	{"MachinePool", InfraMachinePool}, {"Config", Bootstrap}, {"Remediation", Remediation},
 }
 
+// GroupOf returns the group in which Cluster API's naming conventions put a kind.
+func GroupOf(kind string) string {
+	role, _ := RoleOf(BootstrapGroup, kind)
+	switch {
+	case kind == "ClusterResourceSet":
+		return "addons." + workspace.CoreGroup
+	case strings.HasPrefix(kind, "Cluster") || strings.HasPrefix(kind, "Machine"):
+		return workspace.CoreGroup
+	case role == Bootstrap:
+		return BootstrapGroup
+	case role == ControlPlane:
+		return ControlPlaneGroup
+	}
+	return "infrastructure." + workspace.CoreGroup
+}
+
 // GeneratedKind returns the kind that a template is the template of.
 func GeneratedKind(templateKind string) string {
 	return strings.TrimSuffix(templateKind, templateSuffix)

@@ -41,6 +41,7 @@ func explainUnset(p trialPass, event topology.Event) {
 	if event.Path[0] != model.Builtin {
 		i.adding("; guard the patch with enabledIf, or give the value a default")
 	}
+	i.IsAbsence = true
 	p.trial.relateInputs(i.as(finding.Error), event.Object, eventSource(event))
 }
 
@@ -105,7 +106,7 @@ func explainMissingPath(p trialPass, event topology.Event) {
 	i := p.report(t.inClass(o.Path.Child("path")), "patch %q cannot %s here: %s %q has no %s",
 		event.Patch.Name, o.Op, slot.Kind, slot.Name, event.Path.Pointer()).
 		as(finding.Error).relate(keyOf(t.class.Templates[slot], event.Path), "the template")
-	if !advisePath(p.facts, i, o) {
+	if i.IsAbsence = true; !advisePath(p.facts, i, o) {
 		adviseAbsence(p, i, event)
 		offerParent(p, i, o, event.Path)
 	}

@@ -330,7 +330,7 @@ var admissions = family("Admission",
 	&Rule{
 		ID:       "invalid-naming",
 		Severity: finding.Error,
-		objects:  []check{eachRefusal(aboutNaming, explainWebhook)},
+		objects:  []check{eachRefusal(aboutNaming, explainWebhook), forKind("Cluster", checkNaming)},
 		Doc: Doc{
 			Summary: "A naming template does not render, or does not give a valid name.",
 			Details: "The webhook refuses the object. These templates have no Sprig functions, and one for Machines must hold " +

@@ -240,7 +240,7 @@ var patches = family("Patches and generated objects",
 	&Rule{
 		ID:       "generated-invalid",
 		Severity: finding.Error,
-		objects:  []check{eachGeneratedFault(unpatchedSetting, explainUnpatched)},
+		objects:  []check{eachGeneratedFault(unpatchedSetting, explainUnpatched), forKind("Cluster", checkGenerator)},
 		Doc: Doc{
 			Summary: "An object that a Cluster's topology generates would be refused, because of a setting or a template.",
 			Details: "The class and the Cluster are accepted, and then the topology fails to reconcile. Some checks exist only on the\n" +

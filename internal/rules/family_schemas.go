@@ -8,6 +8,7 @@ var schemas = family("Schemas",
 	&Rule{
 		ID:       "unknown-kind",
 		Severity: finding.Error,
+		text:     checkHeaderGroups,
 		objects:  []check{checkOwnKind, eachReference(unservedType, explainReferencedKind)},
 		Doc: Doc{
 			Summary: "An object or a reference names a kind that its API group does not have.",
@@ -95,6 +96,7 @@ var schemas = family("Schemas",
 	&Rule{
 		ID:       "missing-field",
 		Severity: finding.Error,
+		text:     checkHeaderKeys,
 		objects:  []check{checkHasKind, eachRefusal(missingFields, explainMissing)},
 		Doc: Doc{
 			Summary: "A required field is absent or null.",

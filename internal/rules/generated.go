@@ -100,6 +100,7 @@ func (f *facts) causingWrite(g generatedFault) *topology.Write {
 
 func reportGenerated(p trialPass, at Place, g generatedFault) *Issue {
 	i := p.report(at, "the generated %s is refused: %s", g.object.Kind(), describe(g.Path.String(), g.Fault, g.object.Value)).as(finding.Error)
+	i.IsAbsence = g.IsAbsence()
 	if g.mayBeMended {
 		i.adding(", unless the external patch mends it").as(finding.Warning)
 	}
@@ -204,4 +205,23 @@ func (t *trial) placeOfSetting(g generatedFault) (Place, bool) {
 	}
 	at.OnKey = g.Stage == admission.UnknownField || g.OnKey
 	return at, true
+}
+
+// checkNaming finds a naming template that fails for a Cluster. The class's webhook tries each only with sample names.
+func checkNaming(p *pass) {
+	s := p.simulation()
+	if !s.GeneratorFails || s.Result == nil {
+		return
+	}
+	for _, failure := range s.NamingFailures {
+		at := valueOf(s.Class.Object, s.Class.View.Path(failure.InClass))
+		p.report(at, "the naming template fails %s, so nothing is generated", failure.Reason).Cluster = p.object
+	}
+}
+
+func checkGenerator(p *pass) {
+	if s := p.simulation(); s.GeneratorFails && s.Result == nil {
+		p.report(ClassNameOf(p.object), "the topology controller cannot generate this Cluster: %s", s.Detail).
+			relate(NameOf(s.Class.Object), "its class")
+	}
 }

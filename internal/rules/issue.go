@@ -24,6 +24,10 @@ type Issue struct {
 	Suppressible bool
 	// Cluster is the Cluster whose simulation showed the issue, which may lie in its class or in a template.
 	Cluster *build.Object
+	// Refused lists the fields for which admission refuses the object, if that is the issue. Ignoring the issue excuses them.
+	Refused []manifest.Path
+	// IsAbsence marks an issue about something that is not there.
+	IsAbsence bool
 	// Provider and Migratable are as in finding.Finding.
 	Provider   string
 	Migratable bool

@@ -16,13 +16,14 @@ import (
 type refusal struct {
 	admission.Fault
 	topic topic
+	// covers lists the paths of the faults that the refusal stands for, such as all the fields that one mapping lacks.
+	covers []manifest.Path
 	// advice says what an unknown field was meant to be.
 	advice advice
-	// missing lists the required fields that one mapping lacks, this fault's among them.
-	missing []manifest.Path
 	// worker is the worker class that lacks a bootstrap template.
 	worker *model.Worker
 }
+
 
 // topic is what a refusal is about. Each belongs to one rule.
 type topic int
@@ -72,6 +73,7 @@ func eachRefusal(wanted topic, explain func(*pass, refusal)) check {
 		for _, r := range p.refusals() {
 			if r.topic == wanted {
 				for _, i := range p.collect(func() { explain(p, r) }) {
+					i.Refused, i.IsAbsence = r.covers, r.IsAbsence()
 					noteSupplier(p, i, r.Fault)
 				}
 			}
@@ -109,14 +111,15 @@ func (s *faultSorter) isAccountedFor(path manifest.Path) bool {
 }
 
 func (s *faultSorter) add(fault admission.Fault) {
-	r := refusal{Fault: fault, worker: s.workerWithoutBootstrap(fault)}
+	r := refusal{Fault: fault, covers: []manifest.Path{fault.Path}, worker: s.workerWithoutBootstrap(fault)}
 	switch {
 	case s.lacksBootstrap(fault):
 		r.topic = noBootstrap
 		s.accountedFor = append(s.accountedFor, fault.Path)
 	case r.worker != nil:
-		r.topic = noClassBootstrap
-		s.accountedFor = append(s.accountedFor, s.view.Path(r.worker.Hub().Child("bootstrap")))
+		bootstrap := r.worker.Hub().Child("bootstrap")
+		r.topic, r.covers = noClassBootstrap, []manifest.Path{fault.Path, s.view.Path(bootstrap), s.view.Path(bootstrap.Child("templateRef"))}
+		s.accountedFor = append(s.accountedFor, s.view.Path(bootstrap))
 	case fault.Stage == admission.Limit:
 		r.topic = pastLimit
 	case fault.Stage == admission.UnknownField:
@@ -128,8 +131,8 @@ func (s *faultSorter) add(fault admission.Fault) {
 	case fault.Stage == admission.Webhook:
 		r.topic = s.webhookTopic(fault)
 	case fault.IsMissing():
-		r.topic, r.missing = missingFields, s.missingBeside(fault)
-		s.accountedFor = append(s.accountedFor, r.missing...)
+		r.topic, r.covers = missingFields, s.missingBeside(fault)
+		s.accountedFor = append(s.accountedFor, r.covers...)
 	default:
 		r.topic = valueTopic(fault)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/build"
+	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/outcome"
 )
 
@@ -17,8 +18,8 @@ type Result struct {
 	Issues []*Issue
 	// Failures are internal errors. Each has cost one rule on one object.
 	Failures []string
-	// Admission and Simulation say how those stages ended. Only a Cluster with a topology has a Simulation.
-	Admission, Simulation outcome.Outcome
+	// Skipped says what was not checked, or only in part. It is nil if all was.
+	Skipped *outcome.Outcome
 	// Unchecked marks an object whose CRD is not known.
 	Unchecked bool
 }
@@ -50,9 +51,20 @@ func (c *Cache) Trim() {
 }
 
 func (s Set) checkObject(reader *analysis.Reader, object *build.Object) Result {
+	var results []Result
+	for _, alternative := range reader.Alternatives(object) {
+		results = append(results, s.runOn(alternative, object))
+	}
+	own := s.runOn(reader, object)
+	if results == nil {
+		return own
+	}
+	return agreed(results, own)
+}
+
+func (s Set) runOn(reader *analysis.Reader, object *build.Object) Result {
 	shared := newFacts(reader, object)
 	run := runner{subject: nameInFailure(object)}
-	run.guard(nil, func(*reporter) { shared.noteOutcomes(&run.Result) })
 	p := &pass{facts: shared}
 	for _, rule := range s {
 		for _, look := range rule.objects {
@@ -62,6 +74,10 @@ func (s Set) checkObject(reader *analysis.Reader, object *build.Object) Result {
 			})
 		}
 	}
+	run.guard(nil, func(*reporter) {
+		run.Skipped = shared.skipped(run.Issues)
+		run.Unchecked = reader.Schema(object) == nil && object.Kind != "" && !shared.ownType().isCertain()
+	})
 	for _, i := range run.Issues {
 		for _, involved := range i.objects() {
 			reader.Pin(involved)
@@ -70,12 +86,31 @@ func (s Set) checkObject(reader *analysis.Reader, object *build.Object) Result {
 	return run.finish()
 }
 
-func (f *facts) noteOutcomes(result *Result) {
-	result.Admission = f.admission().Outcome
-	result.Unchecked = f.Schema(f.object) == nil && f.object.Kind != "" && !f.ownType().isCertain()
-	if analysis.HasTopology(f.object) {
-		result.Simulation = f.simulation().Outcome
+// agreed returns what a Cluster draws whichever of several classes is its own. undecided is its result with no class.
+func agreed(results []Result, undecided Result) Result {
+	type point struct {
+		rule     *Rule
+		severity finding.Severity
+		kind, at string
 	}
+	pointOf := func(i *Issue) point { return point{i.Rule, i.Severity, i.At.Object.Kind, i.At.Path.Pointer()} }
+	common, allAgree := Result{Unchecked: undecided.Unchecked}, true
+	for n, result := range results {
+		common.Failures, common.Skipped = append(common.Failures, result.Failures...), cmp.Or(common.Skipped, result.Skipped)
+		for _, i := range result.Issues {
+			isSame := func(other *Issue) bool { return pointOf(other) == pointOf(i) }
+			lacksIt := func(other Result) bool { return !slices.ContainsFunc(other.Issues, isSame) }
+			if slices.ContainsFunc(results, lacksIt) {
+				allAgree = false
+			} else if n == 0 || !i.At.Object.Is("Cluster") { // each class has its own copy of a shared fault
+				common.Issues = append(common.Issues, i)
+			}
+		}
+	}
+	if !allAgree {
+		common.Skipped = undecided.Skipped
+	}
+	return common
 }
 
 // CheckText runs the rules that read the text of a unit's file.

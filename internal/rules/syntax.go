@@ -2,6 +2,7 @@ package rules
 
 import (
 	"regexp"
+	"strings"
 	"sync"
 
 	"github.com/capi-ls/capi-ls/internal/build"
@@ -59,6 +60,11 @@ func explainSyntax(p *textPass, problem manifest.Problem) {
 		return
 	}
 	source := p.file.Text
+	if spaces := noBreakSpaces(source, problem.Document.Span); spaces != nil {
+		p.report(inText(p.file, spaces[0].Span), "this is a no-break space, which YAML does not take for a space").
+			fix(safe, "Change to ordinary spaces", editText(p.file, spaces...))
+		return
+	}
 	start := text.LineStart(source, problem.Span.Start)
 	match := unquotedTemplate.FindStringSubmatchIndex(source[start:text.LineEnd(source, start)])
 	if match == nil {
@@ -68,6 +74,18 @@ func explainSyntax(p *textPass, problem manifest.Problem) {
 	template := text.Span{Start: start + match[2], End: start + match[3]}
 	p.report(inText(p.file, template), "YAML reads {{ as the start of a mapping; quote the template").
 		fix(safe, "Quote the template", editText(p.file, yamledit.QuoteSpan(source, template)))
+}
+
+// structuralNoBreak matches no-break spaces where YAML needs real ones: in the indentation, after a dash, or after a key.
+var structuralNoBreak = regexp.MustCompile(`(?m)^[ -]*(?:"?[\w./-]+"?:)?(\x{A0}[ \x{A0}]*)`)
+
+// noBreakSpaces returns the edits that put ordinary spaces in their place. Text that is copied from a web page often has them.
+func noBreakSpaces(source string, document text.Span) (edits []text.Edit) {
+	for _, match := range structuralNoBreak.FindAllStringSubmatchIndex(document.In(source), -1) {
+		span := text.Span{Start: document.Start + match[2], End: document.Start + match[3]}
+		edits = append(edits, text.Edit{Span: span, Text: strings.ReplaceAll(span.In(source), "\u00a0", " ")})
+	}
+	return edits
 }
 
 // HoldsSecret reports whether a document, which may be nil, is or may be a Secret.

@@ -20,12 +20,12 @@ import (
 func explainMissing(p *pass, r refusal) {
 	var names []string
 	var fields manifest.Fields
-	for _, path := range r.missing {
+	for _, path := range r.covers {
 		names = append(names, path.Last())
 		fields = append(fields, manifest.Field{Key: path.Last(), Value: startingValue(p.facts, path)})
 	}
 	i := p.report(p.atKey(r.Path), "%s needs %s", label(r.Path.Parent()), text.List(names, len(names)))
-	if !slices.ContainsFunc(r.missing, p.hasKey) {
+	if !slices.ContainsFunc(r.covers, p.hasKey) {
 		i.fix(unsafe, "Add "+strings.Join(names, ", "), insert(p.object, r.Path.Parent(), fields...))
 	} else if len(names) == 1 {
 		i.adding(", which is empty here")

@@ -76,7 +76,7 @@ func (f *facts) classTopic(fault admission.Fault) topic {
 	inVariables, inSelector := fault.Path.Under(variablesPath), fault.Code == admission.SelectorMatchesNothing
 	inSource := fault.Path.Last() == "variable" && f.has(fault.Path)
 	switch {
-	case (inVariables || inSelector || inSource) && class.StructureUnknown:
+	case class.MayExplain(fault):
 		return noTopic
 	case inVariables:
 		return aboutVariableSchema

@@ -35,6 +35,8 @@ type File struct {
 	Path string
 	// Err says why the file, or a CRD in it, could not be read.
 	Err error
+	// HeaderSlips are the objects that a mistake keeps from being Cluster API's.
+	HeaderSlips []HeaderSlip
 
 	// parsed marks a file that holds Cluster API objects, or a broken document that was meant to be one.
 	parsed   bool
@@ -65,15 +67,16 @@ func (f *File) holds(content string) bool {
 // newFile parses only what concerns Cluster API, so that other YAML costs one search and draws no finding.
 func newFile(path, content string, values placeholder.Values) *File {
 	file := &File{Path: path, File: manifest.Unparsed(content), textHash: maphash.String(hashSeed, content)}
-	if !strings.Contains(content, CoreGroup) {
+	if !mayConcernClusterAPI(content) {
 		return file
 	}
 	parsed := manifest.Parse(content, values)
 	if slices.ContainsFunc(parsed.Documents, holdsCRD) || slices.ContainsFunc(parsed.Objects, isCRD) {
 		file.readCRDs()
 	}
-	tooLarge := len(content) > manifest.MaxFileSize
-	if !tooLarge && !slices.ContainsFunc(parsed.Objects, isClusterAPIObject) && !declaresGroup.MatchString(content) {
+	file.HeaderSlips = headerSlips(parsed)
+	tooLarge := len(content) > manifest.MaxFileSize && strings.Contains(content, CoreGroup)
+	if !tooLarge && !slices.ContainsFunc(parsed.Objects, isClusterAPIObject) && file.HeaderSlips == nil && !hasUnreadObject(parsed) {
 		return file
 	}
 	file.File, file.parsed = parsed, true
@@ -110,8 +113,19 @@ func isClusterAPIObject(o *manifest.Object) bool { return IsClusterAPIGroup(o.Gr
 
 func isDefaulted(use placeholder.Use) bool { return use.State == placeholder.Defaulted }
 
-// declaresGroup recognises a Cluster API object in a document that does not parse.
-var declaresGroup = regexp.MustCompile(`(?m)^\x{FEFF}?[ \t{]{0,4}"?apiVersion"?:?[ \t]*["']?([a-z0-9.]+\.)?cluster\.x-k8s\.io/`)
+var (
+	// declaresGroup recognises a Cluster API object in a document that does not parse, and listsGroup one in a List.
+	declaresGroup = regexp.MustCompile(`(?mi)^\x{FEFF}?[ \t{\x{A0}]{0,4}` + groupLine)
+	listsGroup    = regexp.MustCompile(`(?mi)^[ \t]*[-{]?[ \t]*` + groupLine)
+	listKind      = regexp.MustCompile(`(?m)^[ \t]{0,4}"?items"?:`)
+)
+
+const groupLine = `"?apiVersion"?[ \x{A0}]?:?[ \t\x{A0}]*["']?([a-z0-9.]+\.)?cluster\.x-k8s\.io/`
+
+// hasUnreadObject reports whether a file names one of Cluster API's groups where no object could be read.
+func hasUnreadObject(file *manifest.File) bool {
+	return declaresGroup.MatchString(file.Text) || file.Problems != nil && listKind.MatchString(file.Text) && listsGroup.MatchString(file.Text)
+}
 
 func holdsCRD(d *manifest.Document) bool { return d.Deferred }
 

@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	corehooks "sigs.k8s.io/cluster-api/core/webhooks/admission"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
@@ -41,6 +42,8 @@ type Request struct {
 	Unknown []manifest.Path
 	// Partial marks an object that may lack any field, such as a kustomize patch.
 	Partial bool
+	// Excused lists the fields whose faults the author has chosen to ignore. They are left out, and hide no others.
+	Excused []manifest.Path
 }
 
 // Result is the cluster's answer.
@@ -51,6 +54,8 @@ type Result struct {
 	// Hub is the defaulted v1beta2 object, or nil for a provider's kind.
 	Hub      client.Object
 	StandIns []StandIn
+	// Undefaulted marks a Cluster without faults whose variables could not be defaulted, because of one that was excused or unknown.
+	Undefaulted bool
 	// Err is a failure of capi-ls itself, after which the faults may be incomplete.
 	Err error
 
@@ -89,14 +94,24 @@ func newRun(request Request, values standInValues) *run {
 		r.fitStandIns(values)
 	}
 	if request.Class != nil {
-		r.client.Classes = []*clusterv1.ClusterClass{request.Class.admitting(variableNames(request.Object))}
+		r.client.Classes = []*clusterv1.ClusterClass{request.Class.admitting(request.openVariables())}
 	}
 	return r
 }
 
-func variableNames(cluster map[string]any) (names []string) {
-	for _, entry := range model.VariableEntries(cluster) {
-		names = append(names, manifest.String(cluster, entry.Child("name")))
+func (r Request) excuses(path manifest.Path) bool { return slices.ContainsFunc(r.Excused, path.Equal) }
+
+// openVariables names the variables of a Cluster that its class need not declare: those that are excused, or all of them where an
+// extension brings variables of its own.
+func (r Request) openVariables() (names []string) {
+	if r.Excused == nil && !r.Class.Model.DiscoversVariables() {
+		return nil
+	}
+	for _, entry := range model.VariableEntries(r.Object) {
+		isInEntry := func(path manifest.Path) bool { return path.Under(entry) }
+		if r.Class.Model.DiscoversVariables() || slices.ContainsFunc(r.Excused, isInEntry) {
+			names = append(names, manifest.String(r.Object, entry.Child("name")))
+		}
 	}
 	return names
 }
@@ -106,7 +121,9 @@ func (r *run) create() *Result {
 	var unknown []string
 	r.Value, unknown = r.Version.Decode(r.Value)
 	for _, name := range unknown {
-		faults = append(faults, Fault{Stage: UnknownField, Path: manifest.ParseField(r.Object, name)})
+		if path := manifest.ParseField(r.Object, name); !r.excuses(path) {
+			faults = append(faults, Fault{Stage: UnknownField, Path: path})
+		}
 	}
 	if fault := r.pastLimit(); fault != nil {
 		r.Faults = []Fault{*fault}
@@ -128,6 +145,7 @@ func (r *run) create() *Result {
 		// A webhook that changes nothing sends no patch, so not even the zero values of Go's types are filled in.
 		mutated = r.Typed != nil || !reflect.DeepEqual(before, runtime.Object(r.Hub))
 	}
+	defaultingFailed := webhookFaults != nil
 	validated, schemaFaults := r.validate(mutated && undecodable == nil)
 	faults = r.certain(validated, slices.Concat(faults, schemaFaults, undecodable))
 	if !r.Partial && !slices.ContainsFunc(faults, Fault.blocksRules) {
@@ -139,7 +157,11 @@ func (r *run) create() *Result {
 		validate := func(ctx context.Context) error { return r.kind.validate(ctx, r.client, nil, r.Hub) }
 		webhookFaults = append(webhookFaults, r.callWebhook(validate)...)
 	}
-	r.Faults = distinct(faults, r.certain(r.Value, webhookFaults))
+	// An excused fault stays until here, so that those which follow from it go with it.
+	r.Faults = slices.DeleteFunc(distinct(faults, r.certain(r.Value, webhookFaults)), func(f Fault) bool { return r.excuses(f.Path) })
+	if defaultingFailed && len(r.Faults) == 0 && isCluster && r.Class != nil {
+		r.Undefaulted = corehooks.DefaultVariables(cluster.DeepCopy(), r.client.Classes[0]) != nil
+	}
 	return &r.Result
 }
 

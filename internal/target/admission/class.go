@@ -5,6 +5,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	corehooks "sigs.k8s.io/cluster-api/core/webhooks/admission"
 
+	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/shape"
 )
@@ -13,13 +14,17 @@ import (
 type Class struct {
 	Hub   *clusterv1.ClusterClass
 	Model *model.Class
+	// Unknowns are the parts of the class that no Cluster can be held against.
+	Unknowns model.Unknowns
 
 	validators map[string]*shape.Validator // by variable
 }
 
 // Reconcile returns the class as a Cluster's webhook needs to find it.
-func Reconcile(admitted *Result, written *model.Class) *Class {
-	return reconcile(admitted.Hub.(*clusterv1.ClusterClass), written)
+func Reconcile(admitted *Result, written *model.Class, unknowns model.Unknowns) *Class {
+	class := reconcile(admitted.Hub.(*clusterv1.ClusterClass), written)
+	class.Unknowns = unknowns
+	return class
 }
 
 func reconcile(hub *clusterv1.ClusterClass, written *model.Class) *Class {
@@ -37,7 +42,7 @@ func reconcile(hub *clusterv1.ClusterClass, written *model.Class) *Class {
 			validators[variable.Name] = shape.NewValidator(variable.Schema)
 		}
 	}
-	return &Class{&class, written, validators}
+	return &Class{Hub: &class, Model: written, validators: validators}
 }
 
 // Default fills in a Cluster's variables from the class's defaults.
@@ -51,10 +56,22 @@ func statusVariable(variable clusterv1.ClusterClassVariable) clusterv1.ClusterCl
 	}}
 }
 
-// admitting returns the class as it admits a Cluster that sets the named variables.
-// Where an extension brings variables of its own, any undeclared name may be one of them.
+// hides reports whether a fault in the variables of a Cluster rests on a part of the class that is unknown.
+func (c *Class) hides(cluster map[string]any, fault Fault) bool {
+	switch entry := model.VariableEntry(fault.Path); {
+	case fault.Stage != Webhook:
+		return false
+	case fault.Code == VariableRequired:
+		return c.Unknowns.HidesRequired(fault.Args[0])
+	case entry != nil:
+		return c.Unknowns.HidesLimits(manifest.String(cluster, entry.Child("name")))
+	}
+	return c.Unknowns.Variables && fault.Path.Last() == "variables"
+}
+
+// admitting returns the class with any value allowed for those of some variables that it does not declare.
 func (c *Class) admitting(names []string) *clusterv1.ClusterClass {
-	if !c.Model.DiscoversVariables() {
+	if names == nil {
 		return c.Hub
 	}
 	class := *c.Hub

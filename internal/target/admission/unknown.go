@@ -83,7 +83,7 @@ func (r *run) certain(validated map[string]any, faults []Fault) []Fault {
 		if slices.ContainsFunc(r.Unknown, func(unknown manifest.Path) bool { return r.reads(f, unknown) || f.mayBeSupplied(unknown) }) {
 			return true
 		}
-		return r.hasUnknown && r.dependsOnPlaceholder(validated, f)
+		return r.Class != nil && r.Class.hides(r.Object, f) || r.hasUnknown && r.dependsOnPlaceholder(validated, f)
 	})
 }
 

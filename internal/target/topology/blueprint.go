@@ -55,12 +55,11 @@ func (p *Programs) Compiled(source string) *gotemplate.Template {
 }
 
 // scope returns what upstream's generator needs, without the patches, which are applied here.
-func (b *Blueprint) scope(cluster *clusterv1.Cluster) *scope.Scope {
-	b.once.Do(b.prepare)
+func (b *Blueprint) scope(cluster *clusterv1.Cluster, class *clusterv1.ClusterClass) *scope.Scope {
 	s := scope.New(cluster)
 	s.Current.ControlPlane = &scope.ControlPlaneState{}
 	*s.Blueprint = b.upstream
-	s.Blueprint.Topology = cluster.Spec.Topology
+	s.Blueprint.ClusterClass, s.Blueprint.Topology = class, cluster.Spec.Topology
 	return s
 }
 
@@ -78,18 +77,17 @@ func (b *Blueprint) prepare() {
 		MachineDeployments: map[string]*scope.MachineDeploymentBlueprint{},
 		MachinePools:       map[string]*scope.MachinePoolBlueprint{},
 	}
-	fixRandom(&class.Spec.Infrastructure.Naming.Template, "")
-	fixRandom(&class.Spec.ControlPlane.Naming.Template, "")
-	for i, worker := range class.Spec.Workers.MachineDeployments {
-		fixRandom(&class.Spec.Workers.MachineDeployments[i].Naming.Template, model.DeploymentPart)
+	for _, n := range namingsOf(class) {
+		fixRandom(n.template, n.worker)
+	}
+	for _, worker := range class.Spec.Workers.MachineDeployments {
 		b.upstream.MachineDeployments[worker.Class] = &scope.MachineDeploymentBlueprint{
 			Metadata: worker.Metadata, HealthCheck: worker.HealthCheck,
 			BootstrapTemplate:             b.template(model.DeploymentPart, worker.Class, model.Bootstrap),
 			InfrastructureMachineTemplate: b.template(model.DeploymentPart, worker.Class, model.InfraMachine),
 		}
 	}
-	for i, worker := range class.Spec.Workers.MachinePools {
-		fixRandom(&class.Spec.Workers.MachinePools[i].Naming.Template, model.PoolPart)
+	for _, worker := range class.Spec.Workers.MachinePools {
 		b.upstream.MachinePools[worker.Class] = &scope.MachinePoolBlueprint{
 			Metadata:                          worker.Metadata,
 			BootstrapTemplate:                 b.template(model.PoolPart, worker.Class, model.Bootstrap),

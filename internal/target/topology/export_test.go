@@ -12,11 +12,12 @@ import (
 
 // PatchedByUpstream returns the objects that come from templates, in Generate's order, as upstream's own engine patches them.
 func (b *Blueprint) PatchedByUpstream(ctx context.Context, hub *clusterv1.Cluster) ([]*unstructured.Unstructured, error) {
-	state, err := b.unpatched(gates.Set{}, hub)
+	b.once.Do(b.prepare)
+	state, err := b.unpatched(gates.Set{}, hub, b.upstream.ClusterClass)
 	if err != nil {
 		return nil, err
 	}
-	blueprint := b.scope(hub).Blueprint
+	blueprint := b.scope(hub, b.upstream.ClusterClass).Blueprint
 	blueprint.ClusterClass = b.Class.Hub
 	if err := patches.NewEngine(b.client(), noExtensions{}).Apply(ctx, blueprint, state); err != nil {
 		return nil, err

@@ -38,6 +38,10 @@ func ClusterOf(admitted *admission.Result) Cluster {
 type Result struct {
 	Objects []*Object
 	Events  []Event
+	// NamingFailures are the class's naming templates that fail for this Cluster. The objects have default names in their place.
+	NamingFailures []NamingFailure
+	// UnknownWorkers names the workers that were left out, because the class has no worker class of the name that they give.
+	UnknownWorkers []string
 }
 
 // Part is the piece of a topology that an object belongs to.
@@ -84,11 +88,16 @@ type (
 // Generate returns the objects that the topology controller would create for a Cluster.
 // Its error is an admission.ClientError if the failure is capi-ls's own.
 func (b *Blueprint) Generate(featureGates gates.Set, cluster Cluster) (*Result, error) {
-	state, err := b.unpatched(featureGates, cluster.Hub)
-	if err != nil {
+	b.once.Do(b.prepare)
+	g := generation{Blueprint: b, cluster: cluster, declared: map[string]bool{}}
+	hub := g.withKnownWorkers()
+	state, err := b.unpatched(featureGates, hub, b.upstream.ClusterClass)
+	if err != nil && !errors.As(err, &admission.ClientError{}) {
+		state, g.NamingFailures = b.withoutFailingNames(featureGates, hub)
+	}
+	if g.state = state; state == nil {
 		return nil, err
 	}
-	g := generation{Blueprint: b, cluster: cluster, state: state, declared: map[string]bool{}}
 	for _, variable := range b.Class.Model.Variables {
 		g.declared[variable.Name] = true
 	}
@@ -109,7 +118,7 @@ func (b *Blueprint) client() *admission.Client {
 	return &admission.Client{Contract: b.Contract, APIVersion: version}
 }
 
-func (b *Blueprint) unpatched(featureGates gates.Set, hub *clusterv1.Cluster) (state *scope.ClusterState, err error) {
+func (b *Blueprint) unpatched(featureGates gates.Set, hub *clusterv1.Cluster, class *clusterv1.ClusterClass) (state *scope.ClusterState, err error) {
 	defer featureGates.Hold()()
 	defer func() {
 		cause := recover()
@@ -125,11 +134,12 @@ func (b *Blueprint) unpatched(featureGates gates.Set, hub *clusterv1.Cluster) (s
 	}
 	cluster := *hub
 	cluster.UID = unknownUID
-	state, err = generator.Generate(context.Background(), b.scope(&cluster))
-	if err == nil {
-		fixNames(state)
+	state, err = generator.Generate(context.Background(), b.scope(&cluster, class))
+	if err != nil {
+		return nil, err
 	}
-	return state, err
+	fixNames(state)
+	return state, nil
 }
 
 type generation struct {
@@ -139,6 +149,25 @@ type generation struct {
 	state    *scope.ClusterState
 	declared map[string]bool
 	budget   templateBudget
+}
+
+// withKnownWorkers returns the Cluster without the workers whose class is not known, so that the rest is still generated.
+func (g *generation) withKnownWorkers() *clusterv1.Cluster {
+	hub := *g.cluster.Hub
+	workers := &hub.Spec.Topology.Workers
+	isUnknown := func(known bool, name string) bool {
+		if !known {
+			g.UnknownWorkers = append(g.UnknownWorkers, name)
+		}
+		return !known
+	}
+	workers.MachineDeployments = slices.DeleteFunc(slices.Clone(workers.MachineDeployments), func(w clusterv1.MachineDeploymentTopology) bool {
+		return isUnknown(g.upstream.MachineDeployments[w.Class] != nil, w.Name)
+	})
+	workers.MachinePools = slices.DeleteFunc(slices.Clone(workers.MachinePools), func(w clusterv1.MachinePoolTopology) bool {
+		return isUnknown(g.upstream.MachinePools[w.Class] != nil, w.Name)
+	})
+	return &hub
 }
 
 // collect lists the generated objects part by part, each part with the variables that upstream gives to its patches.
@@ -169,6 +198,9 @@ func (g *generation) collect() error {
 func (g *generation) collectDeployments(global *data) error {
 	for i, entry := range g.cluster.Hub.Spec.Topology.Workers.MachineDeployments {
 		md := g.state.MachineDeployments[entry.Name]
+		if md == nil {
+			continue
+		}
 		own, err := variables.MachineDeployment(&entry, md.Object, md.BootstrapTemplate, md.InfrastructureMachineTemplate, g.declared)
 		if err != nil {
 			return err
@@ -186,6 +218,9 @@ func (g *generation) collectDeployments(global *data) error {
 func (g *generation) collectPools(global *data) error {
 	for i, entry := range g.cluster.Hub.Spec.Topology.Workers.MachinePools {
 		pool := g.state.MachinePools[entry.Name]
+		if pool == nil {
+			continue
+		}
 		own, err := variables.MachinePool(&entry, pool.Object, pool.BootstrapObject, pool.InfrastructureMachinePoolObject, g.declared)
 		if err != nil {
 			return err

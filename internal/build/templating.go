@@ -1,0 +1,83 @@
+package build
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
+)
+
+var (
+	helmAction = regexp.MustCompile(`\{\{-?[^}]*(\.Values\b|\.Release\.|\.Chart\.|\.Capabilities\.|\binclude ")`)
+	jinjaLine  = regexp.MustCompile(`^\s*\{%`)
+	yttLine    = regexp.MustCompile(`^\s*#@ (load|if|for|def)\b|^\s*(- |[\w./-]+: )+#@ `)
+	// unquotedAction is a template's action where YAML expects a key or a value to start, and actionAlone one that starts a line.
+	unquotedAction = regexp.MustCompile(`^\s*(- )*([\w./-]+: +)?\{\{`)
+	actionAlone    = regexp.MustCompile(`^\s*\{\{`)
+	blockHeader    = regexp.MustCompile(`^(\s*(?:- )*)([^#\s][^#]*: +|)[|>][-+\d]{0,2}\s*(#.*)?$`)
+)
+
+// templating names the tool that must render a file, or returns "". A template's marks inside a string do not count, since
+// ClusterClasses, cloud-init and ConfigMaps hold such text for others to render.
+func templating(file *workspace.File, inChart bool) string {
+	if !file.IsParsed() {
+		return ""
+	}
+	isBroken := slices.ContainsFunc(file.Problems, func(p manifest.Problem) bool { return p.Kind == manifest.Syntax })
+	namesItself := func(o *manifest.Object) bool { return helmAction.MatchString(o.Name + o.Namespace) }
+	hasLine := func(mark *regexp.Regexp) bool { return hasLineOutsideBlocks(file.Text, mark) }
+	switch {
+	case strings.Contains(file.Text, "{{") && inChart:
+		return "Helm"
+	case strings.Contains(file.Text, "{{") && slices.ContainsFunc(file.Objects, namesItself):
+		return "Helm"
+	case isBroken && hasLine(unquotedAction) && (hasLine(helmAction) || hasLine(actionAlone) && helmAction.MatchString(file.Text)):
+		return "Helm"
+	case isBroken && hasLine(jinjaLine):
+		return "Jinja"
+	case strings.Contains(file.Text, "#@ ") && hasLine(yttLine):
+		return "ytt"
+	}
+	return ""
+}
+
+// hasLineOutsideBlocks reports whether a line that is not part of a block scalar matches. It goes by indentation alone, since the
+// text may not parse.
+func hasLineOutsideBlocks(source string, mark *regexp.Regexp) bool {
+	const noBlock = -1
+	keyColumn := noBlock
+	for line := range strings.Lines(strings.TrimPrefix(source, text.BOM)) {
+		line = strings.TrimRight(line, " \t\r\n")
+		if indent := len(line) - len(strings.TrimLeft(line, " ")); line == "" || keyColumn != noBlock && indent > keyColumn {
+			continue
+		}
+		if mark.MatchString(line) {
+			return true
+		}
+		keyColumn = noBlock
+		if header := blockHeader.FindStringSubmatch(line); header != nil {
+			keyColumn = len(header[1])
+			if header[2] == "" { // the block is a list's item, and is indented from its dash
+				keyColumn = strings.LastIndex(header[1], "-")
+			}
+		}
+	}
+	return false
+}
+
+// inChart reports whether a file lies in the templates folder of a Helm chart.
+func inChart(snapshot *workspace.Snapshot, path string) bool {
+	if !strings.Contains(path, "templates") {
+		return false
+	}
+	for dir := filepath.Dir(path); filepath.IsAbs(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if filepath.Base(dir) == "templates" && snapshot.Read(filepath.Join(filepath.Dir(dir), "Chart.yaml")) != nil {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,83 @@
+package topology
+
+import (
+	"errors"
+	"text/template"
+
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/exp/topology/scope"
+
+	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/target/admission"
+	"github.com/capi-ls/capi-ls/internal/target/gates"
+)
+
+// NamingFailure is a naming template that fails for a Cluster, although it passed with the sample values of the class's webhook.
+type NamingFailure struct {
+	InClass model.HubPath
+	Reason  string
+}
+
+// naming is one of a class's naming templates.
+type naming struct {
+	path     model.HubPath
+	template *string
+	worker   model.TopologyPart // "" for the infrastructure and the control plane
+}
+
+func namingsOf(class *clusterv1.ClusterClass) []naming {
+	spec := &class.Spec
+	all := []naming{
+		{model.Hub("spec.infrastructure.naming.template"), &spec.Infrastructure.Naming.Template, ""},
+		{model.Hub("spec.controlPlane.naming.template"), &spec.ControlPlane.Naming.Template, ""},
+	}
+	addWorker := func(part model.TopologyPart, index int, template *string) {
+		all = append(all, naming{model.Hub("spec").Child(part.List()...).Index(index).Dot("naming.template"), template, part})
+	}
+	for i := range spec.Workers.MachineDeployments {
+		addWorker(model.DeploymentPart, i, &spec.Workers.MachineDeployments[i].Naming.Template)
+	}
+	for i := range spec.Workers.MachinePools {
+		addWorker(model.PoolPart, i, &spec.Workers.MachinePools[i].Naming.Template)
+	}
+	return all
+}
+
+// withoutFailingNames generates a Cluster with every naming template that works. Upstream's error does not say which one has failed,
+// so they are all taken out and put back one by one. The state is nil if generation fails for another reason.
+func (b *Blueprint) withoutFailingNames(featureGates gates.Set, hub *clusterv1.Cluster) (state *scope.ClusterState, failures []NamingFailure) {
+	class := b.upstream.ClusterClass.DeepCopy()
+	namings, written := namingsOf(class), namingsOf(b.upstream.ClusterClass)
+	reset := func(n naming) {
+		*n.template = ""
+		fixRandom(n.template, n.worker)
+	}
+	for _, n := range namings {
+		reset(n)
+	}
+	state, err := b.unpatched(featureGates, hub, class)
+	if err != nil {
+		return nil, nil
+	}
+	for i, n := range namings {
+		if *n.template == *written[i].template {
+			continue
+		}
+		*n.template = *written[i].template
+		if named, err := b.unpatched(featureGates, hub, class); err == nil {
+			state = named
+		} else {
+			reset(n)
+			failures = append(failures, NamingFailure{n.path, admission.Plain(rootCause(err))})
+		}
+	}
+	return state, failures
+}
+
+// rootCause leaves out the steps of the generator that an error has passed through.
+func rootCause(err error) error {
+	if inTemplate := (template.ExecError{}); errors.As(err, &inTemplate) {
+		return inTemplate
+	}
+	return err
+}
