@@ -42,7 +42,7 @@ func Check(ctx context.Context, units *build.Units, files []*workspace.File, opt
 	if options.Base != nil {
 		found = c.withoutExisting(ctx, found)
 	}
-	c.report.Findings = parallel.Map(found, located.withFixes)
+	c.report.Findings = parallel.Map(c.joinGroups(found), located.withFixes)
 	return c.report, ctx.Err()
 }
 

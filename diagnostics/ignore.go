@@ -100,15 +100,21 @@ func (i *ignore) silences(rule string, at text.Span) bool {
 	return i.LaterVersion == "" && slices.Contains(i.Rules, rule) && i.covers.Touches(at.Start)
 }
 
+// useIgnores reports whether comments silence a rule at a place, and marks those that do as used.
+func (c *checker) useIgnores(rule string, at rules.Location) (silenced bool) {
+	for _, i := range c.ignoresOf(at.File) {
+		if i.silences(rule, at.Span) {
+			i.Used[rule], silenced = true, true
+		}
+	}
+	return silenced
+}
+
 // withoutIgnored drops the findings that comments silence, and reports the comments that silence nothing.
 func (c *checker) withoutIgnored(all []located) []located {
-	all = slices.DeleteFunc(all, func(l located) (silenced bool) {
-		for _, i := range c.ignoresOf(l.File) {
-			if i.silences(l.Rule, l.Span) {
-				i.Used[l.Rule], silenced = true, true
-			}
-		}
-		return silenced
+	all = slices.DeleteFunc(all, func(l located) bool {
+		silenced := c.useIgnores(l.Rule, rules.Location{File: l.File, Span: l.Span})
+		return l.cause.Group != nil && c.useIgnores(l.Rule, l.cause.Group.At.Locate()) || silenced
 	})
 	for _, file := range c.files {
 		if !strings.Contains(file.Text, rules.IgnoreMarker) {

@@ -133,13 +133,12 @@ func (s *session) quickFixes(d *document, findings []finding.Finding, at text.Sp
 
 // safeEdits returns, by path, what `check --fix` would do for the findings of the document.
 func (d *document) safeEdits(ctx context.Context) (map[string][]text.Edit, error) {
-	changes, err := rewrite.Settle(d.units, func(units *build.Units) (map[string]string, error) {
+	result, err := rewrite.FixAll(d.units, func(units *build.Units) (finding.Report, error) {
 		findings, err := d.quickFindings(ctx, units)
-		texts, _ := rewrite.Fixed(findings, false)
-		return texts, err
-	})
+		return finding.Report{Findings: findings}, err
+	}, false)
 	edits := map[string][]text.Edit{}
-	for _, change := range changes {
+	for _, change := range result.Changes {
 		edits[change.Path] = text.Diff(change.Before, change.After)
 	}
 	return edits, err

@@ -33,31 +33,24 @@ func (f *fixFlags) validate(paths []string) error {
 	return nil
 }
 
-// applyFixes fixes in memory until nothing changes, and then writes or prints each file once.
-// It returns the findings of the files as they then are on disk.
-func (f *fixFlags) applyFixes(cmd *cobra.Command, units *build.Units, check func(*build.Units) (finding.Report, error)) (finding.Report, error) {
-	var onDisk finding.Report
-	total, pending := 0, 0
-	changes, err := rewrite.Settle(units, func(current *build.Units) (texts map[string]string, err error) {
-		found, err := check(current)
-		if current == units || !f.diff {
-			onDisk = found
-		}
-		total += pending
-		texts, pending = rewrite.Fixed(found.Findings, f.unsafe)
-		return texts, err
-	})
+// applyFixes writes or prints the fixes. It returns the findings of the files as they then are on disk.
+func (f *fixFlags) applyFixes(cmd *cobra.Command, units *build.Units, check rewrite.Check) (finding.Report, error) {
+	result, err := rewrite.FixAll(units, check, f.unsafe)
 	if err == nil {
-		err = deliver(cmd, changes, !f.diff)
+		err = deliver(cmd, result.Changes, !f.diff)
 	}
-	verb := "fixed"
+	if err != nil {
+		return finding.Report{}, err
+	}
+	verb, onDisk := "fixed", result.After
 	if f.diff {
-		verb = "would fix"
+		verb, onDisk = "would fix", result.Before
 	}
-	if err == nil {
-		cmd.PrintErrf("%s %s in %s\n", verb, text.Count(total, "finding"), text.Count(len(changes), "file"))
+	cmd.PrintErrf("%s %s in %s\n", verb, text.Count(result.Fixed, "finding"), text.Count(len(result.Changes), "file"))
+	if result.Withdrawn > 0 {
+		cmd.PrintErrf("left %s unfixed, since more errors would follow; make those changes by hand\n", text.Count(result.Withdrawn, "finding"))
 	}
-	return onDisk, err
+	return onDisk, nil
 }
 
 // deliver writes changes to the files, or else prints them as a unified diff.

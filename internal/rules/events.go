@@ -42,6 +42,7 @@ func explainUnset(p trialPass, event topology.Event) {
 		i.adding("; guard the patch with enabledIf, or give the value a default")
 	}
 	i.IsAbsence = true
+	groupAsUnset(i, p.trial.class, event.Patch, event.Path)
 	p.trial.relateInputs(i.as(finding.Error), event.Object, eventSource(event))
 }
 
@@ -106,7 +107,8 @@ func explainMissingPath(p trialPass, event topology.Event) {
 	i := p.report(t.inClass(o.Path.Child("path")), "patch %q cannot %s here: %s %q has no %s",
 		event.Patch.Name, o.Op, slot.Kind, slot.Name, event.Path.Pointer()).
 		as(finding.Error).relate(keyOf(t.class.Templates[slot], event.Path), "the template")
-	if i.IsAbsence = true; !advisePath(p.facts, i, o) {
+	i.IsAbsence = true
+	if !advisePath(p.facts, i, o) {
 		adviseAbsence(p, i, event)
 		offerParent(p, i, o, event.Path)
 	}

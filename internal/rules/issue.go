@@ -28,6 +28,8 @@ type Issue struct {
 	Refused []manifest.Path
 	// IsAbsence marks an issue about something that is not there.
 	IsAbsence bool
+	// Group is set where many places may have one cause.
+	Group *Group
 	// Provider and Migratable are as in finding.Finding.
 	Provider   string
 	Migratable bool
@@ -37,6 +39,13 @@ type Issue struct {
 	fixes []fix
 	// step orders the issues of one object by what happens first in a cluster, since of two equal issues the earlier is shown.
 	step int
+}
+
+// Group is the cause that the issues of one object may share. If several do, they are shown as one finding.
+type Group struct {
+	// At is where the cause is mended. Message is the same for all of the group's issues, and Note introduces this one's place.
+	At            Place
+	Message, Note string
 }
 
 // Note is the other end of a relationship.

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/analysis"
@@ -134,18 +135,21 @@ func (r read) lacksBuiltin() bool {
 	return !slices.Contains(parts, needed) && !hasFallback || len(parts) > 1 && !careful
 }
 
-func mayBeUnset(data *shape.Schema, path manifest.Path) bool {
-	for _, segment := range path {
+func mayBeUnset(data *shape.Schema, path manifest.Path) bool { return firstOptional(data, path) != nil }
+
+// firstOptional returns a path up to its first part that is neither required nor defaulted, or nil.
+func firstOptional(data *shape.Schema, path manifest.Path) manifest.Path {
+	for depth, segment := range path {
 		child, _ := shape.Child(data, segment)
 		if child == nil {
-			return false
+			return nil
 		}
 		if _, declared := data.Properties[segment]; declared && !shape.Requires(data, segment) && child.Default.Object == nil {
-			return true
+			return path[:depth+1]
 		}
 		data = child
 	}
-	return false
+	return nil
 }
 
 // inExpression returns the place of a part of the expression that holds a read.
@@ -178,6 +182,21 @@ func explainPrintedInGoForm(p *pass, r read) {
 }
 
 func explainPrintedUnguarded(p *pass, r read) {
-	p.report(p.inExpression(r, r.Span), "%s is optional and has no default, but is printed without a guard; "+
+	i := p.report(p.inExpression(r, r.Span), "%s is optional and has no default, but is printed without a guard; "+
 		"test it with if or enabledIf, or give it a default", dataName(r.Path))
+	groupAsUnset(i, p.class(), r.in.Patch, r.Path)
+}
+
+// groupAsUnset lets an issue be shown together with the others that come from one optional value of a class.
+func groupAsUnset(i *Issue, class *analysis.Class, patch *model.Patch, path manifest.Path) {
+	optional := firstOptional(class.DataSchema(model.AllParts...), path)
+	if optional == nil || class.Variable(optional[0]) == nil {
+		return
+	}
+	i.Group = &Group{
+		At:   valueOf(class.Object, class.Variable(optional[0]).Path.Child("name")),
+		Note: fmt.Sprintf("patch %q reads it", patch.Name),
+		Message: dataName(optional) + " is optional and has no default, but several patches read it without a guard; " +
+			"give it a default, or test it with if or enabledIf",
+	}
 }

@@ -24,7 +24,6 @@ type refusal struct {
 	worker *model.Worker
 }
 
-
 // topic is what a refusal is about. Each belongs to one rule.
 type topic int
 

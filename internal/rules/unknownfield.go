@@ -193,7 +193,8 @@ func adviseDepth(f *facts, path manifest.Path) *advice {
 			}
 			seen[parent.Pointer()] = true
 			s, target := f.schemaAt(parent), parent.Child(path.Last())
-			if s != nil && slices.Contains(shape.FieldNames(s), path.Last()) && shape.Fits(f.schemaAt(target), f.get(path)) && !f.has(target) {
+			takesIt := s != nil && slices.Contains(shape.FieldNames(s), path.Last()) && shape.Fits(f.schemaAt(target), f.get(path))
+			if takesIt && !f.has(target) && (f.has(parent) || !needsMoreThan(s, path.Last())) {
 				return advise("; its place may be %s", target).meaning(target).
 					fix(unsafe, "Move to "+target.String(), move(f.object, path, target))
 			}
@@ -202,6 +203,11 @@ func adviseDepth(f *facts, path manifest.Path) *advice {
 		frontier = next
 	}
 	return nil
+}
+
+// needsMoreThan reports whether a mapping requires other fields than one. Making it for that one would mean inventing the others.
+func needsMoreThan(s *shape.Schema, name string) bool {
+	return slices.ContainsFunc(shape.FieldNames(s), func(other string) bool { return other != name && shape.Requires(s, other) })
 }
 
 // neighbours returns the mappings one step from another, those that are written first.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/util/version"
+
 	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/finding"
@@ -100,6 +102,9 @@ func explainImmutable(p *updatePass, fault admission.Fault) {
 func explainVersionChange(p *updatePass, fault admission.Fault) {
 	if fault.Code == admission.SkipsMinorVersion {
 		fault.Text = fmt.Sprintf("cannot skip a minor version, as from %q to %q", fault.Args[0], fault.Args[1])
+		if old, err := version.ParseGeneric(fault.Args[0]); err == nil {
+			fault.Text += fmt.Sprintf("; go to v%d.%d first", old.Major(), old.Minor()+1)
+		}
 	}
 	explainUpdate(p, fault)
 }

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/capi-ls/capi-ls/internal/gotemplate"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
@@ -119,8 +120,14 @@ func explainPatch(p *pass, r refusal) {
 		r.Path = manifest.Present(p.object.Value, r.Path)
 	}
 	i := reportWebhook(p, r.Fault)
-	if r.Path.Last() == "variable" {
+	switch {
+	case r.Path.Last() == "variable":
 		i.about(r.Path.Parent().Parent())
+	case r.Code == admission.TemplateSyntax:
+		if span, isBroken := gotemplate.ParseErrorSpan(p.stringAt(r.Path)); isBroken && strings.Contains(p.stringAt(r.Path), "\n") {
+			i.At.Inside = &span
+			i.rewording("the Go template does not parse: %s", r.Args[0])
+		}
 	}
 }
 

@@ -43,6 +43,7 @@ const (
 	TooFewReplicas
 
 	SelectorMatchesNothing // of a patch
+	TemplateSyntax         // the parser's reason
 	PatchReadsUndeclared
 	VariableUndeclared
 	VariableRequired     // the variable
@@ -102,6 +103,7 @@ var patterns = []pattern{
 	{code: NeedsOtherField, stages: byWebhook, field: "format", errorType: invalid, text: `^must be set to`},
 
 	{code: SelectorMatchesNothing, stages: byWebhook, under: "spec.patches.*.definitions.*.selector"},
+	{code: TemplateSyntax, stages: byWebhook, under: "spec.patches", text: `^template can not be parsed: template: [^:]*:\d+: (.*)`},
 	{code: PatchReadsUndeclared, stages: byWebhook, field: "valueFrom.variable", errorType: invalid, text: `cannot be found$`},
 	{code: VariableUndeclared, stages: byWebhook, under: "spec.topology", errorType: invalid, text: `^variable is not defined`},
 	{code: VariableRequired, stages: byWebhook, field: "topology.variables", errorType: required, text: `^required variable "(.*)"`},
