@@ -18,13 +18,14 @@ import (
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
-// TestCases holds each archive's findings to its @error, @warning and @info markers, and their words and fixes to @findings.
-// v1beta1's deprecation needs no marker.
+// TestCases holds each archive's findings to its @error, @warning and @info markers, their words and fixes to @findings,
+// and what was not checked to @skipped. v1beta1's deprecation needs no marker.
 func TestCases(t *testing.T) {
 	fixture.Run(t, "testdata/*.txtar", func(t *testing.T, c *fixture.Case) {
 		units := c.Units(t)
 		base := c.Before(units)
-		findings := check(t, units, base)
+		report := reportOn(t, units, base)
+		findings := report.Findings
 		unmet := slices.Clone(c.Markers)
 		var golden strings.Builder
 		for _, f := range findings {
@@ -44,17 +45,27 @@ func TestCases(t *testing.T) {
 			t.Errorf("%s: nothing is reported as @%s(%q, %s)", where(units.File(m.Path), m.Span), m.Name, m.Span.In(units.File(m.Path).Text), m.Args[0])
 		}
 		c.Golden(t, "findings", golden.String())
+		golden.Reset()
+		for _, s := range report.Skipped {
+			fmt.Fprintf(&golden, "%s: %s: %s; %s\n", where(s.File, s.Span), s.Reason, s.Detail, s.Remedy)
+		}
+		c.Golden(t, "skipped", golden.String())
 		proveFixesSettle(t, units, base)
 	})
 }
 
 func check(t testing.TB, units, base *build.Units) []finding.Finding {
 	t.Helper()
+	return reportOn(t, units, base).Findings
+}
+
+func reportOn(t testing.TB, units, base *build.Units) finding.Report {
+	t.Helper()
 	report, err := diagnostics.Check(t.Context(), units, units.Files(), diagnostics.Options{Base: base})
 	if err != nil || report.Failures != nil {
 		t.Fatalf("the check failed: %v %v", err, report.Failures)
 	}
-	return report.Findings
+	return report
 }
 
 func firstLine(f finding.Finding) text.Span {

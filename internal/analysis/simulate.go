@@ -107,9 +107,9 @@ func (a *Analysis) readiness(cluster *build.Object, s *Simulation) outcome.Outco
 	case cluster.IsPartial() || slices.ContainsFunc(result.StandIns, hidesTopology):
 		return notSimulated(giveValue, "it is only part of a Cluster")
 	case s.Class == nil && len(a.ResolveClass(cluster).Candidates) > 0:
-		return notSimulated("exclude the others in .capi-ls.yaml",
-			"the workspace has several different ClusterClasses named %q, in %s; leave out all but one",
-			name, text.List(fileNames(a.ResolveClass(cluster).Candidates), 4))
+		return notSimulated("exclude all but one in .capi-ls.yaml",
+			"the workspace has several different ClusterClasses named %q, in %s",
+			name, text.List(fileNames(cluster, a.ResolveClass(cluster).Candidates), 4))
 	case s.Class == nil:
 		return notSimulated("add the class's file to the paths or to the workspace", "its ClusterClass %q is not in the workspace", name)
 	case s.Class.Outcome.IsRefused():
@@ -126,9 +126,14 @@ func hidesTopology(s admission.StandIn) bool {
 	return s.Section && (len(s.Path) == 1 || inTopology)
 }
 
-func fileNames(objects []*build.Object) (names []string) {
+// fileNames names the files of some objects as seen from that of another, so that the text does not depend on the working directory.
+func fileNames(from *build.Object, objects []*build.Object) (names []string) {
 	for _, object := range objects {
-		names = append(names, filepath.Base(object.File.Path))
+		name, err := filepath.Rel(filepath.Dir(from.File.Path), object.File.Path)
+		if err != nil {
+			name = object.File.Path
+		}
+		names = append(names, filepath.ToSlash(name))
 	}
 	return names
 }

@@ -135,21 +135,19 @@ func (r read) lacksBuiltin() bool {
 	return !slices.Contains(parts, needed) && !hasFallback || len(parts) > 1 && !careful
 }
 
-func mayBeUnset(data *shape.Schema, path manifest.Path) bool { return firstOptional(data, path) != nil }
 
-// firstOptional returns a path up to its first part that is neither required nor defaulted, or nil.
-func firstOptional(data *shape.Schema, path manifest.Path) manifest.Path {
-	for depth, segment := range path {
+func mayBeUnset(data *shape.Schema, path manifest.Path) bool {
+	for _, segment := range path {
 		child, _ := shape.Child(data, segment)
 		if child == nil {
-			return nil
+			return false
 		}
 		if _, declared := data.Properties[segment]; declared && !shape.Requires(data, segment) && child.Default.Object == nil {
-			return path[:depth+1]
+			return true
 		}
 		data = child
 	}
-	return nil
+	return false
 }
 
 // inExpression returns the place of a part of the expression that holds a read.
@@ -187,16 +185,16 @@ func explainPrintedUnguarded(p *pass, r read) {
 	groupAsUnset(i, p.class(), r.in.Patch, r.Path)
 }
 
-// groupAsUnset lets an issue be shown together with the others that come from one optional value of a class.
+// groupAsUnset lets an issue be shown together with the others that come from the same variable being unset.
 func groupAsUnset(i *Issue, class *analysis.Class, patch *model.Patch, path manifest.Path) {
-	optional := firstOptional(class.DataSchema(model.AllParts...), path)
-	if optional == nil || class.Variable(optional[0]) == nil {
+	variable := class.Variable(path[0])
+	if variable == nil {
 		return
 	}
 	i.Group = &Group{
-		At:   valueOf(class.Object, class.Variable(optional[0]).Path.Child("name")),
-		Note: fmt.Sprintf("patch %q reads it", patch.Name),
-		Message: dataName(optional) + " is optional and has no default, but several patches read it without a guard; " +
-			"give it a default, or test it with if or enabledIf",
+		At:   valueOf(class.Object, variable.Path.Child("name")),
+		Note: fmt.Sprintf("patch %q reads %s", patch.Name, dataName(path)),
+		Message: dataName(path[:1]) + " may be unset, in whole or in part, but patches read it without a guard; " +
+			"make what they read required, give it a default, or test it with if or enabledIf",
 	}
 }
