@@ -10,8 +10,16 @@ inputs:
     default: ${{ github.event.pull_request.base.sha }}
   fail-on:
     description: The least severity that fails the step, of error, warning and info. The default is error, or warning with a base.
+  strict:
+    description: Whether anything that was not checked fails the step.
+    default: "false"
+  diff-fail-on:
+    description: What else fails the step when there is a base, as a list with commas of rolls, deletes and not-compared.
+  summary:
+    description: Whether to write the report and the diff to the job summary.
+    default: "true"
   format:
-    description: The output format, of github, text, json, sarif and junit.
+    description: The output format, of github, text, json, sarif, junit and markdown.
     default: github
   output:
     description: A file to write the report to, instead of the log.
@@ -61,10 +69,15 @@ runs:
       INPUT_PATHS: ${{ inputs.paths }}
       INPUT_BASE: ${{ inputs.base }}
       INPUT_FAIL_ON: ${{ inputs.fail-on }}
+      INPUT_STRICT: ${{ inputs.strict }}
+      INPUT_DIFF_FAIL_ON: ${{ inputs.diff-fail-on }}
+      INPUT_SUMMARY: ${{ inputs.summary }}
       INPUT_FORMAT: ${{ inputs.format }}
       INPUT_OUTPUT: ${{ inputs.output }}
       INPUT_CRDS: ${{ inputs.crds }}
       INPUT_VARIABLES: ${{ inputs.variables }}
       INPUT_TOKEN: ${{ inputs.token }}
       INPUT_BINARY: ${{ inputs.binary }}
+      PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha }}
+      PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
     run: bash "$GITHUB_ACTION_PATH/packaging/action.sh"

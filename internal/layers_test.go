@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"schema", "config"},
 	{"crd", "shape"},
 	{"yamledit"},
-	{"manifest", "atomicfile"},
+	{"manifest", "atomicfile", "git"},
 	{"placeholder"},
 	{"text", "parallel", "digest", "outcome"},
 }
@@ -42,8 +42,10 @@ var reserved = map[string][]string{
 	"sigs.k8s.io/cluster-api/":        {"target"},
 	"sigs.k8s.io/controller-runtime/": {"target"},
 	"net/http":                        {"source"},
-	"os/exec":                         {"revision", "crd", "cmd"},
-	"os":                              {"cmd", "server", "report", "revision", "source", "workspace", "schema", "config", "crd", "atomicfile"},
+	"os/exec":                         {"git", "crd", "cmd"},
+	"os": {
+		"cmd", "server", "report", "revision", "source", "workspace", "schema", "config", "crd", "atomicfile", "git",
+	},
 }
 
 // openToAll are the parts of Cluster API that are only data: its API types, its version, and clusterctl's list of providers.

@@ -7,7 +7,16 @@ if [[ $binary == */* ]]; then
   binary=$(cd "$(dirname -- "$binary")" && pwd)/$(basename -- "$binary")
 fi
 
-arguments=(check)
+# GitHub checks out a pull request merged into the tip of its base branch, while base.sha may be an older commit of that branch.
+# What has landed in between is not the pull request's change, so the merge is compared with its first parent.
+base=$INPUT_BASE
+if [[ -n $base && $base == "${PULL_REQUEST_BASE:-}" ]]; then
+  parents=$(git cat-file commit HEAD 2>/dev/null | sed -n '/^$/q; s/^parent //p' | tr '\n' ' ') || true
+  read -r first second _ <<<"$parents"
+  if [[ -n $second && $second == "${PULL_REQUEST_HEAD:-}" ]]; then base=$first; fi
+fi
+
+arguments=()
 # Adds an argument for each line of $2 that is not empty, with $1 before it.
 add_each() {
   while IFS= read -r line; do
@@ -15,11 +24,13 @@ add_each() {
     if [[ -n $line ]]; then arguments+=("$1$line"); fi
   done <<<"$2"
 }
-add_each --format= "$INPUT_FORMAT"
-add_each --base= "$INPUT_BASE"
-add_each --fail-on= "$INPUT_FAIL_ON"
+add_each --base= "$base"
 add_each --crds= "$INPUT_CRDS"
 add_each --var= "$INPUT_VARIABLES"
+# As a submodule, the action lies in the repository that it checks, with examples that have mistakes on purpose.
+own=$(cd -- "$(dirname -- "$0")/.." && pwd -P)
+own=${own#"$(pwd -P)"/}
+if [[ $own != /* ]]; then arguments+=("--exclude=$own"); fi
 arguments+=(--)
 first_path=${#arguments[@]}
 add_each "" "${INPUT_PATHS:-.}"
@@ -39,5 +50,32 @@ for path in "${arguments[@]:first_path}"; do
   fi
 done
 
+# The step ends with the highest exit code of its commands.
+status=0
+keep_highest() {
+  if (($1 > status)); then status=$1; fi
+}
+
+check=(check)
+if [[ -n $INPUT_FAIL_ON ]]; then check+=("--fail-on=$INPUT_FAIL_ON"); fi
+if [[ $INPUT_STRICT == true ]]; then check+=(--strict); fi
+
+summary=${GITHUB_STEP_SUMMARY:-}
+if [[ $INPUT_SUMMARY != true ]]; then summary=; fi
+# This comes first, since the output may be a file in the workspace. The report that follows gives its exit code and its errors.
+if [[ -n $summary ]]; then
+  printf '## capi-ls check\n\n' >>"$summary"
+  "$binary" "${check[@]}" --format=markdown "${arguments[@]}" >>"$summary" 2>/dev/null ||
+    if (($? > 1)); then printf '\nThe check could not run in full. The log of the step says why.\n' >>"$summary"; fi
+fi
+if [[ -n $base && -n $summary ]]; then
+  printf '\n## capi-ls diff\n\n' >>"$summary"
+  "$binary" diff --format=markdown "${arguments[@]}" >>"$summary" 2>/dev/null ||
+    if (($? > 1)); then printf '\nThe change could not be compared.\n' >>"$summary"; fi
+fi
+if [[ -n $base && -n $INPUT_DIFF_FAIL_ON ]]; then
+  "$binary" diff "--fail-on=$INPUT_DIFF_FAIL_ON" "${arguments[@]}" >&2 || keep_highest $?
+fi
 if [[ -n $INPUT_OUTPUT ]]; then exec >"$INPUT_OUTPUT"; fi
-exec "$binary" "${arguments[@]}"
+"$binary" "${check[@]}" "--format=${INPUT_FORMAT:-text}" "${arguments[@]}" || keep_highest $?
+exit "$status"

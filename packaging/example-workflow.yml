@@ -14,5 +14,6 @@ jobs:
     - uses: ./tools/capi-ls
       with:
         paths: clusters
+        diff-fail-on: deletes
         variables: |
           KUBERNETES_VERSION=v1.34.1

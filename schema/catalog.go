@@ -55,6 +55,28 @@ func (c *Catalog) With(others ...*Catalog) *Catalog {
 	return merged
 }
 
+// Newest merges catalogs. Of two definitions of a kind, the one that serves the newer API version wins, or else the later one.
+func Newest(catalogs ...*Catalog) *Catalog {
+	merged := &Catalog{kinds: map[runtimeschema.GroupKind]*Kind{}}
+	for _, catalog := range catalogs {
+		for name, kind := range catalog.kinds {
+			known := merged.kinds[name]
+			if known == nil || version.CompareKubeAwareVersionStrings(kind.newestVersion(), known.newestVersion()) >= 0 {
+				merged.kinds[name] = kind
+			}
+		}
+		merged.mutated = append(merged.mutated, catalog.mutated...)
+	}
+	return merged
+}
+
+func (k *Kind) newestVersion() string {
+	if len(k.Versions) == 0 {
+		return ""
+	}
+	return k.Versions[0].Name
+}
+
 // Kind returns a kind, or nil.
 func (c *Catalog) Kind(group, name string) *Kind {
 	return c.kinds[runtimeschema.GroupKind{Group: group, Kind: name}]
@@ -87,6 +109,15 @@ func (c *Catalog) IsMutated(kind *Kind) bool {
 
 // IsBuiltin reports whether the kind's CRD is the one that comes with capi-ls.
 func (k *Kind) IsBuiltin() bool { return k.definition.Origin == builtinOrigin }
+
+// SourceFile returns the path of the file that the kind's CRD was read from, or "" for a built-in or a pinned one.
+func (k *Kind) SourceFile() string { return k.definition.File }
+
+// ReplacesBuiltin reports whether the kind's CRD is used instead of one that comes with capi-ls.
+func (k *Kind) ReplacesBuiltin() bool {
+	builtin, err := Builtin()
+	return err == nil && !k.IsBuiltin() && builtin.Kind(k.Group, k.Name) != nil
+}
 
 // Labels returns the labels of the kind's CRD, which name its Cluster API contracts.
 func (k *Kind) Labels() map[string]string { return k.definition.Labels }

@@ -85,16 +85,18 @@ func TestDiffNamesExactlyTheClustersThatRoll(t *testing.T) {
 			said = append(said, roll.Kind)
 		}
 	}
-	if want := strings.Fields("cluster-0 KubeadmControlPlane cluster-1 cluster-3 KubeadmControlPlane cluster-6 KubeadmControlPlane"); diff.Version != 1 || !slices.Equal(said, want) {
+	want := strings.Fields("cluster-0 KubeadmControlPlane cluster-1 cluster-3 KubeadmControlPlane cluster-6 KubeadmControlPlane")
+	if diff.Version != 1 || !slices.Equal(said, want) {
 		t.Errorf("got %v, want %v", said, want)
 	}
-	u.run("diff --base HEAD", 0, "3 Clusters: default/cluster-0, default/cluster-3, default/cluster-6\n", "spec.replicas: 2 -> 9 (in place)")
+	u.run("diff --base HEAD", 0, "3 Clusters: default/cluster-0, default/cluster-3, default/cluster-6\n",
+		"spec.replicas: 2 -> 9 (in place)")
 
 	u.edit("class.yaml", `"{{ .audit.days }}"`, `"{{ .audit.days }}0"`)
 	u.run("diff --base HEAD", 0, "3 Clusters: ", `"1" -> "10"`, "the values differ from Cluster to Cluster; these are of default/cluster-0")
 
 	u.edit("clusters/cluster-2.yaml", "spec:", "spec: [")
-	if output := u.run("diff --base HEAD", 1, "cluster-2.yaml"); strings.Contains(output, "deleted") {
+	if output := u.run("diff --base HEAD", 1, "cluster-2.yaml"); strings.Contains(output, "DELETE") {
 		t.Errorf("a Cluster that cannot be read is taken for deleted:\n%s", output)
 	}
 }
@@ -108,4 +110,80 @@ func TestDiffAsMarkdownKeepsTextAsText(t *testing.T) {
 	if strings.Count(output, "\n```") != 2 || strings.Count(output, "\n</details>") != 1 {
 		t.Errorf("a value ends the block:\n%s", output)
 	}
+}
+
+func TestDiffFailsOnWhatItIsToldTo(t *testing.T) {
+	u := newUser(t, fixture.Fleet(t, 2))
+	u.write("gen/cluster.jsonnet", `{apiVersion: "cluster.x-k8s.io/v1beta2"}`)
+	u.commit()
+	expect := func(failing string, wanted ...string) {
+		t.Helper()
+		for _, gate := range []string{"rolls", "deletes", "not-compared"} {
+			u.run("diff --base HEAD --fail-on "+gate, map[bool]int{true: 1}[gate == failing], wanted...)
+		}
+		u.commit()
+	}
+	u.edit("clusters/cluster-0.yaml", "replicas: 2", "replicas: 3")
+	expect("", "Machines roll in 0.")
+	u.edit("clusters/cluster-0.yaml", "v1.32.1", "v1.33.1")
+	expect("rolls")
+	u.git("rm", "--quiet", "clusters/cluster-1.yaml")
+	expect("deletes", "It DELETES Cluster default/cluster-1.\n")
+	u.write("gen/sizes.libsonnet", "{}")
+	expect("not-compared", "Not compared: gen/sizes.libsonnet.")
+	u.run("diff --base HEAD --fail-on rolls,deletes,not-compared", 0, "No Cluster changes.")
+	u.run("diff --base HEAD --fail-on roll", 2, "takes deletes, not-compared, rolls")
+	u.run("diff --base HEAD --exclude clusters --fail-on not-compared clusters/cluster-0.yaml", 1, "it is excluded")
+}
+
+func TestBasePathComparesRenderedStates(t *testing.T) {
+	fleet := fixture.Fleet(t, 2)
+	rendered := fleet["class.yaml"] + "---\n" + fleet["clusters/cluster-1.yaml"] + "---\n" + machine("old", "size: tiny")
+	downgraded := strings.Replace(rendered, "v1.33.1", "v1.32.1", 1)
+	u := newUser(t, map[string]string{
+		"old/all.yaml": rendered, "old/gone.yaml": fleet["clusters/cluster-0.yaml"], "new/all.yaml": downgraded,
+		".capi-ls.yaml": "{version: 1, crds: [crds]}",
+	})
+	u.stdin = downgraded
+	for _, states := range []string{"old new", "old/all.yaml new/all.yaml", "old/all.yaml -", "old -", "old new/all.yaml"} {
+		u.run("check --base-path "+states, 1, "[version-change]", "1 error", "1 existing finding")
+		output := u.run("diff --base-path "+states, 0, `"v1.33.1" -> "v1.32.1" (rolls)`)
+		if strings.Contains(output, "DELETES Cluster default/cluster-0") != strings.HasPrefix(states, "old ") {
+			t.Errorf("%s:\n%s", states, output)
+		}
+	}
+	u.stdin = ""
+	u.run("diff --base-path old -", 2, "standard input is empty")
+	u.run("diff --base-path absent new", 2, "--base-path", "absent")
+	u.run("diff --base-path old old/all.yaml", 2, "part of the old state")
+	u.run("check --base-path old --base HEAD new", 2, "base-path")
+}
+
+func TestAFileThatCannotBeComparedHidesNoFinding(t *testing.T) {
+	u := newUser(t, map[string]string{".gitattributes": "a.yaml filter=vault\n", "a.yaml": machine("a", "size: tiny")})
+	u.commit()
+	u.run("check --base HEAD", 0, "1 existing finding")
+	u.edit("a.yaml", "spec:", "# edited\nspec:")
+	u.run("check --base HEAD", 1, "a.yaml:6:9: error", "1 path not compared with the base (a.yaml), since git stores it through a filter")
+	u.run("diff --base HEAD --format json", 0, `"reason": "not-compared"`, `"clusters": []`)
+}
+
+func TestANewCRDIsNoChangeToAnObject(t *testing.T) {
+	u := newUser(t, fixture.Fleet(t, 1))
+	u.write(".gitignore", "crds\n")
+	u.commit()
+	u.write(".gitignore", "")
+	u.edit("clusters/cluster-0.yaml", "replicas: 2", "replicas: 3")
+	u.run("diff --base HEAD --fail-on rolls", 0, "spec.replicas: 2 -> 3")
+}
+
+func TestDiffDoesNotPassWhatItCannotSee(t *testing.T) {
+	u := newUser(t, fixture.Fleet(t, 2))
+	u.commit()
+	u.git("mv", "clusters/cluster-1.yaml", "clusters/moved.yaml")
+	u.edit("clusters/moved.yaml", "spec:", "spec: [")
+	u.run("diff --base HEAD", 1, "No change was found in what could be compared. Not compared: clusters/moved.yaml.\n")
+	u.git("reset", "--quiet", "--hard")
+	u.edit("class.yaml", "size: small", "size: small\n      newerField: 1")
+	u.run("diff --base HEAD --fail-on not-compared", 1, "is compared only in part", "Compared only in part: default/cluster-0")
 }

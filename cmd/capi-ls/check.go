@@ -18,7 +18,6 @@ import (
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/report"
-	"github.com/capi-ls/capi-ls/internal/revision"
 	"github.com/capi-ls/capi-ls/internal/rules"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
@@ -27,7 +26,7 @@ type checkCommand struct {
 	workspaceFlags
 	fixFlags
 	format, failOn choice
-	base           string
+	base           baseFlags
 	strict         bool
 	cache          rules.Cache
 }
@@ -51,9 +50,9 @@ Exit codes: 0 clean, 1 findings at or above --fail-on or anything skipped under 
 	c.workspaceFlags.register(cmd)
 	c.fixFlags.register(cmd)
 	c.format.register(cmd, "format", "the output format")
-	c.failOn.register(cmd, "fail-on", "the least severity that fails the run (default error, or warning with --base)")
+	c.failOn.register(cmd, "fail-on", "the least severity that fails the run (default error, or warning with a base)")
+	c.base.register(cmd, "apply the update rules, and report only what is new since")
 	cmd.Flags().BoolVar(&c.strict, "strict", false, "fail if anything was not checked, or only in part")
-	cmd.Flags().StringVar(&c.base, "base", "", "report only what is new since the git revision `REF`, and apply the update rules")
 	return cmd
 }
 
@@ -65,12 +64,15 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	if workspaces, err = c.base.open(cmd, paths, workspaces); err != nil {
+		return err
+	}
 	out := cmd.OutOrStdout()
 	options := report.Options{Color: isTerminal(out) && os.Getenv("NO_COLOR") == "", FailOn: finding.Error, Version: ownVersion()}
-	if c.base != "" {
+	if c.base.isSet() {
 		options.FailOn = finding.Warning
 	}
-	options.FailOn = cmp.Or(finding.Severity(c.failOn.value), options.FailOn)
+	options.FailOn, options.Strict = cmp.Or(finding.Severity(c.failOn.value), options.FailOn), c.strict
 	var all finding.Report
 	for _, w := range workspaces {
 		found, err := c.check(cmd, w)
@@ -84,6 +86,7 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 			}
 		}
 	}
+	all.Skipped = append(all.Skipped, c.base.notCompared...)
 	slices.SortStableFunc(all.Findings, func(a, b finding.Finding) int { return cmp.Compare(a.File.Path, b.File.Path) })
 	if !c.diff {
 		err = report.Formats[c.format.value](out, all, options)
@@ -103,12 +106,12 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 
 func (c *checkCommand) check(cmd *cobra.Command, w *workspace.Workspace) (finding.Report, error) {
 	units, options := build.Of(w.Snapshot), diagnostics.Options{Cache: &c.cache}
-	if c.base != "" {
-		base, err := revision.Load(cmd.Context(), w, c.base)
+	if c.base.isSet() {
+		base, err := c.base.past.Load(w)
 		if err != nil {
 			return finding.Report{}, err
 		}
-		options.Base = build.Of(base)
+		options.Base, c.base.notCompared = build.Of(base.Snapshot), append(c.base.notCompared, base.NotCompared...)
 	}
 	check := func(units *build.Units) (finding.Report, error) {
 		if isTerminal(cmd.ErrOrStderr()) {

@@ -82,7 +82,7 @@ func TestJSONFormat(t *testing.T) {
 	}
 	for _, want := range []string{
 		`{"version": 1,"diagnostics": [{"file": "a.yaml","start": {"line": 3,"column": 18},"end": {"line": 3,"column": 19},"severity": "error","rule": "invalid-metadata","message": `,
-		`"related": [],"fixes": [{"title": "Remove the quotes","safe": true}]}],"summary": {"files": 1,"objects": 1,"unchecked": 0,"errors": 2,"warnings": 0}}`,
+		`"related": [],"fixes": [{"title": "Remove the quotes","safe": true}]}],"summary": {"files": 1,"objects": 1,"unchecked": 0,"errors": 2,"warnings": 0},"skipped": []}`,
 	} {
 		if !strings.Contains(compact.String(), want) {
 			t.Errorf("want %s in\n%s", want, &compact)
@@ -168,7 +168,8 @@ func TestTroubleWithOneFileLeavesTheOthersChecked(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	u.run("check", 2, "wrong.yaml:5:9: error:", "deep.yaml:5:", "nests more than", "class.yaml:", "was stopped", "self.yaml cannot be read", "dangling.yaml cannot be read", "2 errors")
+	u.run("check", 1, "wrong.yaml:5:9: error:", "deep.yaml:5:", "nests more than", "class.yaml:", "was stopped", "2 errors")
+	u.run("check dangling.yaml", 2, "dangling.yaml: no such file")
 }
 
 func TestExplainAndVersion(t *testing.T) {

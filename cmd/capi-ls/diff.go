@@ -2,74 +2,116 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/build"
+	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/impact"
 	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/outcome"
 	"github.com/capi-ls/capi-ls/internal/report"
-	"github.com/capi-ls/capi-ls/internal/revision"
+	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
 type diffCommand struct {
 	workspaceFlags
 	format choice
-	base   string
+	base   baseFlags
+	failOn []string
+	cache  analysis.Cache
+}
+
+// diffGates holds the test for each word that --fail-on takes.
+var diffGates = map[string]func(impact.Result) bool{
+	"rolls":        impact.Result.Rolls,
+	"deletes":      impact.Result.Deletes,
+	"not-compared": func(r impact.Result) bool { return !r.IsComplete() },
 }
 
 func newDiffCommand() *cobra.Command {
 	c := &diffCommand{format: choice{"text", manifest.Keys(report.ImpactFormats)}}
 	cmd := &cobra.Command{
-		Use:   "diff --base REF [PATH...]",
+		Use:   "diff (--base REF | --base-path OLD) [PATH...|-]",
 		Short: "Show what a change does to each Cluster, and whose Machines roll",
-		Long: `Render each affected Cluster at a git revision and as it is now, and show the changed fields
-and the control planes, deployments and pools that will replace their Machines.
+		Long: `Render each affected Cluster before the change and as it is now. Show what is deleted, the changed fields,
+the control planes, deployments and pools that will replace their Machines, and what could not be compared.
 
-Exit codes: 0 compared, 1 a file has a document that cannot be read, 2 could not run.`,
-		Example: "  capi-ls diff --base origin/main --format markdown > comment.md",
-		RunE:    c.run,
+Exit codes: 0 compared, 1 a changed file cannot be read or --fail-on applies, 2 could not run.`,
+		Example: `  capi-ls diff --base origin/main --format markdown > comment.md
+  capi-ls diff --base origin/main --fail-on deletes,not-compared
+  helm template . | capi-ls diff --base-path deployed.yaml -`,
+		RunE: c.run,
 	}
 	c.register(cmd)
 	c.format.register(cmd, "format", "the output format")
-	cmd.Flags().StringVar(&c.base, "base", "", "compare with the git revision `REF`")
+	c.base.register(cmd, "compare with")
+	gates := manifest.Keys(diffGates)
+	cmd.Flags().StringSliceVar(&c.failOn, "fail-on", nil, "exit with 1 on any in this `LIST`, of "+strings.Join(gates, ", "))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("fail-on", cobra.FixedCompletions(gates, cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
 }
 
+func (c *diffCommand) validate() error {
+	if !c.base.isSet() {
+		return errors.New("diff needs --base REF, the git revision to compare with, such as origin/main or HEAD, or else --base-path OLD")
+	}
+	for i, gate := range c.failOn {
+		if c.failOn[i] = strings.TrimSpace(gate); diffGates[c.failOn[i]] == nil {
+			return fmt.Errorf("--fail-on takes %s, not %q", strings.Join(manifest.Keys(diffGates), ", "), gate)
+		}
+	}
+	return nil
+}
+
 func (c *diffCommand) run(cmd *cobra.Command, paths []string) error {
-	if c.base == "" {
-		return errors.New("diff needs --base REF, the git revision to compare with, such as origin/main or HEAD")
+	if err := c.validate(); err != nil {
+		return err
 	}
 	workspaces, err := c.load(cmd, paths)
 	if err != nil {
 		return err
 	}
-	var all []impact.Cluster
-	var result error
+	if workspaces, err = c.base.open(cmd, paths, workspaces); err != nil {
+		return err
+	}
+	var all impact.Result
 	for _, w := range workspaces {
-		before, err := revision.Load(cmd.Context(), w, c.base)
+		result, err := c.compare(cmd, w)
 		if err != nil {
 			return err
 		}
-		// A Cluster in a broken document would look deleted, so such a file counts as unchanged.
-		now, restored := build.Of(w.Snapshot), map[string]string{}
-		for _, file := range w.Files() {
-			old := before.File(file.Path)
-			if problem := unreadablePart(now.Plain(file)); problem != "" && (old == nil || !old.SameText(file)) {
-				cmd.PrintErrln(report.Printable(problem))
-				if result = errFindings; old != nil {
-					restored[file.Path] = before.Read(file.Path).Text
-				}
-			}
-		}
-		clusters, err := impact.Compare(cmd.Context(), now.Next(before), now.With(restored), w.Asked)
-		if err != nil {
-			return err
-		}
-		all = append(all, clusters...)
+		all.Add(result)
 	}
 	if err := report.ImpactFormats[c.format.value](cmd.OutOrStdout(), all); err != nil {
 		return err
 	}
-	return result
+	if all.Broken || slices.ContainsFunc(c.failOn, func(gate string) bool { return diffGates[gate](all) }) {
+		return errFindings
+	}
+	return nil
+}
+
+func (c *diffCommand) compare(cmd *cobra.Command, w *workspace.Workspace) (impact.Result, error) {
+	base, err := c.base.past.Load(w)
+	if err != nil {
+		return impact.Result{}, err
+	}
+	now := build.Of(w.Snapshot)
+	now.All() // built first, so that the base shares the units of the files that have not changed
+	result, err := impact.Compare(cmd.Context(), impact.Input{
+		Before: now.Next(base.Snapshot), After: now, Asked: slices.Concat(w.Asked, base.OwnPaths),
+		Unknown: base.NotCompared, Generators: base.Generators, Cache: &c.cache,
+	})
+	for _, path := range w.Excluded {
+		result.NotCompared = append(result.NotCompared, finding.Skip{
+			Reason: outcome.Excluded, File: workspace.Unread(path),
+			Detail: "it is excluded", Remedy: "take it out of --exclude, or of exclude in .capi-ls.yaml",
+		})
+	}
+	return result, err
 }

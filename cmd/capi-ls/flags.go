@@ -17,18 +17,20 @@ import (
 
 // workspaceFlags are the flags of every command that reads manifests.
 type workspaceFlags struct {
-	crds, variables []string
-	environment     bool
+	crds, variables, exclude []string
+	environment              bool
 }
 
 func (f *workspaceFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.crds, "crds", nil, "read provider CRDs from `PATH`, a file or a folder (repeatable)")
 	cmd.Flags().StringArrayVar(&f.variables, "var", nil, "give a ${NAME} placeholder a value, as `NAME=VALUE` (repeatable)")
+	cmd.Flags().StringArrayVar(&f.exclude, "exclude", nil, "leave out `PATH`, a file or a folder (repeatable)")
 	cmd.Flags().BoolVar(&f.environment, "env", false, "take the values of placeholders from the environment too")
 }
 
 func (f *workspaceFlags) options() (workspace.Options, error) {
 	options := workspace.Options{CRDs: f.crds, Variables: map[string]string{}, Environment: map[string]string{}, Rules: rules.Summaries()}
+	options.Exclude = f.exclude
 	for _, assignment := range f.variables {
 		name, value, found := strings.Cut(assignment, "=")
 		if !found || name == "" {

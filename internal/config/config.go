@@ -9,6 +9,8 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -38,6 +40,8 @@ type Config struct {
 
 	// Variables holds the file's own variables over those of its variable files.
 	Variables map[string]string `json:"-"`
+	// ExcludedPaths are the absolute paths that the command line leaves out, besides Exclude.
+	ExcludedPaths []string `json:"-"`
 	// Path is where the file is, or "" without one.
 	Path   string         `json:"-"`
 	Source *manifest.File `json:"-"`
@@ -93,7 +97,12 @@ func (c *Config) Resolve(path string) string {
 }
 
 // Excludes reports whether a file or folder is left out of the workspace.
-func (c *Config) Excludes(path string) bool { return c.matches(c.Exclude, path) }
+func (c *Config) Excludes(path string) bool {
+	holds := func(excluded string) bool {
+		return path == excluded || strings.HasPrefix(path, excluded+string(filepath.Separator))
+	}
+	return c.matches(c.Exclude, path) || slices.ContainsFunc(c.ExcludedPaths, holds)
+}
 
 // Severities returns the severities set for a file, by rule. A later override beats an earlier one.
 func (c *Config) Severities(path string) map[string]string {

@@ -43,25 +43,36 @@ func Parse(path, content string, rules map[string]string) *Config {
 	return parse(path, content, rules, readText)
 }
 
-// VariablesAt returns the variables that the configuration gave when its files had other texts, by path.
-// A variable file that is not among them, as one that git ignores, is read as it is now.
-func (c *Config) VariablesAt(texts map[string]string) map[string]string {
-	content, existed := texts[c.Path]
-	if !existed {
+// VariablesAt returns the variables as they are in another state of the files. Today's text stands in for a file that it lacks.
+func (c *Config) VariablesAt(read func(path string) (string, error)) map[string]string {
+	if c.Path == "" {
+		return c.Variables
+	}
+	content, err := read(c.Path)
+	if err != nil {
 		return c.Variables
 	}
 	return parse(c.Path, content, nil, func(path string) (string, error) {
-		if content, ok := texts[path]; ok {
+		if content, err := read(path); err == nil {
 			return content, nil
 		}
 		return readText(path)
 	}).Variables
 }
 
-// DependsOn reports whether path is the configuration file or one of its variable files.
-func (c *Config) DependsOn(path string) bool {
-	return path == c.Path || slices.ContainsFunc(c.VariableFiles, func(name string) bool { return c.Resolve(name) == path })
+// Files returns the paths of the configuration file and of its variable files.
+func (c *Config) Files() (paths []string) {
+	if c.Path != "" {
+		paths = append(paths, c.Path)
+	}
+	for _, name := range c.VariableFiles {
+		paths = append(paths, c.Resolve(name))
+	}
+	return paths
 }
+
+// DependsOn reports whether path is the configuration file or one of its variable files.
+func (c *Config) DependsOn(path string) bool { return slices.Contains(c.Files(), path) }
 
 func parse(path, content string, rules map[string]string, read func(string) (string, error)) *Config {
 	c := &Config{Path: path, Source: manifest.Parse(content, placeholder.Values{}), Variables: map[string]string{}}

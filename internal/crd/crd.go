@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
@@ -32,6 +33,7 @@ type Definition struct {
 	Labels     map[string]string `json:"labels,omitempty"`
 	Versions   []Version         `json:"versions"`
 	Origin     string            `json:"-"` // the file or release, for messages
+	File       string            `json:"-"` // empty for a definition from a pack
 }
 
 // Version is one API version of a CRD.
@@ -50,19 +52,56 @@ func (b *Bundle) Add(other Bundle) {
 	b.Mutated = append(b.Mutated, other.Mutated...)
 }
 
+// DocumentError says why one document is no usable CRD.
+type DocumentError struct {
+	Origin string
+	Line   int
+	// Group and Kind are what the document seems to define, or "" if that cannot be told.
+	Group, Kind string
+	// Stub marks a document that parses, and lacks a part such as its schema.
+	Stub bool
+	Err  error
+}
+
+func (e *DocumentError) Error() string {
+	return fmt.Sprintf("%s: the document at line %d: %v", e.Origin, e.Line, e.Err)
+}
+
+func (e *DocumentError) Unwrap() error { return e.Err }
+
+// These find what a CRD defines in text that may not parse. A schema's own keys lie deeper.
+var (
+	writtenGroup = regexp.MustCompile(`(?m)^ {1,4}group: *["']?([\w.-]+)`)
+	writtenKind  = regexp.MustCompile(`(?m)^ {2,8}kind: *["']?(\w+)`)
+)
+
 // Read finds the CRDs and the mutating webhooks in a YAML or JSON stream, and ignores everything else.
+// It goes on past a document that it cannot use. Its error joins a DocumentError for each.
 func Read(origin, stream string) (Bundle, error) {
 	var bundle Bundle
+	var errs []error
 	for _, span := range manifest.Split(stream) {
 		document := span.In(stream)
 		if !strings.Contains(document, "CustomResourceDefinition") && !strings.Contains(document, "MutatingWebhookConfiguration") {
 			continue
 		}
-		if err := bundle.readDocument(origin, document); err != nil {
-			return bundle, fmt.Errorf("%s: the document at line %d: %w", origin, 1+strings.Count(stream[:span.Start], "\n"), err)
+		for _, failure := range bundle.readDocument(origin, document) {
+			failure.Origin, failure.Line = origin, 1+strings.Count(stream[:span.Start], "\n")
+			errs = append(errs, failure)
 		}
 	}
-	return bundle, nil
+	return bundle, errors.Join(errs...)
+}
+
+func unparsable(document string, err error) *DocumentError {
+	failure := &DocumentError{Err: err}
+	if match := writtenGroup.FindStringSubmatch(document); match != nil {
+		failure.Group = match[1]
+	}
+	if match := writtenKind.FindStringSubmatch(document); match != nil {
+		failure.Kind = match[1]
+	}
+	return failure
 }
 
 // envelope is the union of the documents that Read understands.
@@ -79,7 +118,7 @@ type envelope struct {
 	} `json:"webhooks"`
 }
 
-func (b *Bundle) readDocument(origin, document string) error {
+func (b *Bundle) readDocument(origin, document string) (failures []*DocumentError) {
 	outline, blocks := document, []string(nil)
 	if manifest.IsCRD(document) {
 		outline, blocks = cutSchemas(document)
@@ -87,18 +126,18 @@ func (b *Bundle) readDocument(origin, document string) error {
 	var parsed envelope
 	if err := yaml.Unmarshal([]byte(outline), &parsed); err != nil {
 		if blocks == nil || yaml.Unmarshal([]byte(document), &parsed) != nil {
-			return err
+			return []*DocumentError{unparsable(document, err)}
 		}
 		blocks = nil
 	}
 	for _, item := range parsed.Items {
-		if err := b.readDocument(origin, string(item.Raw)); err != nil {
-			return err
-		}
+		failures = append(failures, b.readDocument(origin, string(item.Raw))...)
 	}
 	switch parsed.Kind {
 	case "CustomResourceDefinition":
-		return b.addDefinition(origin, parsed, blocks)
+		if failure := b.addDefinition(origin, parsed, blocks); failure != nil {
+			failures = append(failures, failure)
+		}
 	case "MutatingWebhookConfiguration":
 		for _, webhook := range parsed.Webhooks {
 			for _, rule := range webhook.Rules {
@@ -106,7 +145,7 @@ func (b *Bundle) readDocument(origin, document string) error {
 			}
 		}
 	}
-	return nil
+	return failures
 }
 
 func (b *Bundle) addMutated(groups, resources []string) {
@@ -132,27 +171,30 @@ type definitionSpec struct {
 	} `json:"versions"`
 }
 
-func (b *Bundle) addDefinition(origin string, parsed envelope, blocks []string) error {
+func (b *Bundle) addDefinition(origin string, parsed envelope, blocks []string) *DocumentError {
 	var spec definitionSpec
 	if parsed.Spec.Raw == nil {
 		return nil
 	}
 	if err := json.Unmarshal(parsed.Spec.Raw, &spec); err != nil {
-		return err
+		return &DocumentError{Group: spec.Group, Kind: spec.Names.Kind, Err: err}
+	}
+	stub := func(err error) *DocumentError {
+		return &DocumentError{Group: spec.Group, Kind: spec.Names.Kind, Stub: true, Err: err}
 	}
 	if spec.Group == "" && spec.Names.Kind == "" && len(spec.Versions) == 0 {
 		return nil // a kustomize patch for a CRD
 	}
 	if spec.Group == "" || spec.Names.Kind == "" || len(spec.Versions) == 0 {
-		return errors.New("a CRD needs spec.group, spec.names.kind and spec.versions")
+		return stub(errors.New("a CRD needs spec.group, spec.names.kind and spec.versions"))
 	}
 	definition := &Definition{
-		Group: spec.Group, Kind: spec.Names.Kind, Plural: spec.Names.Plural, Origin: origin,
+		Group: spec.Group, Kind: spec.Names.Kind, Plural: spec.Names.Plural, Origin: origin, File: origin,
 		Namespaced: spec.Scope != apiextensionsv1.ClusterScoped, Labels: parsed.Metadata.Labels,
 	}
 	for _, source := range spec.Versions {
 		if source.Schema.OpenAPIV3Schema.Raw == nil {
-			return fmt.Errorf("version %s of %s has no schema.openAPIV3Schema", source.Name, spec.Names.Kind)
+			return stub(fmt.Errorf("version %s of %s has no schema.openAPIV3Schema", source.Name, spec.Names.Kind))
 		}
 		version := Version{Name: source.Name, Served: source.Served, Deprecated: source.Deprecated, Schema: schemaLoader(source.Schema.OpenAPIV3Schema.Raw, blocks)}
 		if scale := source.Subresources.Scale; scale != nil {

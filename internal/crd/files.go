@@ -16,7 +16,7 @@ import (
 
 // IsManifestName reports whether a file's name says that it is YAML or JSON.
 func IsManifestName(path string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(path))
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
 }
 
 // MaxSize is the most that one file or download of CRDs may hold.
@@ -63,13 +63,21 @@ func Streams(root string) ([]Stream, error) {
 	}
 	var paths []string
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && (path == root || IsManifestName(path)) {
+		if err == nil && !entry.IsDir() && (path == root || IsManifestName(path) && !isDangling(path, entry)) {
 			paths = append(paths, path)
 		}
 		return err
 	})
 	streams, unreadable := mapAll(paths, ReadFile)
 	return slices.DeleteFunc(streams, func(s Stream) bool { return s.Origin == "" }), errors.Join(err, unreadable)
+}
+
+func isDangling(path string, entry fs.DirEntry) bool {
+	if entry.Type()&fs.ModeSymlink == 0 {
+		return false
+	}
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // ReadAll reads the CRDs in the streams of one source. Finding none is an error.

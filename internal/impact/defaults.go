@@ -15,24 +15,28 @@ var variablesPath = manifest.P("spec.topology.variables")
 
 // allowForStoredDefaults makes a condition of what only a changed default brings about.
 // A Cluster that exists has the old default stored in it, and keeps it until its list of variables is replaced.
-func (c *Cluster) allowForStoredDefaults(old []*part, before, after source) {
-	names, stored := storedDefaults(before, after)
-	if names == nil || len(c.Changes) == 0 {
+func (c *comparison) allowForStoredDefaults(old []*part, p *pair) {
+	if len(c.Changes) == 0 || !p.before.hasTopology() || !p.after.hasTopology() {
 		return
 	}
-	kept := runtime.DeepCopyJSON(after.cluster.Value)
+	names, stored := storedDefaults(p.before, p.after)
+	if names == nil {
+		return
+	}
+	kept := runtime.DeepCopyJSON(p.after.cluster.Value)
 	manifest.Set(kept, variablesPath, append(manifest.List(kept, variablesPath), stored...))
-	parts, err := source{after.Analysis, after.cluster.WithValue(kept)}.parts()
+	withOldDefaults := p.after
+	withOldDefaults.cluster = p.after.cluster.WithValue(kept)
+	parts, err := withOldDefaults.parts(c.secrets)
 	if err != nil {
-		c.note("with the old default of %s, which is stored in the Cluster, %v", text.List(names, len(names)), err)
+		c.gap("with the old default of %s, which is stored in the Cluster, %v", text.List(names, len(names)), err)
 		return
 	}
-	var certain Cluster
+	certain := comparison{secrets: c.secrets}
 	certain.compareParts(old, parts)
 	for i, change := range c.Changes {
-		if change.Effect == Rolls && !slices.ContainsFunc(certain.Changes, func(o Change) bool {
-			return o.Kind == change.Kind && o.Name == change.Name && o.Path == change.Path
-		}) {
+		isSame := func(o Change) bool { return o.Kind == change.Kind && o.Name == change.Name && o.Path == change.Path }
+		if change.Effect == Rolls && !slices.ContainsFunc(certain.Changes, isSame) {
 			c.Changes[i].Effect = MayRoll
 		}
 	}
@@ -41,7 +45,8 @@ func (c *Cluster) allowForStoredDefaults(old []*part, before, after source) {
 			c.Rolls[i].Certain, c.Rolls[i].Reason = false, roll.Reason+"; only once the new default applies"
 		}
 	}
-	c.note("the old default of %s is stored in the Cluster; the new one applies once its list of variables is replaced, as a client-side apply does", text.List(names, len(names)))
+	c.note("the old default of %s is stored in the Cluster; the new one applies once its list of variables is replaced, "+
+		"as a client-side apply does", text.List(names, len(names)))
 }
 
 // storedDefaults returns the variables that the Cluster leaves to a default which has changed, and entries with their old values.

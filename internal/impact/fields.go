@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/placeholder"
 )
 
 // field is a value that differs. Either side is nil where it is absent.
@@ -61,25 +60,4 @@ func changedItems(path manifest.Path, before, after []any) (fields []field) {
 		}
 	}
 	return fields
-}
-
-// restored returns a value with its placeholders as the author wrote them.
-func restored(value any) any {
-	switch value := value.(type) {
-	case string:
-		return placeholder.Restore(value)
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = restored(item)
-		}
-		return items
-	case map[string]any:
-		fields := make(map[string]any, len(value))
-		for key, child := range value {
-			fields[placeholder.Restore(key)] = restored(child)
-		}
-		return fields
-	}
-	return value
 }

@@ -1,4 +1,5 @@
-// Package impact says what a change does to each Cluster: which fields change, and whose Machines are replaced.
+// Package impact says what a change does to each Cluster: which fields change, whose Machines are replaced, and what is deleted.
+// It also says what it could not compare.
 //
 // It compares two snapshots, and knows nothing of git or of output formats.
 package impact
@@ -6,26 +7,69 @@ package impact
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/build"
-	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/parallel"
-	"github.com/capi-ls/capi-ls/internal/placeholder"
-	"github.com/capi-ls/capi-ls/internal/workspace"
 )
+
+// Input is a workspace before and after a change.
+type Input struct {
+	Before, After *build.Units
+	// Asked are the paths asked for. A Cluster counts only if something that it is made from lies under one of them.
+	Asked []string
+	// Unknown lists the files and folders whose state before the change cannot be known.
+	Unknown []finding.Skip
+	// Generators are the sources of tools that make manifests, which may or may not have changed.
+	Generators []string
+	// Cache may be nil.
+	Cache *analysis.Cache
+}
+
+// Result is what a change does.
+type Result struct {
+	// Clusters are those that differ, in order of namespace and name.
+	Clusters []Cluster
+	// NotCompared lists the changed files that could matter to a Cluster and were not compared, in order of path.
+	NotCompared []finding.Skip
+	// Broken marks a change that leaves a file unreadable.
+	Broken bool
+}
+
+// Add appends the result for another workspace.
+func (r *Result) Add(other Result) {
+	r.Clusters, r.NotCompared = append(r.Clusters, other.Clusters...), append(r.NotCompared, other.NotCompared...)
+	r.Broken = r.Broken || other.Broken
+}
+
+// Rolls reports whether any Machines will or may be replaced.
+func (r Result) Rolls() bool {
+	return slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return len(c.Rolls) > 0 })
+}
+
+// Deletes reports whether a Cluster, or a part of one that has Machines, is deleted.
+func (r Result) Deletes() bool {
+	return slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return len(c.Deletes) > 0 })
+}
+
+// IsComplete reports whether all that could matter was compared.
+func (r Result) IsComplete() bool {
+	return len(r.NotCompared) == 0 && !slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return !c.Complete })
+}
 
 // Cluster is what a change does to one Cluster.
 type Cluster struct {
-	Name      string   `json:"name"`
-	Namespace string   `json:"namespace"`
-	Changes   []Change `json:"changes"`
-	Rolls     []Roll   `json:"rolls"`
+	Name      string     `json:"name"`
+	Namespace string     `json:"namespace"`
+	Changes   []Change   `json:"changes"`
+	Rolls     []Roll     `json:"rolls"`
+	Deletes   []Deletion `json:"deletes"`
 	// Notes say what could not be compared, or holds only on a condition.
 	Notes []string `json:"notes"`
+	// Complete is false if some of the Cluster could not be compared.
+	Complete bool `json:"complete"`
 	// Through is the class by which the change comes, or nil if the Cluster itself was edited.
 	Through *build.Object `json:"-"`
 }
@@ -46,12 +90,21 @@ type Effect string
 
 // The effects.
 const (
+	// InPlace takes effect in the running cluster, and replaces no Machine.
 	InPlace Effect = "in-place"
-	MayRoll Effect = "may-roll"
-	Rolls   Effect = "rolls"
-	Created Effect = "created"
-	Deleted Effect = "deleted"
+	// NewMachines reaches only the Machines that are created later.
+	NewMachines Effect = "new-machines"
+	// NoEffect reaches no Machine.
+	NoEffect Effect = "none"
+	// Deferred waits until the worker's upgrade is allowed.
+	Deferred Effect = "deferred"
+	MayRoll  Effect = "may-roll"
+	Rolls    Effect = "rolls"
+	Created  Effect = "created"
+	Deleted  Effect = "deleted"
 )
+
+func (e Effect) replacesMachines() bool { return e == Rolls || e == MayRoll }
 
 // Roll is a control plane, a deployment or a pool that replaces its Machines.
 type Roll struct {
@@ -62,118 +115,28 @@ type Roll struct {
 	Certain bool `json:"certain"`
 }
 
-// Compare returns the Clusters that differ between two snapshots, in order of namespace and name.
-// A Cluster counts only if its own file, or one that it is made from, lies under the paths asked for.
-func Compare(ctx context.Context, before, after *build.Units, asked []string) ([]Cluster, error) {
-	is := analysis.New(after)
-	was := is.On(before)
-	var pairs [][2]source
-	for _, cluster := range after.OfKind(workspace.CoreGroup, "Cluster") {
-		pairs = append(pairs, [2]source{{was, before.Counterpart(cluster, after)}, {is, cluster}})
-	}
-	for _, cluster := range before.OfKind(workspace.CoreGroup, "Cluster") {
-		if after.Counterpart(cluster, before) == nil {
-			pairs = append(pairs, [2]source{{was, cluster}, {is, nil}})
-		}
-	}
-	clusters := parallel.Map(pairs, func(pair [2]source) Cluster {
-		if ctx.Err() != nil {
+// Deletion is a Cluster, a control plane or a worker that goes, with its Machines. Kind and Name are as in a Change.
+type Deletion struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+}
+
+// Compare says what a change does. Its error is that of a cancelled context.
+func Compare(ctx context.Context, in Input) (Result, error) {
+	files := newFileComparison(in)
+	cache := cmp.Or(in.Cache, new(analysis.Cache))
+	before, after := cache.Analyze(files.before), cache.Analyze(files.after)
+	pairs := pairsOf(before, after)
+	credentials := credentialsAmong(before.Variables, after.Variables)
+	clusters := parallel.Map(pairs, func(p *pair) Cluster {
+		if p.findInputs(); ctx.Err() != nil || p.isUnchanged() || !p.liesIn(in.Asked) || files.isOutOfSight(p) {
 			return Cluster{}
 		}
-		old, current := pair[0].inputs(), pair[1].inputs()
-		if slices.EqualFunc(old, current, func(a, b *build.Object) bool { return a.Digest() == b.Digest() }) ||
-			!slices.ContainsFunc(slices.Concat(old, current), func(o *build.Object) bool { return workspace.Within(asked, o.File.Path) }) {
-			return Cluster{}
-		}
-		return compare(pair[0], pair[1])
+		return p.compare(credentials)
 	})
-	clusters = slices.DeleteFunc(clusters, func(c Cluster) bool { return len(c.Changes)+len(c.Notes) == 0 })
+	clusters = slices.DeleteFunc(clusters, func(c Cluster) bool { return len(c.Changes)+len(c.Rolls)+len(c.Notes) == 0 })
 	slices.SortStableFunc(clusters, func(a, b Cluster) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
-	return clusters, ctx.Err()
-}
-
-func compare(before, after source) Cluster {
-	named := cmp.Or(after.cluster, before.cluster)
-	c := Cluster{
-		Name: placeholder.Restore(named.Name), Namespace: placeholder.Restore(cmp.Or(named.Namespace, "default")),
-		Changes: []Change{}, Rolls: []Roll{}, Notes: []string{},
-	}
-	if before.cluster == nil || after.cluster == nil {
-		c.Changes = append(c.Changes, whole("Cluster", "", before.cluster == nil))
-		return c
-	}
-	if class := after.ClassOf(after.cluster); class != nil && reflect.DeepEqual(before.cluster.Value, after.cluster.Value) {
-		c.Through = class.Object
-	}
-	old, oldErr := before.parts()
-	current, err := after.parts()
-	switch {
-	case err != nil:
-		c.note("not compared: after the change, %v", err)
-	case oldErr != nil:
-		c.note("not compared: before the change, %v", oldErr)
-	default:
-		c.compareParts(old, current)
-		c.allowForStoredDefaults(old, before, after)
-	}
-	return c
-}
-
-func (c *Cluster) note(format string, args ...any) {
-	if note := placeholder.Restore(fmt.Sprintf(format, args...)); !slices.Contains(c.Notes, note) {
-		c.Notes = append(c.Notes, note)
-	}
-}
-
-func whole(kind, name string, created bool) Change {
-	change := Change{Kind: kind, Name: placeholder.Restore(name), Effect: Deleted}
-	if created {
-		change.Effect = Created
-	}
-	return change
-}
-
-func (c *Cluster) compareParts(before, after []*part) {
-	for _, p := range after {
-		if at := slices.IndexFunc(before, p.isSame); at >= 0 {
-			c.comparePart(before[at], p)
-		} else {
-			c.Changes = append(c.Changes, whole(p.kind(), p.name, true))
-		}
-		for _, gap := range p.gaps {
-			c.note("%s", gap)
-		}
-	}
-	for _, p := range before {
-		if !slices.ContainsFunc(after, p.isSame) {
-			c.Changes = append(c.Changes, whole(p.kind(), p.name, false))
-		}
-	}
-}
-
-func (c *Cluster) comparePart(before, after *part) {
-	var verdicts []verdict
-	for _, role := range roles {
-		old, current := before.objects[role], after.objects[role]
-		kind := cmp.Or(manifest.String(current, kindPath), manifest.String(old, kindPath))
-		if role == healthCheck && (old == nil) != (current == nil) {
-			c.Changes = append(c.Changes, whole(kind, after.name, old == nil))
-		}
-		if old == nil || current == nil {
-			continue
-		}
-		for _, field := range changedFields(nil, old, current) {
-			v := judge(before, after, role, field.path)
-			verdicts = append(verdicts, v)
-			c.Changes = append(c.Changes, Change{
-				kind, placeholder.Restore(after.name), placeholder.Restore(field.path.String()),
-				restored(field.before), restored(field.after), v.effect,
-			})
-		}
-	}
-	if roll, ok := rollOf(after, verdicts); ok {
-		c.Rolls = append(c.Rolls, roll)
-	}
+	return Result{clusters, files.notCompared(pairs), files.broken}, ctx.Err()
 }

@@ -1,6 +1,7 @@
 package impact_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -9,14 +10,23 @@ import (
 	"github.com/capi-ls/capi-ls/internal/report"
 )
 
+// credential matches those of the fixtures, which all end in "-word", and the start of two of them in base64.
+var credential = regexp.MustCompile(`(?i)-word|bG9naW4t|dG9rZW4t`)
+
 func TestCases(t *testing.T) {
 	fixture.Run(t, "testdata/*.txtar", func(t *testing.T, c *fixture.Case) {
 		after := c.Units(t)
-		clusters, err := impact.Compare(t.Context(), c.Before(after), after, []string{c.Dir})
+		result, err := impact.Compare(t.Context(), impact.Input{Before: c.Before(after), After: after, Asked: []string{c.Dir}})
 		var out strings.Builder
-		if err != nil || report.ImpactFormats["text"](&out, clusters) != nil {
+		if err != nil || report.ImpactFormats["text"](&out, result) != nil {
 			t.Fatal(err)
 		}
 		c.Golden(t, "impact", out.String())
+		for name, write := range report.ImpactFormats {
+			var out strings.Builder
+			if err := write(&out, result); err != nil || credential.MatchString(out.String()) {
+				t.Errorf("as %s: %v, or a credential is shown:\n%s", name, err, &out)
+			}
+		}
 	})
 }

@@ -3,7 +3,6 @@ package impact
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -26,76 +25,81 @@ const (
 )
 
 var (
-	roles    = []role{owner, bootstrap, infrastructure, healthCheck}
-	kindPath = manifest.P("kind")
+	roles          = []role{owner, bootstrap, infrastructure, healthCheck}
+	kindPath       = manifest.P("kind")
+	apiVersionPath = manifest.P("apiVersion")
 )
 
-const controlPlaneName = "control-plane"
+const (
+	controlPlaneName = "control-plane"
+	// unknownControlPlane is the kind of a control plane whose template is not known.
+	unknownControlPlane = "ControlPlane"
+)
 
 // part is the Cluster itself, its control plane or a worker, as a management cluster would store it.
 type part struct {
+	// partKind is empty for a MachineSet, a Machine and a MachineHealthCheck that are written out.
 	partKind model.TopologyPart
 	name     string
+	origin   origin
 	objects  map[role]map[string]any
-	// generated marks a part of a topology, whose templates are rotated when they change.
-	generated bool
-	gaps      []string
+	// references holds what a written part names for each role, whether or not that is in the workspace.
+	references map[role]reference
+	// secretPaths lists the fields of each object that must not be shown.
+	secretPaths map[role][]manifest.Path
+	// hasTopology marks the Cluster's own part if the Cluster has a topology.
+	hasTopology bool
+	// heldBy says what defers a worker's upgrade, as a clause.
+	heldBy string
+	gaps   []string
 }
 
-func (p *part) isSame(other *part) bool { return p.partKind == other.partKind && p.name == other.name }
+// origin is where a part's objects come from.
+type origin int
+
+const (
+	writtenOut origin = iota
+	// generated objects are a topology's, which replaces a template when it changes.
+	generated
+	// topologyEntry is the Cluster's own settings for the part, for when nothing can be generated.
+	topologyEntry
+)
+
+type reference struct{ kind, name string }
+
+func (r reference) String() string { return fmt.Sprintf("%s %q", r.kind, r.name) }
+
+func newPart(kind model.TopologyPart, name string, from origin) *part {
+	return &part{
+		partKind: kind, name: name, origin: from,
+		objects: map[role]map[string]any{}, references: map[role]reference{}, secretPaths: map[role][]manifest.Path{},
+	}
+}
+
+// partID matches a part before the change with itself after it.
+type partID struct {
+	partKind   model.TopologyPart
+	kind, name string
+}
+
+func (p *part) id() partID {
+	if p.partKind == "" {
+		return partID{kind: p.kind(), name: p.name}
+	}
+	return partID{partKind: p.partKind, name: p.name}
+}
 
 func (p *part) kind() string {
 	if kind := manifest.String(p.objects[owner], kindPath); kind != "" {
 		return kind
 	}
-	return "ControlPlane" // whose template is not known
+	return unknownControlPlane
 }
 
-// source is a Cluster on one side of the change. cluster is nil if it is not there.
-type source struct {
-	*analysis.Analysis
-	cluster *build.Object
-}
-
-func (s source) hasTopology() bool { return manifest.Has(s.cluster.Value, manifest.P("spec.topology")) }
-
-// inputs returns every object that the Cluster's parts are made from.
-func (s source) inputs() []*build.Object {
-	if s.cluster == nil {
-		return nil
-	}
-	objects := s.standalone()
-	if class := s.ClassOf(s.cluster); class != nil {
-		objects = append(objects, class.Object)
-	}
-	for _, object := range slices.Clone(objects) {
-		for _, ref := range s.Refs(object) {
-			if target := s.Resolve(object.Unit, ref.Referent).Object; target != nil {
-				objects = append(objects, target)
-			}
-		}
-	}
-	return objects
-}
-
-// standalone returns the Cluster, and its control plane and workers that are written out.
-func (s source) standalone() []*build.Object {
-	objects := []*build.Object{s.cluster}
-	for _, ref := range s.Refs(s.cluster) {
-		if plane := s.Resolve(s.cluster.Unit, ref.Referent).Object; plane != nil && ref.Role == model.ControlPlane && !s.hasTopology() {
-			objects = append(objects, plane)
-		}
-	}
-	return append(objects, s.Workers(s.cluster)...)
-}
-
-func (s source) parts() ([]*part, error) {
-	var parts []*part
-	for _, object := range s.standalone() {
-		parts = append(parts, s.writtenPart(object))
-	}
+// parts returns all that the Cluster has. Its error says why a topology's objects cannot be generated.
+func (s *source) parts(hidden *secrets) ([]*part, error) {
 	if !s.hasTopology() {
-		return parts, nil
+		return s.writtenParts(s.written()), nil
 	}
 	simulation := s.Simulate(s.cluster)
 	if !simulation.IsChecked() {
@@ -106,49 +110,79 @@ func (s source) parts() ([]*part, error) {
 			return nil, fmt.Errorf("patch %q fails; `capi-ls check` says why", event.Patch.Name)
 		}
 	}
-	delete(manifest.Map(parts[0].objects[owner], manifest.P("spec")), "topology") // the generated objects show what it does
-	byPart := map[*topology.Part]*part{simulation.Objects[0].Part: parts[0]}
+	own := s.writtenPart(s.cluster, simulation.Admission.Result)
+	parts := append([]*part{own}, s.writtenParts(s.members)...)
+	settings := manifest.Map(own.objects[owner], model.TopologyPath.InHub())
+	readsSecret := hidden.operationsReading(settings, simulation.Class)
+	manifest.Delete(own.objects[owner], model.TopologyPath.InHub()) // the generated objects show what it does
+	byPart := map[*topology.Part]*part{simulation.Objects[0].Part: own}
 	for _, object := range simulation.Objects {
 		if byPart[object.Part] == nil {
-			byPart[object.Part] = &part{
-				partKind: object.TopologyPart, name: object.Name, objects: map[role]map[string]any{}, generated: true,
+			p := newPart(object.TopologyPart, object.Name, generated)
+			if object.TopologyPart == model.ControlPlanePart {
+				p.name = controlPlaneName
 			}
-			if parts = append(parts, byPart[object.Part]); object.TopologyPart == model.ControlPlanePart {
-				byPart[object.Part].name = controlPlaneName
-			}
+			parts, byPart[object.Part] = append(parts, p), p
 		}
-		s.addGenerated(byPart[object.Part], object, simulation.Class)
+		s.addGenerated(byPart[object.Part], object, simulation.Class, readsSecret)
 	}
 	for _, event := range simulation.Events {
-		if p := byPart[event.Object.Part]; event.Kind == topology.Uncertain {
-			p.gaps = append(p.gaps, fmt.Sprintf("patch %q is not compared: %s", event.Patch.Name, event.Detail))
-		} else if event.Kind == topology.MissingPath {
-			p.gaps = append(p.gaps, fmt.Sprintf("patch %q is not compared at %s, which only the provider's webhook adds",
-				event.Patch.Name, event.Path.Pointer()))
+		if gap := gapOf(event); gap != "" {
+			byPart[event.Object.Part].gaps = append(byPart[event.Object.Part].gaps, gap)
 		}
 	}
+	markHeld(parts, settings)
 	return parts, nil
 }
 
-func (s source) writtenPart(object *build.Object) *part {
-	p := &part{
-		partKind: model.ControlPlanePart, name: object.Name,
-		objects: map[role]map[string]any{owner: s.stored(s.Admit(object).Result, object.Value)},
+func gapOf(event topology.Event) string {
+	switch event.Kind {
+	case topology.Uncertain, topology.PastLimit:
+		return fmt.Sprintf("patch %q is not compared: %s", event.Patch.Name, event.Detail)
+	case topology.MissingPath:
+		return fmt.Sprintf("patch %q is not compared at %s, which only the provider's webhook adds", event.Patch.Name, event.Path.Pointer())
 	}
-	for _, partKind := range model.WorkerParts {
-		if object.Is(partKind.Kind()) {
-			p.partKind = partKind
-		}
+	return ""
+}
+
+func (s *source) writtenParts(objects []*build.Object) (parts []*part) {
+	for _, object := range objects {
+		parts = append(parts, s.writtenPart(object, s.Admit(object).Result))
 	}
+	return parts
+}
+
+func (s *source) writtenPart(object *build.Object, admitted *admission.Result) *part {
+	p := newPart(s.partKindOf(object), object.Name, writtenOut)
 	if object == s.cluster {
-		p.partKind, p.name = model.ClusterPart, ""
+		p.name, p.hasTopology = "", s.hasTopology()
 	}
+	s.put(p, owner, admitted, object.Value)
 	for _, ref := range s.Refs(object) {
-		if target := s.Resolve(object.Unit, ref.Referent).Object; target != nil && roleOf(ref.Role) != owner {
-			p.objects[roleOf(ref.Role)] = s.stored(s.Admit(target).Result, target.Value)
+		r := roleOf(ref.Role)
+		if r == owner || object.Is("Machine") {
+			continue
+		}
+		p.references[r] = reference{ref.Kind, ref.Name}
+		if target := s.Resolve(object.Unit, ref.Referent).Object; target != nil {
+			s.put(p, r, s.Admit(target).Result, target.Value)
 		}
 	}
 	return p
+}
+
+func (s *source) partKindOf(object *build.Object) model.TopologyPart {
+	switch {
+	case object == s.cluster:
+		return model.ClusterPart
+	case object.Is(model.DeploymentPart.Kind()):
+		return model.DeploymentPart
+	case object.Is(model.PoolPart.Kind()):
+		return model.PoolPart
+	case object.Is(object.Kind):
+		return ""
+	}
+	return model.ControlPlanePart
 }
 
 func roleOf(r model.Role) role {
@@ -167,7 +201,7 @@ var generatedNames = []string{
 	"spec.machineTemplate.spec.infrastructureRef.name", "spec.machineTemplate.infrastructureRef.name",
 }
 
-func (s source) addGenerated(p *part, object *topology.Object, class *analysis.Class) {
+func (s *source) addGenerated(p *part, object *topology.Object, class *analysis.Class, readsSecret map[string]bool) {
 	if object.Empty {
 		p.gaps = append(p.gaps, fmt.Sprintf("%s %q is not compared, since %s", object.Slot.Kind, object.Slot.Name, class.Gaps[object.Slot]))
 		return
@@ -181,26 +215,39 @@ func (s source) addGenerated(p *part, object *topology.Object, class *analysis.C
 	if result != nil && len(result.Faults) > 0 && !object.External {
 		p.gaps = append(p.gaps, fmt.Sprintf("the generated %s may be refused; `capi-ls check` says why", object.Kind()))
 	}
-	p.objects[r] = s.stored(result, object.Value)
+	if object.Slot != nil && len(class.Blueprint.Templates[object.Slot].Unknown) > 0 {
+		p.gaps = append(p.gaps, fmt.Sprintf("%s %q is compared only in part, since some of its fields are wrong or not known",
+			object.Slot.Kind, object.Slot.Name))
+	}
+	s.put(p, r, result, object.Value)
+	p.secretPaths[r] = append(p.secretPaths[r], writtenFromSecrets(object, p.objects[r], readsSecret)...)
 	for _, name := range generatedNames {
 		manifest.Delete(p.objects[r], manifest.P(name))
 	}
 }
 
-// stored returns an object with its defaults and without its name. Cluster API's own kinds are converted to v1beta2,
-// so that a migration is no change.
-func (s source) stored(result *admission.Result, written map[string]any) map[string]any {
+// put gives a part an object, with its defaults and without its name. Cluster API's own kinds are converted to v1beta2,
+// so that a migration is no change. admitted is nil for an object without a schema.
+func (s *source) put(p *part, r role, admitted *admission.Result, written map[string]any) {
 	value := written
-	if result != nil {
-		value = result.Value
-		group, _ := manifest.SplitAPIVersion(manifest.String(value, manifest.P("apiVersion")))
+	if admitted != nil {
+		value = admitted.Value
+		// Decoding drops what it cannot place, so a change there would go unseen.
+		for _, fault := range admitted.Faults {
+			if fault.LosesData() && !fault.IsMissing() {
+				p.gaps = append(p.gaps, fmt.Sprintf("%s of the %s is not compared; `capi-ls check` says why",
+					fault.Path, manifest.String(value, kindPath)))
+			}
+		}
+		group, _ := manifest.SplitAPIVersion(manifest.String(value, apiVersionPath))
 		if hub := s.Builtin.Version(group+"/"+model.V1Beta2, manifest.String(value, kindPath)); hub != nil {
-			if served, err := result.Served(hub); err == nil {
+			if served, err := admitted.Served(hub); err == nil {
 				value = served
 			}
 		}
 	}
 	value = runtime.DeepCopyJSON(value)
 	manifest.Delete(value, manifest.P("metadata.name"))
-	return value
+	version := s.Catalog().Version(manifest.String(value, apiVersionPath), manifest.String(value, kindPath))
+	p.objects[r], p.secretPaths[r] = value, passwordsIn(value, nil, version.Schema())
 }

@@ -23,6 +23,8 @@ const (
 	upToProvider  = "depends on the provider"
 	firstMachine  = "only the Machine that ran kubeadm init, if it is still there"
 	onDelete      = "under OnDelete, only as you delete them"
+	upToClass     = "depends on the class"
+	ifBehind      = "if its version is behind the Cluster's"
 	afterThatTime = "once that time has passed"
 )
 
@@ -35,19 +37,20 @@ func within(path manifest.Path, fields []model.HubPath) bool {
 
 func judge(before, after *part, r role, path manifest.Path) verdict {
 	v := verdict{effect: Rolls, cause: path.String()}
-	if r != owner {
-		v.cause = "the " + manifest.String(after.objects[r], kindPath)
-	}
 	switch {
-	case after.partKind == model.ClusterPart || r == healthCheck || path[0] != "spec":
+	case after.origin == topologyEntry:
+		return judgeEntry(after, path)
+	case after.partKind == model.ClusterPart || r == healthCheck:
 		v.effect = InPlace
 	case r != owner:
-		// Only the topology gives a changed template a new name. One that is edited by hand reaches new Machines alone.
-		if !after.generated && after.partKind != model.PoolPart {
-			v.effect = InPlace
-		} else if version := manifest.P("apiVersion"); manifest.String(before.objects[r],
-			version) != manifest.String(after.objects[r], version) {
-			v.condition = upToProvider // its conversion may give the same object
+		v = judgeReferenced(before, after, r, path)
+	case path[0] != "spec":
+		v.effect = InPlace
+	case within(path, model.ReachesNewMachines):
+		v.effect = NewMachines
+	case after.partKind == "":
+		if v.effect = InPlace; after.kind() == "MachineSet" && within(path, model.WorkerRollsOn) {
+			v.effect = NewMachines
 		}
 	case path.Equal(manifest.P("spec.rollout.after")):
 		if v.condition = afterThatTime; !manifest.Has(after.objects[owner], path) {
@@ -66,10 +69,30 @@ func judge(before, after *part, r role, path manifest.Path) verdict {
 	return qualified(v, after)
 }
 
+// judgeReferenced is judge for the bootstrap or the infrastructure object of a part. Except in a pool, that is a template.
+func judgeReferenced(before, after *part, r role, path manifest.Path) verdict {
+	old, current := before.objects[r], after.objects[r]
+	v := verdict{effect: Rolls, cause: "the " + manifest.String(current, kindPath)}
+	switch isReplaced := before.references[r] != after.references[r]; {
+	case path[0] != "spec" && after.partKind == model.PoolPart:
+		v.effect = InPlace
+	case path[0] != "spec":
+		v.effect = NoEffect // a Machine gets only what lies in a template's spec
+	case after.partKind == "":
+		v.effect = NewMachines
+	case isReplaced:
+	case after.origin == writtenOut && after.partKind != model.PoolPart:
+		v.effect = NewMachines // only a topology gives a changed template a new name
+	case manifest.String(old, apiVersionPath) != manifest.String(current, apiVersionPath):
+		v.condition = upToProvider // its conversion may give the same object
+	}
+	return v
+}
+
 // qualified adds the conditions that hold for a whole part.
 func qualified(v verdict, p *part) verdict {
 	switch {
-	case v.effect == InPlace:
+	case !v.effect.replacesMachines():
 		return v
 	case p.partKind == model.PoolPart, p.partKind == model.ControlPlanePart && p.kind() != "KubeadmControlPlane":
 		v.condition = upToProvider
@@ -88,8 +111,12 @@ func judgeKubeadm(before, after map[string]any, path manifest.Path) (effect Effe
 	}
 	old, current, inSpec := manifest.Map(before, kubeadmSpec), manifest.Map(after, kubeadmSpec), path[len(kubeadmSpec):]
 	switch {
-	case !differs(old, current, inSpec):
+	case within(inSpec, model.KubeadmChangesInPlace):
 		return InPlace, ""
+	case within(inSpec, model.KubeadmRolloutIgnores):
+		return NewMachines, ""
+	case !differs(old, current, inSpec):
+		return NoEffect, ""
 	case inSpec[0] != "initConfiguration":
 		return Rolls, ""
 	}
@@ -109,7 +136,7 @@ func judgeKubeadm(before, after map[string]any, path manifest.Path) (effect Effe
 	}) {
 		return Rolls, firstMachine
 	}
-	return InPlace, ""
+	return NoEffect, ""
 }
 
 // differs reports whether two kubeadm specs differ at a path in a way that the control plane acts on.
@@ -130,13 +157,11 @@ func differs(before, after map[string]any, path manifest.Path) bool {
 // rollOf sums up a part's verdicts. Certain causes make the uncertain ones beside the point.
 func rollOf(p *part, verdicts []verdict) (Roll, bool) {
 	const mostNamed = 3
-	roll := Roll{
-		Kind: p.kind(), Name: placeholder.Restore(p.name), Certain: slices.ContainsFunc(verdicts,
-			func(v verdict) bool { return v.effect == Rolls }),
-	}
+	roll := Roll{Kind: p.kind(), Name: placeholder.Restore(p.name)}
+	roll.Certain = slices.ContainsFunc(verdicts, func(v verdict) bool { return v.effect == Rolls })
 	var causes, conditions []string
 	for _, v := range verdicts {
-		if v.effect == InPlace || roll.Certain && v.effect != Rolls {
+		if !v.effect.replacesMachines() || roll.Certain && v.effect != Rolls {
 			continue
 		}
 		if !slices.Contains(causes, v.cause) {
@@ -149,7 +174,6 @@ func rollOf(p *part, verdicts []verdict) (Roll, bool) {
 	if len(causes) > mostNamed {
 		causes = append(causes[:mostNamed], "more")
 	}
-	roll.Reason = placeholder.Restore(strings.Join(slices.Concat([]string{"a change to " + strings.Join(causes, " and ")}, conditions),
-		"; "))
+	roll.Reason = strings.Join(slices.Insert(conditions, 0, "a change to "+strings.Join(causes, " and ")), "; ")
 	return roll, causes != nil
 }

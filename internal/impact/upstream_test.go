@@ -50,7 +50,7 @@ func eachEdit[T any, Object interface {
 			if err != nil || len(s.Properties) > 0 {
 				continue
 			}
-			var c Cluster
+			c := comparison{secrets: &secrets{}}
 			c.comparePart(beforePart, afterPart)
 			ours := InPlace
 			for _, effect := range []Effect{MayRoll, Rolls} {

@@ -15,6 +15,14 @@ var (
 		"clusterConfiguration.dns", "clusterConfiguration.controlPlaneEndpoint", "joinConfiguration.discovery",
 		"initConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds",
 		"joinConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds")
+	// KubeadmChangesInPlace are those of them that it applies to the running cluster. The others reach only new Machines.
+	KubeadmChangesInPlace = hubPaths("", "clusterConfiguration.dns")
+	// ReachesNewMachines are the fields of any owner of Machines that are read only when a Machine is created.
+	ReachesNewMachines = hubPaths("spec", "machineNaming")
+	// TopologyEntryRollsOn are the settings of a topology's control plane or worker that replace Machines under some class.
+	TopologyEntryRollsOn = hubPaths("", "version", "class", "failureDomain", "failureDomains", "variables", "rollout.after")
+	// ClusterFeedsPatches are the other fields of a Cluster that choose its templates, or that patches commonly write into them.
+	ClusterFeedsPatches = hubPaths("spec", "topology.classRef", "topology.variables", "clusterNetwork")
 	// KubeadmRolloutDefaults gives, by key, the value that a KubeadmControlPlane takes to be the same as none.
 	KubeadmRolloutDefaults = map[string]string{"format": "cloud-config", "imagePullPolicy": "IfNotPresent"}
 )

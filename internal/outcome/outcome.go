@@ -31,6 +31,8 @@ const (
 	Unreadable      Reason = "unreadable"
 	Excluded        Reason = "excluded"
 	Encrypted       Reason = "encrypted"
+	// NotCompared is a file whose state before the change cannot be known.
+	NotCompared Reason = "not-compared"
 	// Internal is a failure of capi-ls itself.
 	Internal Reason = "internal-error"
 )
@@ -59,7 +61,9 @@ func Skip(reason Reason, detail, remedy string) Outcome {
 }
 
 // Fail returns the outcome of a stage in which capi-ls itself went wrong.
-func Fail(cause error) Outcome { return Skip(Internal, cause.Error(), "report this to capi-ls's maintainers") }
+func Fail(cause error) Outcome {
+	return Skip(Internal, cause.Error(), "report this to capi-ls's maintainers")
+}
 
 // IsChecked reports whether the stage ran and found nothing wrong.
 func (o Outcome) IsChecked() bool { return o.state() == Checked }

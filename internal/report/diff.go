@@ -15,7 +15,7 @@ var hunkHeader = regexp.MustCompile(`(?m)^@@ -(\d+)(?:,(\d+))? `)
 
 // Diff returns a unified diff of a file. It has fewer lines of context where those would show a Secret.
 func Diff(path, before, after string) string {
-	name, edits := strings.TrimPrefix(Path(path), "/"), udiff.Lines(before, after)
+	name, edits := Printable(strings.TrimPrefix(Path(path), "/")), udiff.Lines(before, after)
 	for context := udiff.DefaultContextLines; ; context-- {
 		diff, err := udiff.ToUnified("a/"+name, "b/"+name, before, edits, context)
 		if err != nil {

@@ -7,25 +7,29 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/impact"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/text"
 )
 
 // ImpactFormats holds each format of `capi-ls diff` by its name on the command line.
-var ImpactFormats = map[string]func(io.Writer, []impact.Cluster) error{"text": writeImpactText, "markdown": writeImpactMarkdown, "json": writeImpactJSON}
+var ImpactFormats = map[string]func(io.Writer, impact.Result) error{
+	"text": writeImpactText, "markdown": writeImpactMarkdown, "json": writeImpactJSON,
+}
 
-func writeImpactJSON(w io.Writer, clusters []impact.Cluster) error {
+func writeImpactJSON(w io.Writer, r impact.Result) error {
 	return encodeJSON(w, struct {
-		Version  int              `json:"version"`
-		Clusters []impact.Cluster `json:"clusters"`
-	}{1, append([]impact.Cluster{}, clusters...)})
+		Version     int              `json:"version"`
+		Clusters    []impact.Cluster `json:"clusters"`
+		NotCompared []jsonSkip       `json:"notCompared"`
+	}{1, append([]impact.Cluster{}, r.Clusters...), jsonSkips(r.NotCompared)})
 }
 
 // group is the Clusters with the same change, and that change in words.
 type group struct {
-	names                 []string
-	rolls, changes, notes []string
+	names                          []string
+	deletes, rolls, changes, notes []string
 	// anonymous is changes without the first Cluster's name, and varies marks a group whose values differ by more than that.
 	anonymous []string
 	varies    bool
@@ -33,16 +37,17 @@ type group struct {
 
 var listIndex = regexp.MustCompile(`\[\d+\]`)
 
-// grouped puts the groups whose Machines roll first. What comes through one class to the same fields is one change, whatever the values.
+// grouped puts the gravest groups first.
+// What comes through one class to the same fields is one change, whatever the values.
 func grouped(clusters []impact.Cluster) (groups []*group) {
 	byChange := map[string]*group{}
 	for _, c := range clusters {
 		own := describeImpact(c, nil)
-		own.names, own.anonymous = []string{c.Namespace + "/" + c.Name},
-			describeImpact(c, regexp.MustCompile(`\b`+regexp.QuoteMeta(c.Name)+`\b`)).changes
-		key := fmt.Sprintf("%q", [][]string{own.rolls, own.anonymous, own.notes})
+		own.names = []string{c.Namespace + "/" + c.Name}
+		own.anonymous = describeImpact(c, regexp.MustCompile(`\b`+regexp.QuoteMeta(c.Name)+`\b`)).changes
+		key := fmt.Sprintf("%q", [][]string{own.deletes, own.rolls, own.anonymous, own.notes})
 		if c.Through != nil {
-			key = fmt.Sprintf("%p %q %q", c.Through, own.rolls, own.notes)
+			key = fmt.Sprintf("%p %q %q %q", c.Through, own.deletes, own.rolls, own.notes)
 			for _, change := range c.Changes {
 				key += fmt.Sprintf("%q", []string{change.Kind, change.Name, change.Path})
 			}
@@ -65,8 +70,15 @@ func grouped(clusters []impact.Cluster) (groups []*group) {
 			g.notes = append(slices.Clip(g.notes), "the values differ from Cluster to Cluster; these are of "+g.names[0])
 		}
 	}
-	slices.SortStableFunc(groups, func(a, b *group) int { return min(len(b.rolls), 1) - min(len(a.rolls), 1) })
+	slices.SortStableFunc(groups, func(a, b *group) int { return b.gravity() - a.gravity() })
 	return groups
+}
+
+func (g *group) gravity() int { return 2*min(len(g.deletes), 1) + min(len(g.rolls), 1) }
+
+var effectWords = map[impact.Effect]string{
+	impact.InPlace: "in place", impact.NewMachines: "new Machines only", impact.NoEffect: "no effect on Machines",
+	impact.Deferred: "deferred", impact.MayRoll: "may roll", impact.Rolls: "rolls",
 }
 
 // describeImpact writes <cluster> for what ownName matches in values.
@@ -77,17 +89,21 @@ func describeImpact(c impact.Cluster, ownName *regexp.Regexp) *group {
 		if roll.Certain {
 			verb = "rolls"
 		}
-		g.rolls = append(g.rolls, fmt.Sprintf("%s %s %s: %s", roll.Kind, roll.Name, verb, roll.Reason))
+		g.rolls = append(g.rolls, fmt.Sprintf("%s %s: %s", strings.TrimSpace(roll.Kind+" "+roll.Name), verb, roll.Reason))
 	}
 	for _, change := range c.Changes {
 		object := strings.TrimSpace(change.Kind + " " + change.Name)
+		if change.Effect == impact.Deleted && slices.Contains(c.Deletes, impact.Deletion{Kind: change.Kind, Name: change.Name}) {
+			g.deletes = append(g.deletes, object+" is DELETED")
+			continue
+		}
 		if change.Path == "" {
 			g.changes = append(g.changes, fmt.Sprintf("%s is %s", object, change.Effect))
 			continue
 		}
 		before, after := valueText(change.Before, ownName), valueText(change.After, ownName)
 		g.changes = append(g.changes, fmt.Sprintf("%s: %s: %s -> %s (%s)", object, change.Path,
-			around(before, after), around(after, before), strings.ReplaceAll(string(change.Effect), "-", " ")))
+			around(before, after), around(after, before), effectWords[change.Effect]))
 	}
 	return g
 }
@@ -96,6 +112,8 @@ func valueText(value any, ownName *regexp.Regexp) string {
 	switch {
 	case value == nil:
 		return "unset"
+	case value == any(impact.Hidden):
+		return impact.Hidden
 	case ownName != nil:
 		return ownName.ReplaceAllLiteralString(manifest.JSON(value), "<cluster>")
 	}
@@ -117,39 +135,98 @@ func around(value, other string) string {
 	return strings.Repeat("…", min(start, 1)) + string(runes[start:end]) + strings.Repeat("…", min(len(runes)-end, 1))
 }
 
-func impactSummary(clusters []impact.Cluster) string {
-	if len(clusters) == 0 {
+// impactSummary returns the closing line. The gravest comes last, where a reader of a log looks.
+func impactSummary(r impact.Result) string {
+	var sentences []string
+	switch {
+	case len(r.Clusters) > 0:
+		sentences = append(sentences, fmt.Sprintf("The change affects %s%s.", text.Count(len(r.Clusters), "Cluster"), rollSummary(r)))
+	case r.IsComplete():
 		return "No Cluster changes."
+	default:
+		sentences = append(sentences, "No change was found in what could be compared.")
 	}
+	var partial, files, deleted []string
+	for _, c := range r.Clusters {
+		name := c.Namespace + "/" + c.Name
+		if !c.Complete {
+			partial = append(partial, name)
+		}
+		for _, d := range c.Deletes {
+			if d.Kind == "Cluster" {
+				deleted = slices.Insert(deleted, 0, "Cluster "+name)
+			} else {
+				deleted = append(deleted, strings.TrimSpace(d.Kind+" "+d.Name)+" of "+name)
+			}
+		}
+	}
+	for _, skip := range r.NotCompared {
+		files = append(files, Path(skip.File.Path))
+	}
+	const mostNamed = 5
+	if partial != nil {
+		sentences = append(sentences, "Compared only in part: "+someOf(partial, mostNamed)+".")
+	}
+	if files != nil {
+		sentences = append(sentences, "Not compared: "+someOf(slices.Compact(files), mostNamed)+".")
+	}
+	if deleted != nil {
+		sentences = append(sentences, "It DELETES "+someOf(deleted, mostNamed)+".")
+	}
+	return strings.Join(sentences, " ")
+}
+
+// rollSummary counts the Clusters in which Machines roll. It claims that none do only if all was compared.
+func rollSummary(r impact.Result) string {
 	var certain, possible int
-	for _, c := range clusters {
+	for _, c := range r.Clusters {
 		if slices.ContainsFunc(c.Rolls, func(r impact.Roll) bool { return r.Certain }) {
 			certain++
 		} else if len(c.Rolls) > 0 {
 			possible++
 		}
 	}
-	summary := fmt.Sprintf("The change affects %s; Machines roll in %d", text.Count(len(clusters), "Cluster"), certain)
-	if possible > 0 {
-		summary += fmt.Sprintf(", and may roll in %d", possible)
+	switch {
+	case certain > 0 && possible > 0:
+		return fmt.Sprintf("; Machines roll in %d, and may roll in %d", certain, possible)
+	case possible > 0:
+		return fmt.Sprintf("; Machines may roll in %d", possible)
+	case certain > 0 || r.IsComplete():
+		return fmt.Sprintf("; Machines roll in %d", certain)
 	}
-	return summary + "."
+	return ""
 }
 
-func writeImpactText(w io.Writer, clusters []impact.Cluster) error {
+func describeNotCompared(s finding.Skip) string {
+	place := Path(s.File.Path)
+	if s.Span != (text.Span{}) {
+		place += fmt.Sprintf(":%d", locate(s.File, s.Span).Start.Line)
+	}
+	return fmt.Sprintf("%s: %s; %s", place, s.Detail, s.Remedy)
+}
+
+func writeImpactText(w io.Writer, r impact.Result) error {
 	var out strings.Builder
-	for _, g := range grouped(clusters) {
+	write := func(mark string, lines ...string) {
+		for _, line := range lines {
+			fmt.Fprintf(&out, "  %s %s\n", mark, Printable(line))
+		}
+	}
+	for _, g := range grouped(r.Clusters) {
 		fmt.Fprintf(&out, "%s: %s\n", text.Count(len(g.names), "Cluster"), Printable(strings.Join(g.names, ", ")))
-		for _, section := range []struct {
-			mark  string
-			lines []string
-		}{{"!", g.rolls}, {"~", g.changes}, {"?", g.notes}} {
-			for _, line := range section.lines {
-				fmt.Fprintf(&out, "  %s %s\n", section.mark, Printable(line))
-			}
+		write("X", g.deletes...)
+		write("!", g.rolls...)
+		write("~", g.changes...)
+		write("?", g.notes...)
+		out.WriteString("\n")
+	}
+	if len(r.NotCompared) > 0 {
+		out.WriteString("Not compared:\n")
+		for _, skip := range r.NotCompared {
+			write("?", describeNotCompared(skip))
 		}
 		out.WriteString("\n")
 	}
-	_, err := io.WriteString(w, out.String()+impactSummary(clusters)+"\n")
+	_, err := io.WriteString(w, out.String()+Printable(impactSummary(r))+"\n")
 	return err
 }

@@ -2,15 +2,19 @@ package report
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
+	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/finding"
+	"github.com/capi-ls/capi-ls/internal/outcome"
 )
 
 type jsonReport struct {
 	Version     int              `json:"version"`
 	Diagnostics []jsonDiagnostic `json:"diagnostics"`
 	Summary     jsonSummary      `json:"summary"`
+	Skipped     []jsonSkip       `json:"skipped"`
 }
 
 type jsonDiagnostic struct {
@@ -32,6 +36,23 @@ type jsonFix struct {
 	Safe  bool   `json:"safe"`
 }
 
+type jsonSkip struct {
+	location
+	Reason outcome.Reason `json:"reason"`
+	Kind   string         `json:"kind"`
+	Name   string         `json:"name"`
+	Detail string         `json:"detail"`
+	Remedy string         `json:"remedy"`
+}
+
+func jsonSkips(skips []finding.Skip) []jsonSkip {
+	converted := make([]jsonSkip, len(skips))
+	for i, s := range skips {
+		converted[i] = jsonSkip{locate(s.File, s.Span), s.Reason, s.Kind, s.Name, s.Detail, s.Remedy}
+	}
+	return converted
+}
+
 type jsonSummary struct {
 	Files     int `json:"files"`
 	Objects   int `json:"objects"`
@@ -42,9 +63,8 @@ type jsonSummary struct {
 }
 
 func writeJSON(w io.Writer, r finding.Report, _ Options) error {
-	out := jsonReport{
-		1, []jsonDiagnostic{}, jsonSummary{r.Files, r.Objects, r.Unchecked, r.Count(finding.Error), r.Count(finding.Warning), r.Existing},
-	}
+	summary := jsonSummary{r.Files, r.Objects, r.Unchecked, r.Count(finding.Error), r.Count(finding.Warning), r.Existing}
+	out := jsonReport{1, []jsonDiagnostic{}, summary, jsonSkips(r.Skipped)}
 	for _, f := range r.Findings {
 		diagnostic := jsonDiagnostic{locate(f.File, f.Span), f.Severity, f.Rule, f.Message, []jsonRelated{}, []jsonFix{}}
 		for _, related := range f.Related {
@@ -58,9 +78,24 @@ func writeJSON(w io.Writer, r finding.Report, _ Options) error {
 	return encodeJSON(w, out)
 }
 
+// encodeJSON also escapes the control characters that JSON allows as they are. A parser reads the same, and a terminal only text.
 func encodeJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	var out strings.Builder
+	out.Grow(encoded.Len())
+	for _, r := range encoded.String() {
+		if r > '~' && isControl(r) {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
 }

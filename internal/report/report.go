@@ -5,14 +5,10 @@ package report
 
 import (
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
-	"sync"
+	"unicode"
 
 	"github.com/capi-ls/capi-ls/internal/finding"
-	"github.com/capi-ls/capi-ls/internal/text"
-	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
 // Options adjust the output.
@@ -20,6 +16,8 @@ type Options struct {
 	Color bool
 	// FailOn is the least severity that fails the run.
 	FailOn finding.Severity
+	// Strict says that anything skipped fails the run.
+	Strict bool
 	// Version is capi-ls's own.
 	Version string
 	// Files are the paths that were checked.
@@ -30,38 +28,21 @@ type Options struct {
 type Format func(io.Writer, finding.Report, Options) error
 
 // Formats holds each format by its name on the command line.
-var Formats = map[string]Format{"text": writeText, "json": writeJSON, "sarif": writeSARIF, "github": writeGitHub, "junit": writeJUnit}
-
-var workingDirectory = sync.OnceValue(func() string {
-	dir, _ := os.Getwd() // without one, paths stay absolute
-	return dir
-})
-
-// Path returns a path relative to the working directory if it lies under it.
-func Path(path string) string {
-	if relative, err := filepath.Rel(workingDirectory(), path); err == nil && filepath.IsLocal(relative) {
-		return filepath.ToSlash(relative)
-	}
-	return path
+var Formats = map[string]Format{
+	"text": writeText, "json": writeJSON, "sarif": writeSARIF, "github": writeGitHub, "junit": writeJUnit, "markdown": writeMarkdown,
 }
 
-// location is a span as people and tools count it.
-type location struct {
-	File  string        `json:"file"`
-	Start text.Position `json:"start"`
-	End   text.Position `json:"end"`
-}
-
-func locate(file *workspace.File, span text.Span) location {
-	return location{Path(file.Path), file.Lines().Position(span.Start), file.Lines().Position(span.End)}
-}
-
-// Printable replaces the control characters in users' text, which would otherwise drive a terminal or start a line of CI commands.
+// Printable replaces the control characters in users' text, which would otherwise drive a terminal, start a line of CI commands,
+// or reorder what a reader sees.
 func Printable(s string) string {
 	return strings.Map(func(r rune) rune {
-		if r < ' ' && r != '\t' || 0x7f <= r && r < 0xa0 {
+		if isControl(r) {
 			return '\uFFFD'
 		}
 		return r
 	}, s)
+}
+
+func isControl(r rune) bool {
+	return r != '\t' && unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
 }

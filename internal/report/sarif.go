@@ -21,8 +21,18 @@ type (
 		Tool struct {
 			Driver sarifDriver `json:"driver"`
 		} `json:"tool"`
-		ColumnKind string        `json:"columnKind"`
-		Results    []sarifResult `json:"results"`
+		ColumnKind  string            `json:"columnKind"`
+		Results     []sarifResult     `json:"results"`
+		Invocations []sarifInvocation `json:"invocations"`
+	}
+	sarifInvocation struct {
+		Successful    bool                `json:"executionSuccessful"`
+		Notifications []sarifNotification `json:"toolExecutionNotifications,omitempty"`
+	}
+	sarifNotification struct {
+		Level     string          `json:"level"`
+		Message   sarifMessage    `json:"message"`
+		Locations []sarifLocation `json:"locations,omitempty"`
 	}
 	sarifDriver struct {
 		Name    string      `json:"name"`
@@ -39,13 +49,14 @@ type (
 		Markdown string `json:"markdown,omitempty"`
 	}
 	sarifResult struct {
-		RuleID           string          `json:"ruleId"`
-		RuleIndex        int             `json:"ruleIndex"`
-		Level            string          `json:"level"`
-		Message          sarifMessage    `json:"message"`
-		Locations        []sarifLocation `json:"locations"`
-		RelatedLocations []sarifLocation `json:"relatedLocations,omitempty"`
-		Fixes            []sarifFix      `json:"fixes,omitempty"`
+		RuleID           string            `json:"ruleId"`
+		RuleIndex        int               `json:"ruleIndex"`
+		Level            string            `json:"level"`
+		Message          sarifMessage      `json:"message"`
+		Locations        []sarifLocation   `json:"locations"`
+		RelatedLocations []sarifLocation   `json:"relatedLocations,omitempty"`
+		Fingerprints     map[string]string `json:"partialFingerprints"`
+		Fixes            []sarifFix        `json:"fixes,omitempty"`
 	}
 	sarifLocation struct {
 		ID       int           `json:"id,omitempty"`
@@ -84,21 +95,23 @@ var sarifLevels = map[finding.Severity]string{finding.Error: "error", finding.Wa
 func writeSARIF(w io.Writer, r finding.Report, o Options) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
 	run.Tool.Driver = sarifDriver{Name: "capi-ls", Version: o.Version}
-	indexes := map[string]int{}
+	run.Invocations = []sarifInvocation{sarifInvocationOf(r)}
+	indexes, seen := map[string]int{}, fingerprints{}
 	for i, rule := range rules.All() {
 		indexes[rule.ID] = i
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules,
 			sarifRule{rule.ID, sarifMessage{Text: rule.Summary}, sarifMessage{rule.Markdown(), rule.Markdown()}})
 	}
 	for _, f := range r.Findings {
-		at := locate(f.File, f.Span).sarif()
+		at := locateInRepository(f.File, f.Span).sarif()
 		result := sarifResult{
 			RuleID: f.Rule, RuleIndex: indexes[f.Rule], Level: sarifLevels[f.Severity],
 			Message: sarifText(f.Message), Locations: []sarifLocation{{Physical: at}},
+			Fingerprints: map[string]string{"capi-ls/v1": seen.of(f, at.Artifact.URI)},
 		}
 		for i, related := range f.Related {
 			result.RelatedLocations = append(result.RelatedLocations,
-				sarifLocation{i + 1, locate(related.File, related.Span).sarif(), new(sarifText(related.Message))})
+				sarifLocation{i + 1, locateInRepository(related.File, related.Span).sarif(), new(sarifText(related.Message))})
 		}
 		for _, fix := range f.Fixes {
 			result.Fixes = append(result.Fixes, sarifFixOf(fix))
@@ -108,12 +121,24 @@ func writeSARIF(w io.Writer, r finding.Report, o Options) error {
 	return encodeJSON(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }
 
+func sarifInvocationOf(r finding.Report) sarifInvocation {
+	invocation := sarifInvocation{Successful: len(r.Failures) == 0}
+	for _, failure := range r.Failures {
+		invocation.Notifications = append(invocation.Notifications, sarifNotification{Level: "error", Message: sarifText(failure)})
+	}
+	for _, s := range r.Skipped {
+		at := []sarifLocation{{Physical: locateInRepository(s.File, s.Span).sarif()}}
+		invocation.Notifications = append(invocation.Notifications, sarifNotification{"warning", sarifText(describeSkip(s)), at})
+	}
+	return invocation
+}
+
 func sarifFixOf(fix finding.Fix) sarifFix {
 	converted := sarifFix{Description: sarifText(fix.Title)}
 	for _, change := range fix.Changes {
 		var file sarifChange
 		for _, edit := range change.Edits {
-			at := locate(change.File, edit.Span).sarif()
+			at := locateInRepository(change.File, edit.Span).sarif()
 			file.Artifact = at.Artifact
 			file.Replacements = append(file.Replacements, sarifReplacement{at.Region, sarifMessage{Text: edit.Text}})
 		}
@@ -125,7 +150,9 @@ func sarifFixOf(fix finding.Fix) sarifFix {
 // sarifEscaper keeps users' text from forming a link or a {0} placeholder, which SARIF reads even in a plain message.
 var sarifEscaper = strings.NewReplacer("](", `\](`, "{", "{{", "}", "}}")
 
-func sarifText(message string) sarifMessage { return sarifMessage{Text: sarifEscaper.Replace(message)} }
+func sarifText(message string) sarifMessage {
+	return sarifMessage{Text: sarifEscaper.Replace(Printable(message))}
+}
 
 func (l location) sarif() sarifPhysical {
 	uri := url.URL{Path: filepath.ToSlash(l.File)}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/finding"
-	"github.com/capi-ls/capi-ls/internal/text"
 )
 
 // The ANSI styles.
@@ -54,12 +53,16 @@ func writeText(w io.Writer, r finding.Report, o Options) error {
 		}
 		out.WriteString("\n")
 	}
-	_, err := io.WriteString(w, out.String()+Summary(r)+"\n")
+	_, err := io.WriteString(w, out.String()+closing(r))
 	return err
 }
 
 func (l location) String() string {
-	return fmt.Sprintf("%s:%d:%d", Printable(l.File), l.Start.Line, l.Start.Column)
+	name := Printable(l.File)
+	if strings.HasPrefix(strings.TrimSpace(name), "::") { // a CI runner would take the line for a command
+		name = "./" + name
+	}
+	return fmt.Sprintf("%s:%d:%d", name, l.Start.Line, l.Start.Column)
 }
 
 // excerpt returns a line, cut to the part around the finding if it is long, and the marks that go under it.
@@ -82,18 +85,4 @@ func excerpt(source string, at location) (line, marks string) {
 		return ' '
 	}, string(runes[from:start]))
 	return string(runes[from:to]), blank + strings.Repeat("^", max(1, min(end, to)-start))
-}
-
-// Summary returns the last line of a check.
-func Summary(r finding.Report) string {
-	summary := fmt.Sprintf("%s and %s in %s (%s)", text.Count(r.Count(finding.Error), "error"),
-		text.Count(r.Count(finding.Warning), "warning"),
-		text.Count(r.Files, "file"), text.Count(r.Objects, "object"))
-	if r.Unchecked > 0 {
-		summary += fmt.Sprintf("; %d unchecked for want of a CRD", r.Unchecked)
-	}
-	if r.Existing > 0 {
-		summary += fmt.Sprintf("; %s not shown", text.Count(r.Existing, "existing finding"))
-	}
-	return summary
 }

@@ -10,10 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/capi-ls/capi-ls/internal/crd"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 // CoreGroup is the API group of Cluster API's core kinds, and the suffix of every provider's group.
@@ -43,7 +41,7 @@ type File struct {
 	textHash uint64
 	// withText reads a file again whose text was dropped. It is nil for a file that has its text.
 	withText        func() *File
-	catalog         *schema.Catalog
+	crds            *foundCRDs
 	withoutDefaults func() *File
 }
 
@@ -130,11 +128,3 @@ func hasUnreadObject(file *manifest.File) bool {
 func holdsCRD(d *manifest.Document) bool { return d.Deferred }
 
 func isCRD(o *manifest.Object) bool { return o.Kind == "CustomResourceDefinition" }
-
-func (f *File) readCRDs() {
-	bundle, err := crd.Read(f.Path, f.Text)
-	if err != nil && !strings.Contains(f.Text, "{{") { // a chart's CRDs may be templates
-		f.Err = err
-	}
-	f.catalog = schema.NewCatalog(bundle)
-}

@@ -21,6 +21,8 @@ import (
 type Options struct {
 	CRDs      []string
 	Variables map[string]string
+	// Exclude lists files and folders to leave out.
+	Exclude []string
 	// Environment holds values that every other source overrides.
 	Environment map[string]string
 	// Rules gives the summary of each rule that a configuration may name, by ID.
@@ -36,6 +38,10 @@ type Workspace struct {
 	Roots []string
 	// Asked are the paths asked for. Findings are reported for the files under them alone.
 	Asked []string
+	// Excluded are those of the paths that were named which the configuration leaves out.
+	Excluded []string
+	// Generators are the sources of tools that make manifests, such as Jsonnet, under the roots. They are not read.
+	Generators []string
 
 	options Options
 }
@@ -43,14 +49,14 @@ type Workspace struct {
 // Load reads the files under some paths. The files of each .capi-ls.yaml form a workspace, and so do all the rest.
 // Mistakes in a configuration are left in its Problems.
 func Load(paths []string, options Options) ([]*Workspace, error) {
-	asked := map[string][]string{}
+	asked, named := map[string][]string{}, map[string]bool{}
 	for _, path := range paths {
 		path, dir, err := locate(path)
 		if err != nil {
 			return nil, err
 		}
 		configPath := config.Find(dir)
-		asked[configPath] = append(asked[configPath], path)
+		asked[configPath], named[path] = append(asked[configPath], path), true
 	}
 	var workspaces []*Workspace
 	loader := newSettingsLoader(options)
@@ -58,6 +64,11 @@ func Load(paths []string, options Options) ([]*Workspace, error) {
 		loaded, nested, err := load(loader, queue[0], asked[queue[0]])
 		if err != nil {
 			return nil, err
+		}
+		for _, path := range loaded.Asked {
+			if named[path] && loaded.Config.Excludes(path) && !slices.Contains(loaded.Excluded, path) {
+				loaded.Excluded = append(loaded.Excluded, path)
+			}
 		}
 		workspaces = append(workspaces, loaded)
 		for _, configPath := range nested {
@@ -117,7 +128,11 @@ func load(loader *settingsLoader, configPath string, asked []string) (loaded *Wo
 		return loaded.readFrom(readDisk, path)
 	})
 	loaded.Snapshot = loaded.withFiles(slices.Concat(files, found.unreadable))
-	return loaded, found.configs, nil
+	loaded.Generators = found.generators
+	if piped := loaded.File(Stdin); piped != nil {
+		err = checkPiped(piped)
+	}
+	return loaded, found.configs, err
 }
 
 // Empty returns a workspace with no file of its own, whose builds can still read the disk. Buffers can be laid over it.
@@ -125,8 +140,11 @@ func Empty(settings Settings) *Workspace {
 	return &Workspace{Snapshot: emptySnapshot(settings, readDisk)}
 }
 
+// Unread returns a file without text, by which a report can name a path that is not part of the workspace.
+func Unread(path string) *File { return newFile(path, "", placeholder.Values{}) }
+
 func unreadable(path string, err error) *File {
-	file := newFile(path, "", placeholder.Values{})
+	file := Unread(path)
 	file.Err = cause(err)
 	return file
 }

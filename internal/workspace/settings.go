@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -70,6 +71,12 @@ func (l *settingsLoader) load(configPath string) (settings Settings, err error) 
 			return settings, err
 		}
 	}
+	for _, path := range l.options.Exclude {
+		if path, err = filepath.Abs(path); err != nil {
+			return settings, err
+		}
+		settings.Config.ExcludedPaths = append(settings.Config.ExcludedPaths, path)
+	}
 	settings.Variables = l.options.variablesWith(settings.Config.Variables)
 	sources := l.configuredSources(settings.Config)
 	for _, path := range l.options.CRDs {
@@ -108,7 +115,13 @@ func (l *settingsLoader) configuredSources(c *config.Config) (sources []*crdSour
 }
 
 func (l *settingsLoader) sourceAt(path string) *crdSource {
-	return l.source(path, func() (crd.Bundle, error) { return crd.ReadPath(path) })
+	return l.source(path, func() (crd.Bundle, error) {
+		bundle, err := crd.ReadPath(path)
+		if len(bundle.Definitions) > 0 {
+			err = withoutErrors(err, isForeign)
+		}
+		return bundle, err
+	})
 }
 
 func (l *settingsLoader) source(name string, read func() (crd.Bundle, error)) *crdSource {
@@ -140,7 +153,7 @@ func (o Options) variablesWith(configured map[string]string) map[string]string {
 	return variables
 }
 
-// VariablesAt returns the workspace's variables as they were when its configuration had other texts, by path.
-func (w *Workspace) VariablesAt(texts map[string]string) map[string]string {
-	return w.options.variablesWith(w.Config.VariablesAt(texts))
+// VariablesAt returns the workspace's variables as they are when its configuration is read from another source.
+func (w *Workspace) VariablesAt(source Source) map[string]string {
+	return w.options.variablesWith(w.Config.VariablesAt(source))
 }

@@ -22,10 +22,10 @@ type Snapshot struct {
 	Settings
 	// files are in order of path.
 	files []*File
-	// catalog is made from the settings and from fileCatalogs. It stays the same value while they do, since results are kept by it.
-	catalog      *schema.Catalog
-	fileCatalogs []*schema.Catalog
-	outside      *outsideFiles
+	// catalog is made from the settings and from fileCRDs. It stays the same value while they do, since results are kept by it.
+	catalog  *schema.Catalog
+	fileCRDs []*foundCRDs
+	outside  *outsideFiles
 }
 
 // NewSnapshot returns a workspace of the given texts, by path, and of nothing else.
@@ -104,7 +104,7 @@ func (s *Snapshot) Reread(paths ...string) *Snapshot {
 }
 
 // From returns the workspace as another source has it: the files at the given paths, with other values for their placeholders.
-// A file that is the same in both is shared.
+// A file that is the same in both is shared. The CRDs in force stay so, since a new default in one is no change to an object.
 func (s *Snapshot) From(source Source, paths []string, variables map[string]string) *Snapshot {
 	known, settings := s, s.Settings
 	settings.Variables = variables
@@ -113,7 +113,11 @@ func (s *Snapshot) From(source Source, paths []string, variables map[string]stri
 	}
 	other := *s
 	other.Settings, other.files, other.outside = settings, nil, &outsideFiles{source: source}
-	return other.withFiles(parallel.Map(paths, func(path string) *File { return known.readFrom(source, path) }))
+	earlier := other.withFiles(parallel.Map(paths, func(path string) *File { return known.readFrom(source, path) }))
+	if earlier.catalog != s.catalog {
+		earlier.catalog = earlier.catalog.With(s.catalog)
+	}
+	return earlier
 }
 
 func (s *Snapshot) readFrom(source Source, path string) *File {
@@ -154,14 +158,14 @@ func (s *Snapshot) withFiles(changed []*File) *Snapshot {
 
 func (s *Snapshot) derive(files []*File) *Snapshot {
 	next := *s
-	next.files, next.fileCatalogs = files, nil
+	next.files, next.fileCRDs = files, nil
 	for _, file := range files {
-		if file.catalog != nil {
-			next.fileCatalogs = append(next.fileCatalogs, file.catalog)
+		if file.crds != nil {
+			next.fileCRDs = append(next.fileCRDs, file.crds)
 		}
 	}
-	if !slices.Equal(next.fileCatalogs, s.fileCatalogs) {
-		next.catalog = s.Settings.catalog(next.fileCatalogs...)
+	if !slices.Equal(next.fileCRDs, s.fileCRDs) {
+		next.catalog = s.Settings.catalog(rank(next.fileCRDs)...)
 	}
 	return &next
 }
