@@ -42,7 +42,7 @@ func TestCases(t *testing.T) {
 			}
 		}
 		for _, m := range unmet {
-			t.Errorf("%s: nothing is reported as @%s(%q, %s)", where(units.File(m.Path), m.Span), m.Name, m.Span.In(units.File(m.Path).Text), m.Args[0])
+			t.Errorf("%s: nothing is reported as @%s(%q, %s)", where(units.Read(m.Path), m.Span), m.Name, m.Span.In(units.Read(m.Path).Text), m.Args[0])
 		}
 		c.Golden(t, "findings", golden.String())
 		golden.Reset()

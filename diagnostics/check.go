@@ -53,6 +53,8 @@ type checker struct {
 	files []*workspace.File
 	// reported holds the paths of files.
 	reported map[string]bool
+	// built holds the objects of builds in which those files have a part.
+	built map[*build.Object]bool
 	// base is nil without Options.Base.
 	base   *analysis.Analysis
 	report finding.Report
@@ -77,15 +79,17 @@ func newChecker(units *build.Units, files []*workspace.File, options Options) *c
 	return c
 }
 
-func (c *checker) isReported(object *build.Object) bool { return c.reported[object.File.Path] }
+func (c *checker) isReported(object *build.Object) bool {
+	return c.reported[object.File.Path] || c.built[object]
+}
 
 func (c *checker) findings(ctx context.Context) []located {
 	found := c.softenDefaults(ctx, c.merge(c.runRules(ctx)))
+	found = append(found, joinBuilds(c.buildFindings())...)
 	return inOrder(c.withSeverities(c.withoutIgnored(found)))
 }
 
 func (c *checker) runRules(ctx context.Context) (issues []*rules.Issue) {
-	var objects []*build.Object
 	for _, file := range c.files {
 		if file.Err != nil {
 			c.report.Failures = append(c.report.Failures, fmt.Sprintf("%s cannot be read: %v", file.Path, file.Err))
@@ -93,9 +97,11 @@ func (c *checker) runRules(ctx context.Context) (issues []*rules.Issue) {
 		if file.IsParsed() {
 			c.report.Files++
 			c.noteUnread(c.Plain(file))
-			issues, objects = append(issues, c.take(rules.All().CheckText(c.Plain(file)))...), append(objects, c.ObjectsIn(file)...)
+			issues = append(issues, c.take(rules.All().CheckText(c.Plain(file)))...)
 		}
 	}
+	objects := c.AppliedFrom(c.files...)
+	c.noteBuilt(objects)
 	c.report.Objects = len(objects)
 	objects = slices.Concat(objects, c.dependents())
 	objects = append(objects, c.refusedSuppliers(objects)...)

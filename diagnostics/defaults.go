@@ -9,6 +9,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/build"
+	"github.com/capi-ls/capi-ls/internal/build/origin"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/rules"
@@ -104,7 +105,10 @@ func (c *checker) sourcesOf(found []located) []*workspace.File {
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		if object := queue[0]; !seen[object] {
-			seen[object], files[object.File] = true, true
+			seen[object] = true
+			for _, file := range object.Inputs() {
+				files[file.WithText()] = true
+			}
 			for _, ref := range c.Refs(object) {
 				queue = append(queue, c.Resolve(object.Unit, ref.Referent).Object)
 			}
@@ -115,6 +119,12 @@ func (c *checker) sourcesOf(found []located) []*workspace.File {
 
 // twinOf returns the checker's own version of an object, or nil. Where a placeholder has changed its name, its place finds it.
 func (c *checker) twinOf(object *build.Object) *build.Object {
+	if object.Unit.IsBuilt() {
+		if unit := c.SameBuild(object.Unit); unit != nil && len(unit.Objects) == len(object.Unit.Objects) {
+			return unit.Objects[slices.Index(object.Unit.Objects, object)]
+		}
+		return nil
+	}
 	if same := c.Object(object.ID()); same != nil && same.Document.Span == object.Document.Span {
 		return same
 	}
@@ -132,7 +142,7 @@ func (c *checker) twinOf(object *build.Object) *build.Object {
 func defaultsBehind(l located) string {
 	names := defaultsAt(l, func(r finding.Related) text.Span { return r.Span })
 	if names == nil {
-		names = defaultsAt(l, func(r finding.Related) text.Span { return r.File.DocumentAt(r.Span.Start).Span })
+		names = defaultsAt(l, func(r finding.Related) text.Span { return origin.Parsed(r.File).DocumentAt(r.Span.Start).Span })
 	}
 	return cmp.Or(strings.Join(names, " or "), "a placeholder")
 }
@@ -140,10 +150,10 @@ func defaultsBehind(l located) string {
 // defaultsAt names the defaulted variables in some span around each place of a finding.
 func defaultsAt(l located, around func(finding.Related) text.Span) (names []string) {
 	for _, r := range append([]finding.Related{{File: l.File, Span: l.Span}}, l.Related...) {
-		if len(r.File.Expansion.Uses) == 0 {
+		if len(origin.Parsed(r.File).Expansion.Uses) == 0 {
 			continue
 		}
-		for _, use := range r.File.Expansion.UsesIn(around(r)) {
+		for _, use := range origin.Parsed(r.File).Expansion.UsesIn(around(r)) {
 			if name := "${" + use.Name + "}"; use.State == placeholder.Defaulted && !slices.Contains(names, name) {
 				names = append(names, name)
 			}

@@ -10,7 +10,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/capi-ls/capi-ls/internal/build"
-	"github.com/capi-ls/capi-ls/internal/config"
 	"github.com/capi-ls/capi-ls/internal/fixture"
 	"github.com/capi-ls/capi-ls/internal/rules"
 )
@@ -55,8 +54,9 @@ func exampleWorkspace(t *testing.T, example string) *build.Units {
 	}
 	for document := range strings.SplitSeq(example, "---\n") {
 		switch {
-		case strings.HasPrefix(document, "# "+config.FileName):
-			texts[config.FileName] = document
+		case strings.HasPrefix(document, "# "):
+			name, _, _ := strings.Cut(document[len("# "):], "\n")
+			texts[name] = document
 		case strings.HasPrefix(document, "apiVersion:"):
 			texts["example.yaml"] += "---\n" + document
 		default:

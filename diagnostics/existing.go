@@ -74,6 +74,14 @@ func (t tally) take(l located, sameFile bool) bool {
 
 // identities names a finding without its position: once, or once for each Cluster that it breaks.
 func (l located) identities() []string {
+	keys := l.ownIdentities()
+	for _, twin := range l.cause.twins {
+		keys = append(keys, located{l.Finding, twin}.ownIdentities()...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(keys)))
+}
+
+func (l located) ownIdentities() []string {
 	at := l.cause.At
 	key := l.Rule + "\n" + string(l.cause.Severity) + "\n"
 	switch {
@@ -81,7 +89,7 @@ func (l located) identities() []string {
 		key += at.Object.APIVersion
 	case at.Object == nil:
 		source := l.File.Text
-		key += l.Message + strings.TrimSpace(source[text.LineStart(source, l.Span.Start):text.LineEnd(source, l.Span.Start)])
+		key += l.cause.Message + strings.TrimSpace(source[text.LineStart(source, l.Span.Start):text.LineEnd(source, l.Span.Start)])
 	case at.Inside != nil:
 		key += stablePath(at.Object, at.Path) + l.Span.In(l.File.Text)
 	default:

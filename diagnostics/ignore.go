@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/build/origin"
+
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/rules"
@@ -25,12 +27,12 @@ func ignoresIn(file *workspace.File) (ignores []*ignore) {
 	if !strings.Contains(file.Text, rules.IgnoreMarker) {
 		return nil
 	}
-	for _, document := range file.Documents {
+	for _, document := range origin.Parsed(file).Documents {
 		if !strings.Contains(document.Span.In(file.Text), rules.IgnoreMarker) {
 			continue
 		}
 		ends, line := nestedEnds(document), text.Span{}
-		for _, comment := range document.Comments() {
+		for _, comment := range commentsIn(file, document) {
 			match := ignoreComment.FindStringSubmatchIndex(comment.In(file.Text))
 			if match == nil {
 				continue
@@ -52,6 +54,21 @@ func ignoresIn(file *workspace.File) (ignores []*ignore) {
 		}
 	}
 	return ignores
+}
+
+// commentsIn also finds the comments inside an inline patch, which to YAML are a part of a string.
+func commentsIn(file *workspace.File, document *manifest.Document) []text.Span {
+	if len(file.ClusterAPIObjects()) > 0 {
+		return document.Comments()
+	}
+	var comments []text.Span
+	for line := document.Span.Start; line < document.Span.End; line = text.NextLine(file.Text, line) {
+		end := text.LineEnd(file.Text, line)
+		if match := ignoreComment.FindStringIndex(file.Text[line:end]); match != nil {
+			comments = append(comments, text.Span{Start: line + match[0], End: end})
+		}
+	}
+	return comments
 }
 
 // nestedEnds gives, by the start of each line, where all that is nested under the line ends.
@@ -117,6 +134,11 @@ func (c *checker) withoutIgnored(all []located) []located {
 		return l.cause.Group != nil && c.useIgnores(l.Rule, l.cause.Group.At.Locate()) || silenced
 	})
 	for _, file := range c.files {
+		if len(c.BuildsWith(file.Path)) > 0 {
+			file = file.WithText()
+		} else if !file.IsParsed() {
+			continue
+		}
 		if !strings.Contains(file.Text, rules.IgnoreMarker) {
 			continue
 		}
@@ -132,7 +154,7 @@ func (c *checker) withoutIgnored(all []located) []located {
 
 // IgnoreFix returns the edit that silences a finding with a comment, if one can.
 func IgnoreFix(f finding.Finding) (finding.Fix, bool) {
-	document := f.File.DocumentAt(f.Span.Start)
+	document := origin.Parsed(f.File).DocumentAt(f.Span.Start)
 	if document == nil || document.Root() == nil || document.Format().JSON || rules.All().Find(f.Rule).JudgesIgnores() {
 		return finding.Fix{}, false
 	}

@@ -23,7 +23,7 @@ func locate(i *cause) located {
 	at := i.At.Locate()
 	f := finding.Finding{
 		Rule: i.Rule.ID, Severity: i.Severity, File: at.File, Span: at.Span, Provider: i.Provider, Migratable: i.Migratable,
-		Message: placeholder.Restore(i.Message + i.clustersAffected()), Sensitive: rules.HoldsSecret(at.File.DocumentAt(at.Span.Start)),
+		Message: placeholder.Restore(i.Message + i.clustersAffected()), Sensitive: isSensitive(at.File, at.Span),
 	}
 	for _, note := range slices.Concat(i.Related, i.clusterNotes()) {
 		other := note.At.Locate()

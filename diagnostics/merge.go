@@ -18,6 +18,9 @@ type cause struct {
 	clusters []*build.Object
 	// replaced are the warnings that a simulated error says better. Their fixes mend it too.
 	replaced []*cause
+	// builds are those that have the issue, and twins the same issue in all of them but the first.
+	builds []*build.Unit
+	twins  []*cause
 }
 
 // merge leaves one finding for each cause, in the reported files.
@@ -39,12 +42,18 @@ func (c *checker) merge(issues []*rules.Issue) []located {
 	}
 	// What is not shown must not stand in for what is, unless its author has dismissed it, and with it all that it causes.
 	issues = slices.DeleteFunc(slices.Clone(issues), func(i *rules.Issue) bool {
-		return i.Cluster == nil && !c.excused[i] && !c.reported[i.At.File().Path]
+		return i.Cluster == nil && !c.excused[i] && !c.isShown(i.At)
 	})
 	causes := slices.DeleteFunc(withoutSuppressed(groupByCause(issues)), func(i *cause) bool {
-		return !c.reported[i.At.File().Path] && !c.moveToCluster(i)
+		return !c.isShown(i.At) && !c.moveToCluster(i)
 	})
-	return slices.DeleteFunc(parallel.Map(causes, locate), repeats)
+	return slices.DeleteFunc(joinBuilds(parallel.Map(causes, locate)), repeats)
+}
+
+// isShown also holds for a fault in the base of a reported overlay, which must not pass.
+func (c *checker) isShown(at rules.Place) bool {
+	path := at.File().Path
+	return c.reported[path] || c.built[at.Object] && !c.Config.Excludes(path)
 }
 
 // groupByCause joins the issues that several Clusters, or several objects of one, find at one place.

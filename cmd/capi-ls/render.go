@@ -4,6 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+
+	"github.com/capi-ls/capi-ls/internal/build/origin"
+	"github.com/capi-ls/capi-ls/internal/workspace"
 
 	"github.com/spf13/cobra"
 
@@ -57,11 +61,16 @@ func (c *renderCommand) run(cmd *cobra.Command, paths []string) error {
 				cmd.PrintErrln(report.Printable(problem))
 				result = errFindings
 			}
-			for _, object := range a.ObjectsIn(file) {
-				if name := placeholder.Restore(object.Name); analysis.HasTopology(object) && !object.Fragment {
-					if names = append(names, name); c.cluster == "" || c.cluster == name || c.cluster == object.Namespace+"/"+name {
-						clusters = append(clusters, object)
-					}
+		}
+		for _, problem := range buildProblems(a.Units, w.Reported()) {
+			if cmd.PrintErrln(report.Printable(describeProblem(problem))); problem.Kind == origin.Failed {
+				result = errFindings
+			}
+		}
+		for _, object := range a.AppliedFrom(w.Reported()...) {
+			if name := placeholder.Restore(object.Name); analysis.HasTopology(object) && !object.Fragment {
+				if names = append(names, name); c.cluster == "" || c.cluster == name || c.cluster == object.Namespace+"/"+name {
+					clusters = append(clusters, object)
 				}
 			}
 		}
@@ -98,13 +107,26 @@ func unreadablePart(unit *build.Unit) string {
 	return ""
 }
 
+// buildProblems returns the entries that fail or are left out, in the builds that read some files.
+func buildProblems(units *build.Units, files []*workspace.File) []build.Problem {
+	return slices.DeleteFunc(units.ProblemsWith(files), func(problem build.Problem) bool { return problem.Kind == origin.Unmatched })
+}
+
+func describeProblem(problem build.Problem) string {
+	file, words := problem.At.File, "this entry does not build; `capi-ls check` says why"
+	if problem.Kind == origin.LeftOut {
+		words = "not built, since " + problem.Message
+	}
+	return fmt.Sprintf("%s:%d: %s", report.Path(file.Path), file.Lines().Position(problem.Span().Start).Line, words)
+}
+
 func printRendered(cmd *cobra.Command, cluster *build.Object, output render.Output) error {
 	notes := output.Notes
 	if output.Err != nil {
 		notes = []string{"not rendered: " + output.Err.Error()}
 	}
 	for _, note := range notes {
-		cmd.PrintErrln(report.Printable(fmt.Sprintf("%s: Cluster %q: %s", report.Path(cluster.File.Path), placeholder.Restore(cluster.Name), note)))
+		cmd.PrintErrln(report.Printable(fmt.Sprintf("%s: Cluster %q: %s", report.Path(cluster.Unit.File.Path), placeholder.Restore(cluster.Name), note)))
 	}
 	_, err := io.WriteString(cmd.OutOrStdout(), output.YAML)
 	return err

@@ -41,7 +41,7 @@ func newIndex(units []*Unit) *index {
 		byKind: map[groupKind][]*Object{}, byName: make(map[objectName]*namesakes, len(units)), unknownNames: map[groupKind][]*Object{},
 	}
 	for _, unit := range units {
-		if !unit.IsReadable() {
+		if unit.output == nil && !unit.IsReadable() {
 			x.unread = append(x.unread, unit)
 		}
 		for _, object := range unit.Objects {
@@ -99,6 +99,9 @@ const (
 func IsOpen(namespace string) bool { return namespace == "" || placeholder.IsUnknown(namespace) }
 
 func folderOf(unit *Unit) string {
+	if unit.output != nil {
+		return unit.output.root.tree.Dir + string(filepath.Separator) + "."
+	}
 	path := unit.File.Path
 	return path[:strings.LastIndexByte(path, filepath.Separator)+1] + "."
 }

@@ -16,6 +16,10 @@ func (asWritten) Origin(object *Object, path manifest.Path) Origin {
 	return Origin{File: object.File, Written: object.Object, Path: path, Editable: true}
 }
 
+func (w asWritten) KeyOrigin(object *Object, path manifest.Path) Origin {
+	return w.Origin(object, path)
+}
+
 // plainUnit returns the unit of a file that is applied as it is. A template has no objects.
 func plainUnit(file *workspace.File, inChart bool) *Unit {
 	if tool := templating(file, inChart); tool != "" {

@@ -22,13 +22,33 @@ type Resolution struct {
 func (u *Units) Resolve(from *Unit, wanted Referent) Resolution {
 	x := u.built().index()
 	candidates := x.byName[objectName{groupKind{wanted.Group, wanted.Kind}, wanted.Name}].nearest(from, wanted.Namespace)
+	if len(candidates) > 0 && candidates[0].Unit != from {
+		// Another overlay's copy of an object that this build has renamed is no substitute for it.
+		if renamed := from.Renamed(wanted); renamed != nil {
+			candidates = slices.DeleteFunc(slices.Clone(candidates), func(o *Object) bool { return o.File == renamed.File })
+		}
+	}
 	if len(candidates) == 0 {
-		return Resolution{Missing: !x.mayHold(wanted)}
+		mayBeLeftOut := from.output != nil && from.output.build.MayLackObjects && from.Renamed(wanted) == nil
+		return Resolution{Missing: !mayBeLeftOut && !x.mayHold(wanted)}
 	}
 	if slices.ContainsFunc(candidates[1:], func(other *Object) bool { return other.Digest() != candidates[0].Digest() }) {
 		return Resolution{Candidates: candidates}
 	}
 	return Resolution{Object: candidates[0], Candidates: candidates}
+}
+
+// Renamed returns the object of a build that had a referent's name where it was written, and no longer has it. Otherwise it is nil.
+func (u *Unit) Renamed(wanted Referent) *Object {
+	if u.output == nil {
+		return nil
+	}
+	for _, object := range u.output.renamed[objectName{groupKind{wanted.Group, wanted.Kind}, wanted.Name}] {
+		if SameNamespace(object.Namespace, wanted.Namespace) {
+			return object
+		}
+	}
+	return nil
 }
 
 // Distance ranks how far apart two units are: 0 for the same unit, 1 for the same folder, and 2 for the workspace.

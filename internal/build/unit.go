@@ -8,10 +8,11 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/capi-ls/capi-ls/internal/build/kustomize"
+	"github.com/capi-ls/capi-ls/internal/build/origin"
 	"github.com/capi-ls/capi-ls/internal/digest"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/outcome"
-	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
@@ -25,36 +26,27 @@ type Unit struct {
 	Outcome outcome.Outcome
 	// Templating names the tool, such as Helm, that must render the file before it is YAML.
 	Templating string
+	// Noun and Name are how messages name a build, such as overlay "sites/north". They are empty for a plain file.
+	Noun, Name string
+	// NeverClusterctl marks a plain file that only Flux reads, so that clusterctl's rules on placeholders do not hold in it.
+	NeverClusterctl bool
 
 	tracer Tracer
+	// output is nil for a plain file.
+	output *output
 }
 
 // Tracer leads from the fields of a unit's objects to the text that wrote them. It is asked only about findings, so it may be slow.
 type Tracer interface {
 	Origin(object *Object, path manifest.Path) Origin
+	KeyOrigin(object *Object, path manifest.Path) Origin
 }
 
 // Origin is the place in a source file that wrote a field.
-type Origin struct {
-	File *workspace.File
-	// Written is the YAML in File that holds the field, and Path leads to the field in it.
-	Written *manifest.Object
-	Path    manifest.Path
-	// Editable marks an origin whose text is the field itself, so that an edit of the text is an edit of the field.
-	Editable bool
-	// Others are the places that also had a part in the field's value.
-	Others []Contribution
-}
+type Origin = origin.Origin
 
 // Contribution is a place that had a part in a field's value, with words that say which.
-type Contribution struct {
-	File    *workspace.File
-	Span    text.Span
-	Message string
-}
-
-// Locate returns the node that wrote the field, or the nearest one above it.
-func (o Origin) Locate() manifest.Location { return o.Written.Locate(o.Path) }
+type Contribution = origin.Contribution
 
 // Object is an object as a cluster would receive it.
 type Object struct {
@@ -69,10 +61,20 @@ type Object struct {
 	Unknown []manifest.Path
 	// Encrypted marks an object with values that SOPS has encrypted. They are unknown, like placeholders.
 	Encrypted bool
+	// Unset lists the variables that Flux has made empty, since they have no value.
+	Unset []UnsetVariable
 
+	// resource is the object as Kustomize gave it, or nil in a plain file.
+	resource   *kustomize.Resource
 	id         ID
 	digestOnce sync.Once
 	digest     digest.Sum
+}
+
+// UnsetVariable is a variable in the string at a path. Suggestion is the variable that it may be a misspelling of.
+type UnsetVariable struct {
+	Path             manifest.Path
+	Name, Suggestion string
 }
 
 // ID names an object across snapshots: it stays the same while the object keeps its unit, its kind, its namespace and its name.
@@ -81,15 +83,20 @@ type ID digest.Sum
 // newUnit completes a unit whose objects have their values and files.
 func newUnit(file *workspace.File, objects []*Object, tracer Tracer) *Unit {
 	unit := &Unit{File: file, Objects: objects, Outcome: outcome.Check(), tracer: tracer}
+	unit.identify(file.Path)
+	return unit
+}
+
+// identify ties the objects to the unit, which a key names across snapshots.
+func (u *Unit) identify(unitKey string) {
 	repeats := map[objectKey]int{}
-	for _, object := range objects {
+	for _, object := range u.Objects {
 		object.hideEncrypted()
 		key := objectKey{object.name(), object.Namespace}
-		object.Unit = unit
-		object.id = ID(digest.Of(file.Path, key.group, key.kind, key.namespace, object.Name, strconv.Itoa(repeats[key])))
+		object.Unit = u
+		object.id = ID(digest.Of(unitKey, key.group, key.kind, key.namespace, object.Name, strconv.Itoa(repeats[key])))
 		repeats[key]++
 	}
-	return unit
 }
 
 // ID returns the object's name across snapshots.
@@ -109,6 +116,9 @@ func (o *Object) Digest() digest.Sum {
 				b.Strings(path...)
 			}
 		}
+		for _, unset := range o.Unset {
+			b.Strings(unset.Path.Child(unset.Name, unset.Suggestion)...)
+		}
 		o.digest = b.Sum()
 	})
 	return o.digest
@@ -118,11 +128,14 @@ func (o *Object) Digest() digest.Sum {
 func (o *Object) WithValue(value map[string]any) *Object {
 	written := *o.Object
 	written.Value = value
-	return &Object{Object: &written, Unit: o.Unit, File: o.File, Fragment: o.Fragment, Unknown: o.Unknown, id: o.id}
+	return &Object{Object: &written, Unit: o.Unit, File: o.File, Fragment: o.Fragment, Unknown: o.Unknown, resource: o.resource, id: o.id}
 }
 
 // Origin returns the place that wrote the field at a path, or the nearest place above it if nothing did.
 func (o *Object) Origin(path manifest.Path) Origin { return o.Unit.tracer.Origin(o, path) }
+
+// KeyOrigin is Origin for a field's key, which a JSON patch writes apart from its value, and a substitution does not write at all.
+func (o *Object) KeyOrigin(path manifest.Path) Origin { return o.Unit.tracer.KeyOrigin(o, path) }
 
 // Is reports whether the object is of a core kind.
 func (o *Object) Is(kind string) bool { return o.Kind == kind && o.Group() == workspace.CoreGroup }

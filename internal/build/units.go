@@ -1,9 +1,12 @@
 package build
 
 import (
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
+	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/parallel"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
@@ -14,22 +17,30 @@ type Units struct {
 	once sync.Once
 	// latest is this snapshot's result once it is built, and until then that of the nearest earlier snapshot, to reuse units from.
 	latest atomic.Pointer[result]
+	// written is the result of AsWritten.
+	written     *Units
+	writtenOnce sync.Once
 }
 
 // result is what building a snapshot gives.
 type result struct {
-	plain    map[*workspace.File]plainFile
-	overlays overlays
-	// units are in order of path.
-	units []*Unit
-	index func() *index
+	plain map[*workspace.File]plainFile
+	roots roots
+	// units are in order of path, and builds are those of them that are no plain file.
+	units, builds []*Unit
+	index         func() *index
+	problems      func() []Problem
+	builtFrom     func() map[*manifest.Object][]*Object
+	buildsWith    func() map[string][]*Unit
 }
 
 // plainFile is the unit of a file, with what it was made from besides the file.
 type plainFile struct {
 	inChart bool
-	// alone is the unit that the file makes by itself, and unit is that with what kustomizations may do to it.
-	alone, unit *Unit
+	// alone is the unit that the file makes by itself. written is that with its patches marked as fragments,
+	// and unit is what is left of it besides the objects that builds have taken.
+	alone, written, unit *Unit
+	part                 part
 }
 
 // Of returns the units of a snapshot.
@@ -78,23 +89,39 @@ func buildAll(snapshot *workspace.Snapshot, earlier *result) *result {
 	}) {
 		r.plain[files[i]] = built
 	}
-	r.overlays = findOverlays(snapshot, r.plain)
+	r.roots = findRoots(snapshot, earlier.roots)
+	parts := findParts(snapshot, r.roots)
 	for _, file := range files {
-		built := r.plain[file]
-		built.unit = r.overlays.applyTo(built.alone)
-		r.plain[file], r.units = built, append(r.units, built.unit)
+		r.plain[file] = r.plain[file].playing(parts.of(r.plain[file].alone))
+		r.units = append(r.units, r.plain[file].unit)
 	}
-	r.index = sync.OnceValue(func() *index { return newIndex(r.units) })
+	for _, built := range r.roots.built {
+		r.builds = append(r.builds, built.output().unit)
+	}
+	if r.builds != nil {
+		byPath := func(a, b *Unit) int { return strings.Compare(a.File.Path, b.File.Path) }
+		r.units = append(r.units, r.builds...)
+		slices.SortStableFunc(r.builds, byPath)
+		slices.SortStableFunc(r.units, byPath)
+	}
+	r.finish(snapshot)
 	return r
+}
+
+// finish sets up what is worked out on first use.
+func (r *result) finish(snapshot *workspace.Snapshot) {
+	r.index = sync.OnceValue(func() *index { return newIndex(r.units) })
+	r.problems = sync.OnceValue(func() []Problem { return gatherProblems(snapshot, r.roots.built) })
+	r.builtFrom, r.buildsWith = sync.OnceValue(r.indexSources), sync.OnceValue(r.indexInputs)
 }
 
 // All returns every unit, in order of path.
 func (u *Units) All() []*Unit { return u.built().units }
 
-// Plain returns the unit of a file as it is written. That of a file with no Cluster API content is empty.
+// Plain returns the unit of a file as it is written, even if only builds apply it. Without Cluster API content it is empty.
 func (u *Units) Plain(file *workspace.File) *Unit {
-	if built := u.built().plain[file]; built.unit != nil {
-		return built.unit
+	if built := u.built().plain[file]; built.written != nil {
+		return built.written
 	}
 	return newUnit(file, nil, asWritten{})
 }

@@ -37,6 +37,8 @@ type Config struct {
 	Rules         map[string]string `json:"rules"`
 	Overrides     []Override        `json:"overrides"`
 	FeatureGates  map[string]bool   `json:"featureGates"`
+	// Kustomizations are glob patterns of the folders to build. With none, the roots are discovered.
+	Kustomizations []string `json:"kustomizations"`
 
 	// Variables holds the file's own variables over those of its variable files.
 	Variables map[string]string `json:"-"`
@@ -102,6 +104,14 @@ func (c *Config) Excludes(path string) bool {
 		return path == excluded || strings.HasPrefix(path, excluded+string(filepath.Separator))
 	}
 	return c.matches(c.Exclude, path) || slices.ContainsFunc(c.ExcludedPaths, holds)
+}
+
+// Builds reports whether a folder is one of the configured kustomizations. A pattern does not cover the folders inside its own.
+func (c *Config) Builds(dir string) bool {
+	relative, err := filepath.Rel(filepath.Dir(c.Path), dir)
+	return err == nil && slices.ContainsFunc(c.Kustomizations, func(pattern string) bool {
+		return doublestar.MatchUnvalidated(filepath.ToSlash(filepath.Clean(pattern)), filepath.ToSlash(relative))
+	})
 }
 
 // Severities returns the severities set for a file, by rule. A later override beats an earlier one.

@@ -140,7 +140,7 @@ func (c *Config) validate(settings map[string]any, root *shape.Schema) {
 }
 
 func (c *Config) checkPatterns(settings map[string]any) {
-	for _, place := range []string{"exclude.*", "overrides.*.paths.*"} {
+	for _, place := range []string{"exclude.*", "kustomizations.*", "overrides.*.paths.*"} {
 		for _, path := range manifest.Expand(settings, manifest.P(place)) {
 			if pattern := manifest.String(settings, path); !doublestar.ValidatePattern(pattern) {
 				c.Reportf(path, "%q is not a valid glob pattern", pattern)

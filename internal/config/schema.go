@@ -35,7 +35,8 @@ func Schema(rules map[string]string) *shape.Schema {
 			"paths": shape.ListOf("Glob patterns, relative to this file.", text),
 			"rules": shape.Object("Severities by rule ID.", severities),
 		}, "paths", "rules")),
-		"featureGates": shape.Object("Cluster API's feature gates on the management cluster.", gates),
+		"kustomizations": shape.ListOf("Glob patterns of the folders that Kustomize builds, in place of those that are discovered.", text),
+		"featureGates":   shape.Object("Cluster API's feature gates on the management cluster.", gates),
 	}, "version")
 	return &root
 }

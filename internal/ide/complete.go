@@ -75,6 +75,9 @@ func (c *completer) keysOrValues(units *build.Units, file *workspace.File) []Com
 	if c.site = typingSite(units, file, c.source, c.offset); c.site == nil {
 		return nil
 	}
+	if c.inOperation {
+		return c.operationParts()
+	}
 	if c.isKey && manifest.IsIndex(c.path.Parent().Last()) {
 		// After "- ", only the schema tells a key from a value.
 		if item := c.schemaAt(c.path.Parent()); item != nil && item.Type != "" && !isCollection(item) {

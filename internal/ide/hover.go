@@ -28,7 +28,17 @@ func Hover(units *build.Units, file *workspace.File, offset int) (Markdown, text
 	}
 	switch {
 	case s == nil:
+		if found := occurrenceAt(units, file, offset); found != nil { // such as the name in a patch's target
+			return describeSymbol(found.symbol), found.span
+		}
 		return "", text.Span{}
+	case s.inPointer():
+		if path, span := s.pointerUpTo(offset); s.schemaAt(path) != nil {
+			return describeField(path.Field(), s.schemaAt(path.Parent()), s.schemaAt(path)), span
+		}
+		return "", text.Span{}
+	case s.inOperation:
+		return describePath(&operationSchema, s.path[1:]), s.node.Span
 	case s.isKey || s.node.Kind == manifest.Alias:
 	case s.inTemplate():
 		return s.hoverTemplate(offset)
@@ -132,7 +142,8 @@ func describeSymbol(s symbol) Markdown {
 }
 
 func position(object *build.Object, path manifest.Path) Markdown {
-	return code(lineOf(object.File, object.Locate(path).KeySpan()))
+	at := object.KeyOrigin(path)
+	return code(lineOf(at.File, at.KeySpan()))
 }
 
 // writers lists the patches that write the template field at the site, or something in it.
@@ -144,7 +155,7 @@ func (s *site) writers() Markdown {
 	for _, class := range s.units.OfKind(workspace.CoreGroup, "ClusterClass") {
 		isThisTemplate := func(slot *model.Slot) bool {
 			target := s.units.Resolve(class.Unit, slot.Referent).Object
-			return target != nil && target.Object == s.object.Object
+			return target != nil && target.Source() == s.object.Object
 		}
 		for _, operation := range model.ReadClass(class.Object).Operations() {
 			if len(operation.Target) > 0 && operation.Target.Overlaps(s.path) &&
@@ -157,5 +168,11 @@ func (s *site) writers() Markdown {
 	if lines == nil {
 		return ""
 	}
-	return paragraphs("Patched by:", join("\n", lines...))
+	var distinct []Markdown // each overlay of a class gives the same lines
+	for _, line := range lines {
+		if !slices.Contains(distinct, line) {
+			distinct = append(distinct, line)
+		}
+	}
+	return paragraphs("Patched by:", join("\n", distinct...))
 }

@@ -62,12 +62,12 @@ func withoutBrokenLines(file *manifest.File) string {
 func Companions(units *build.Units, files ...*workspace.File) []*workspace.File {
 	all := slices.Clone(files)
 	add := func(object *build.Object) {
-		if object != nil && !slices.Contains(all, object.File) {
+		if object != nil && units.File(object.File.Path) != nil && !slices.Contains(all, object.File) {
 			all = append(all, object.File)
 		}
 	}
 	for i := 0; i < len(all); i++ {
-		for _, object := range units.ObjectsIn(all[i]) {
+		for _, object := range units.AppliedFrom(all[i]) {
 			if !object.Is("ClusterClass") {
 				add(model.ClassOf(units, object).Object)
 				continue
@@ -90,14 +90,6 @@ func lineOf(file *workspace.File, span text.Span) string {
 func nameOf(object *build.Object) string { return placeholder.Restore(object.Name) }
 
 var namePath = manifest.P("metadata.name")
-
-// scalarAt returns the scalar written at path, or nil.
-func scalarAt(object *build.Object, path manifest.Path) *manifest.Node {
-	if at := object.Locate(path); at.Found && at.Node.Resolved().Kind == manifest.Scalar && !at.Node.IsEmpty() {
-		return at.Node
-	}
-	return nil
-}
 
 // contentSpan returns the span of a scalar without its quotes.
 func contentSpan(node *manifest.Node) text.Span {

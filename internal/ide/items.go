@@ -50,13 +50,13 @@ func (c *completer) mayTakeDash() bool {
 func (c *completer) itemOrKeys(units *build.Units, file *workspace.File) []Completion {
 	word := c.word(yamlPunctuation)
 	c.site = typingSite(units, file, c.source[:word.Start]+"- "+c.source[word.End:], word.Start+len("- "))
-	if c.site == nil || !c.isKey || len(c.path) < 3 { // the list, the index and the marker
+	if c.site == nil || c.inOperation || !c.isKey || len(c.path) < 3 { // the list, the index and the marker
 		return nil
 	}
 	list := c.path.Parent().Parent()
 	completions := c.newItem(list)
 	typed := c.object.Document.File.Text
-	if key := c.object.Locate(list).Key; key == nil || key.Span.Start-text.LineStart(typed, key.Span.Start) != c.column(word.Start) {
+	if key := c.locate(list).Key; key == nil || key.Span.Start-text.LineStart(typed, key.Span.Start) != c.column(word.Start) {
 		return completions
 	}
 	c.path = list.Parent().Child(marker)

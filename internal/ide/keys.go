@@ -22,7 +22,7 @@ func (c *completer) keys() []Completion {
 	}
 	span := c.word(yamlPunctuation)
 	hasColon := followedByColon.MatchString(c.source[span.End:])
-	inline := c.object.Locate(parent).Node.Style == manifest.Flow
+	inline := c.locate(parent).Node.Style == manifest.Flow
 	var completions []Completion
 	if len(present) == 1 && !hasColon && !inline {
 		completions = c.wholeMappings(span)

@@ -35,7 +35,7 @@ func Migrate(ctx context.Context, a *analysis.Analysis, file *workspace.File) (e
 	}
 	edits = map[string][]text.Edit{}
 	for path, migrated := range result.Texts {
-		edits[path] = text.Diff(a.File(path).Text, migrated)
+		edits[path] = text.Diff(a.Read(path).Text, migrated)
 	}
 	return edits, listRemarks(result.Notes), nil
 }

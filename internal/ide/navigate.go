@@ -12,13 +12,17 @@ import (
 func Definition(units *build.Units, file *workspace.File, offset int) (locations []Location) {
 	units, file = mended(units, file)
 	for _, found := range occurrencesAt(units, file, offset) {
-		if node := scalarAt(found.owner, found.declaration()); node != nil {
-			locations = append(locations, Location{found.owner.File.Path, contentSpan(node)})
+		if at := writtenAt(found.owner, found.declaration()); at.node != nil && !slices.Contains(locations, at.location()) {
+			locations = append(locations, at.location())
 		}
 	}
 	s := siteAt(units, file, offset)
+	if s != nil && s.inPointer() && s.built.Unit.IsBuilt() {
+		path, _ := s.pointerUpTo(offset)
+		return []Location{{s.built.File.Path, s.built.Source().Locate(path).KeySpan()}}
+	}
 	if s == nil || !s.inClass(operationPattern+".path") && !s.inClass(selectorPattern+".kind") {
-		return slices.Compact(locations)
+		return locations
 	}
 	path := namePath
 	if s.path.Last() == "path" {
@@ -27,7 +31,7 @@ func Definition(units *build.Units, file *workspace.File, offset int) (locations
 	for _, definition := range s.definitions() {
 		for _, slot := range definition.Slots {
 			for _, template := range units.Resolve(s.object.Unit, slot.Referent).Candidates {
-				if at := (Location{template.File.Path, template.Locate(path).KeySpan()}); !slices.Contains(locations, at) {
+				if at := keyLocation(template, path); !slices.Contains(locations, at) {
 					locations = append(locations, at)
 				}
 			}

@@ -46,6 +46,18 @@ func (s symbol) declaration() manifest.Path {
 	return nil
 }
 
+// is reports whether two symbols are declared at one place, as are the copies that overlays make of a base's.
+func (s symbol) is(other symbol) bool {
+	if s == other || s.role != other.role || s.part != other.part || !s.owner.Unit.IsBuilt() || s.owner.Source() != other.owner.Source() {
+		return s == other
+	}
+	if s.role != objectSymbol && s.name != other.name || s.declaration() == nil || other.declaration() == nil {
+		return false
+	}
+	a, b := writtenAt(s.owner, s.declaration()), writtenAt(other.owner, other.declaration())
+	return a.node != nil && b.node != nil && a.location() == b.location()
+}
+
 // occurrence is one place where a symbol's name is written.
 type occurrence struct {
 	symbol
@@ -68,13 +80,19 @@ type occurrenceFinder struct {
 
 func occurrencesIn(units *build.Units, object *build.Object, wanted func(symbol) bool) []occurrence {
 	f := &occurrenceFinder{Object: object, wanted: wanted}
-	f.add(occurrence{symbol: symbol{owner: object, name: object.Name}, declares: true}, namePath)
+	own := symbol{owner: object, name: object.Name}
+	f.add(occurrence{symbol: own, declares: true}, namePath)
+	f.inSelections(own)
 	for _, ref := range model.Refs(object.Object) {
 		targets := units.Resolve(object.Unit, ref.Referent).Candidates
+		ambiguous := isAmbiguous(targets)
+		if !ambiguous {
+			targets = targets[:min(len(targets), 1)]
+		}
 		for _, target := range targets {
-			f.add(occurrence{symbol: symbol{owner: target, name: target.Name}, ambiguous: len(targets) > 1}, ref.NamePath)
+			f.add(occurrence{symbol: symbol{owner: target, name: target.Name}, ambiguous: ambiguous}, ref.NamePath)
 			if ref.Role == model.ClassRole {
-				f.usesOfClass(target, len(targets) > 1)
+				f.usesOfClass(target, ambiguous)
 			}
 		}
 	}
@@ -89,16 +107,16 @@ func (f *occurrenceFinder) add(o occurrence, path manifest.Path) {
 	if !f.wanted(o.symbol) {
 		return
 	}
-	if node := scalarAt(f.Object, path); node != nil {
-		o.file, o.node, o.span = f.File, node, contentSpan(node)
+	if at := writtenAt(f.Object, path); at.node != nil {
+		o.file, o.node, o.span = at.file, at.node, contentSpan(at.node)
 		f.found = append(f.found, o)
 	}
 }
 
 // addPart records an occurrence that is a part of a scalar's text.
-func (f *occurrenceFinder) addPart(s symbol, node *manifest.Node, part text.Span) {
+func (f *occurrenceFinder) addPart(s symbol, at written, part text.Span) {
 	if f.wanted(s) && s.declaration() != nil {
-		f.found = append(f.found, occurrence{symbol: s, file: f.File, node: node, span: node.SpanOf(part.Start, part.End)})
+		f.found = append(f.found, occurrence{symbol: s, file: at.file, node: at.node, span: at.node.SpanOf(part.Start, part.End)})
 	}
 }
 
@@ -138,26 +156,26 @@ func (f *occurrenceFinder) inClass(class *model.Class) {
 	}
 	f.usesOfClass(f.Object, false)
 	for _, operation := range class.Operations() {
-		if node := scalarAt(f.Object, operation.Path.Dot("valueFrom.variable")); node != nil {
+		if at := writtenAt(f.Object, operation.Path.Dot("valueFrom.variable")); at.node != nil {
 			name := model.ParseVariablePath(operation.Variable)[0]
-			f.addPart(symbol{f.Object, variableSymbol, "", name}, node.Resolved(), text.Span{End: len(name)})
+			f.addPart(symbol{f.Object, variableSymbol, "", name}, written{at.file, at.node.Resolved()}, text.Span{End: len(name)})
 		}
 	}
-	for _, node := range templateNodes(f.Object) {
-		for _, read := range readsOf(node) {
-			f.inRead(node, read)
+	for _, template := range templatesOf(f.Object) {
+		for _, read := range readsOf(template.node) {
+			f.inRead(template, read)
 		}
 	}
 }
 
-func (f *occurrenceFinder) inRead(node *manifest.Node, read gotemplate.Read) {
-	if name, written := read.NameSpan(0); written {
-		f.addPart(symbol{f.Object, variableSymbol, "", read.Path[0]}, node, name)
+func (f *occurrenceFinder) inRead(template written, read gotemplate.Read) {
+	if name, isWritten := read.NameSpan(0); isWritten {
+		f.addPart(symbol{f.Object, variableSymbol, "", read.Path[0]}, template, name)
 	}
 	if readsWorkerClass(read) && read.Compared != nil {
 		if name, ok := read.Compared.Value.(string); ok {
 			inQuotes := text.Span{Start: read.Compared.Span.Start + 1, End: read.Compared.Span.End - 1}
-			f.addPart(symbol{f.Object, workerSymbol, model.TopologyPart(read.Path[1]), name}, node, inQuotes)
+			f.addPart(symbol{f.Object, workerSymbol, model.TopologyPart(read.Path[1]), name}, template, inQuotes)
 		}
 	}
 }
@@ -166,16 +184,16 @@ func readsWorkerClass(read gotemplate.Read) bool {
 	return read.Path.Matches(manifest.Path{model.Builtin, "*", "class"})
 }
 
-// templateNodes returns the Go templates in a class's patches.
-func templateNodes(class *build.Object) (nodes []*manifest.Node) {
+// templatesOf returns the Go templates in a class's patches.
+func templatesOf(class *build.Object) (templates []written) {
 	for _, pattern := range []string{patchPattern + ".enabledIf", operationPattern + ".valueFrom.template"} {
 		for _, path := range manifest.Expand(class.Value, manifest.P(pattern)) {
-			if node := scalarAt(class, path); node != nil {
-				nodes = append(nodes, node.Resolved())
+			if at := writtenAt(class, path); at.node != nil {
+				templates = append(templates, written{at.file, at.node.Resolved()})
 			}
 		}
 	}
-	return nodes
+	return templates
 }
 
 func readsOf(node *manifest.Node) []gotemplate.Read {
@@ -188,12 +206,13 @@ func readsOf(node *manifest.Node) []gotemplate.Read {
 
 // occurrencesAt returns one occurrence for each symbol that the name at an offset may mean.
 func occurrencesAt(units *build.Units, file *workspace.File, offset int) (found []occurrence) {
-	for _, object := range units.ObjectsIn(file) {
-		if object.Document.Span.Touches(offset) {
+	for _, object := range units.AppliedFrom(file) {
+		isInFile := object.File.Path == file.Path
+		if !isInFile || object.Source().Document.Span.Touches(offset) {
 			found = append(found, occurrencesIn(units, object, func(symbol) bool { return true })...)
 		}
 	}
-	return slices.DeleteFunc(found, func(o occurrence) bool { return !o.span.Touches(offset) })
+	return slices.DeleteFunc(found, func(o occurrence) bool { return o.file.Path != file.Path || !o.span.Touches(offset) })
 }
 
 func occurrenceAt(units *build.Units, file *workspace.File, offset int) *occurrence {
@@ -206,7 +225,7 @@ func occurrenceAt(units *build.Units, file *workspace.File, offset int) *occurre
 // occurrencesOf returns every occurrence of a symbol, in order of path and position.
 func occurrencesOf(units *build.Units, wanted symbol) (found []occurrence) {
 	for _, object := range units.Objects() {
-		found = append(found, occurrencesIn(units, object, func(s symbol) bool { return s == wanted })...)
+		found = append(found, occurrencesIn(units, object, wanted.is)...)
 	}
 	slices.SortStableFunc(found, func(a, b occurrence) int {
 		return cmp.Or(strings.Compare(a.file.Path, b.file.Path), a.span.Start-b.span.Start)

@@ -31,20 +31,20 @@ func qualifiedName(object *build.Object) string {
 
 func lensOn(object *build.Object, title string) Lens {
 	root := object.Locate(nil)
-	return Lens{
-		Span: root.KeySpan(), Extent: root.Node.Span, Title: title, Object: qualifiedName(object), Previews: analysis.HasTopology(object),
-	}
+	return Lens{Span: root.KeySpan(), Extent: root.Node.Span, Title: title, Object: qualifiedName(object)}
 }
 
-// Previewable returns a lens for each Cluster with a topology.
+// Previewable returns a lens for each Cluster with a topology, and for each build with a Cluster.
 func Previewable(units *build.Units, file *workspace.File) (lenses []Lens) {
 	units, file = mended(units, file)
 	for _, object := range units.ObjectsIn(file) {
-		if analysis.HasTopology(object) && !object.Fragment {
-			lenses = append(lenses, lensOn(object, "Preview generated objects"))
+		if slices.ContainsFunc(builtOf(units, object), analysis.HasTopology) {
+			lens := lensOn(object, "Preview generated objects")
+			lens.Previews = true
+			lenses = append(lenses, lens)
 		}
 	}
-	return lenses
+	return append(lenses, buildLenses(units, file)...)
 }
 
 // Lenses adds to Previewable a lens on each class, which counts its Clusters.
@@ -61,7 +61,8 @@ func Lenses(units *build.Units, file *workspace.File) []Lens {
 
 func usersOf(units *build.Units, class *build.Object) []*build.Object {
 	return slices.DeleteFunc(slices.Clone(units.OfKind(workspace.CoreGroup, "Cluster")), func(cluster *build.Object) bool {
-		return model.ClassOf(units, cluster).Object != class
+		used := model.ClassOf(units, cluster).Object
+		return used == nil || used.Source() != class.Object
 	})
 }
 
@@ -71,7 +72,10 @@ func Users(units *build.Units, file *workspace.File, name string) (locations []L
 	for _, object := range units.ObjectsIn(file) {
 		if object.Is("ClusterClass") && qualifiedName(object) == name {
 			for _, cluster := range usersOf(units, object) {
-				locations = append(locations, Location{cluster.File.Path, cluster.Locate(namePath).ValueSpan()})
+				name := cluster.Origin(namePath)
+				if at := (Location{name.File.Path, name.ValueSpan()}); !slices.Contains(locations, at) {
+					locations = append(locations, at)
+				}
 			}
 		}
 	}
@@ -84,16 +88,37 @@ func Preview(a *analysis.Analysis, file *workspace.File, name string) string {
 	if units != a.Units {
 		a = a.On(units)
 	}
-	for _, object := range units.ObjectsIn(file) {
-		if analysis.HasTopology(object) && qualifiedName(object) == name {
-			output := render.Cluster(a, object, true)
-			if output.Err != nil {
-				return comment("Not rendered: " + output.Err.Error())
-			}
-			return comment(strings.Join(output.Notes, "\n")) + output.YAML
+	var out strings.Builder
+	for _, unit := range units.BuildsWith(file.Path) {
+		if unit.File.Path == file.Path && lensName(unit) == name {
+			out.WriteString(previewBuild(a, unit))
 		}
 	}
+	for _, object := range units.ObjectsIn(file) {
+		if out.Len() > 0 || qualifiedName(object) != name {
+			continue
+		}
+		for _, cluster := range builtOf(units, object) {
+			if analysis.HasTopology(cluster) {
+				out.WriteString(previewCluster(a, cluster))
+			}
+		}
+	}
+	if out.Len() > 0 {
+		return out.String()
+	}
+	if overlay, isBuild := strings.CutPrefix(name, buildPrefix); isBuild {
+		return comment(fmt.Sprintf("The file no longer defines a build %q.", overlay))
+	}
 	return comment(fmt.Sprintf("The file no longer has a Cluster %q with a topology.", name))
+}
+
+func previewCluster(a *analysis.Analysis, cluster *build.Object) string {
+	output := render.Cluster(a, cluster, true)
+	if output.Err != nil {
+		return comment("Not rendered: " + output.Err.Error())
+	}
+	return comment(strings.Join(output.Notes, "\n")) + output.YAML
 }
 
 func comment(message string) string {

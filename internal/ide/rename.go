@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/build/kustomize"
+
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/capi-ls/capi-ls/internal/build"
@@ -42,7 +44,8 @@ func Rename(units *build.Units, file *workspace.File, offset int, written string
 	if err != nil {
 		return nil, err
 	}
-	if name := placeholder.Expand(written, placeholder.Values{Set: units.Variables}).Text; name != r.name {
+	name := placeholder.Expand(written, placeholder.Values{Set: units.Variables}).Text
+	if name != r.name {
 		if err := r.checkNewName(name); err != nil {
 			return nil, err
 		}
@@ -53,6 +56,9 @@ func Rename(units *build.Units, file *workspace.File, offset int, written string
 			return nil, fmt.Errorf("the Go template at %s could not read .%s; use letters, digits and underscores", place(o), written)
 		}
 		edits[o.file.Path] = append(edits[o.file.Path], text.Edit{Span: o.span, Text: written})
+	}
+	if err := r.checkBuilds(edits, name); err != nil {
+		return nil, err
 	}
 	return edits, nil
 }
@@ -99,16 +105,18 @@ func (r *renaming) checkOccurrences() error {
 func (r *renaming) checkUnreadFiles() error {
 	for _, file := range r.units.Files() {
 		name, unit := filepath.Base(file.Path), r.units.Plain(file)
-		isOverlay := slices.ContainsFunc(unit.Objects, func(o *build.Object) bool { return o.Fragment })
-		if strings.HasPrefix(strings.ToLower(name), "kustomization") {
-			file, isOverlay = r.units.Read(file.Path), true
+		// A rename follows what builds apply. It cannot follow a patch that none does, or a kustomization that builds nothing of ours.
+		isUnbuilt := slices.ContainsFunc(unit.Objects, func(o *build.Object) bool { return o.Fragment && builtOf(r.units, o) == nil })
+		if kustomize.IsKustomization(file.Path) {
+			file = file.WithText()
+			isUnbuilt = !slices.ContainsFunc(r.units.BuildsWith(file.Path), func(u *build.Unit) bool { return u.Outcome.IsChecked() })
 		}
 		switch {
 		case !strings.Contains(file.Text, r.written()):
 		case !unit.IsReadable():
 			return fmt.Errorf("%s mentions %s, but cannot be read as YAML", name, r.written())
-		case isOverlay && r.isMentionedIn(file.Text):
-			return fmt.Errorf("%s mentions %s, but a rename cannot follow kustomize", name, r.written())
+		case isUnbuilt && r.isMentionedIn(file.Text):
+			return fmt.Errorf("%s mentions %s, but a rename cannot follow kustomize where it does not build", name, r.written())
 		}
 	}
 	return nil
@@ -128,8 +136,8 @@ func (r *renaming) checkPatches() error {
 			return fmt.Errorf("the external patch %q may read the variable by its name", patch.Name)
 		}
 	}
-	for _, node := range templateNodes(r.owner) {
-		at := lineOf(r.owner.File, node.Span)
+	for _, source := range templatesOf(r.owner) {
+		node, at := source.node, lineOf(source.file, source.node.Span)
 		template, err := gotemplate.Compile(node.Text)
 		switch {
 		case err != nil && strings.Contains(node.Text, r.name):
@@ -179,8 +187,11 @@ func (r *renaming) collidesWith(name string) bool {
 	target := build.Referent{Group: r.owner.Group(), Kind: r.owner.Kind, Name: name, Namespace: r.owner.Namespace}
 	return slices.ContainsFunc(r.all, func(o occurrence) bool {
 		from := r.units.Plain(o.file)
+		if o.owner.Unit.IsBuilt() {
+			from = o.owner.Unit
+		}
 		return slices.ContainsFunc(r.units.Resolve(from, target).Candidates, func(other *build.Object) bool {
-			return build.Distance(from, other.Unit) <= build.Distance(from, r.owner.Unit)
+			return build.Distance(from, other.Unit) <= build.Distance(from, o.owner.Unit)
 		})
 	})
 }

@@ -1,9 +1,12 @@
 package ide
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/build/origin"
 
 	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
@@ -23,12 +26,22 @@ type site struct {
 	isKey  bool
 	// class is the object itself or the class of a Cluster. It is nil otherwise.
 	class *model.Class
+	// built is what a build makes of the object, or of the one that it patches. It may be nil.
+	built *build.Object
+
+	// inOperation marks a site in a Kustomize JSON patch, outside a value. Its path then leads through the patch.
+	inOperation bool
+	operation   map[string]any
+	// In an operation's value, path leads through the patched object: what is at target there is written at valueAt.
+	target, valueAt manifest.Path
 }
 
 // findSite returns the last key or scalar of a document that is wanted, or nil.
-func findSite(units *build.Units, file *workspace.File, document *manifest.Document, wanted func(*manifest.Node) bool) *site {
+func findSite(units *build.Units, file *workspace.File, place patchPlace, document *manifest.Document,
+	wanted func(*manifest.Node) bool) *site {
 	fields, isMapping := document.Value.(map[string]any)
-	if !isMapping {
+	operations := manifest.List(document.Value, nil)
+	if !isMapping && (operations == nil || !place.isPatch) {
 		return nil
 	}
 	objects := slices.DeleteFunc(slices.Clone(document.File.Objects), func(o *manifest.Object) bool { return o.Document != document })
@@ -43,19 +56,46 @@ func findSite(units *build.Units, file *workspace.File, document *manifest.Docum
 			}
 		})
 	}
+	switch {
+	case found == nil:
+	case !isMapping:
+		found = place.operationSite(found, operations)
+	case place.isPatch:
+		place.retype(found)
+	}
 	if found != nil {
-		if class := classObject(units, found.object); class != nil {
+		if class := found.classObject(); class != nil {
 			found.class = model.ReadClass(class.Object)
 		}
 	}
 	return found
 }
 
-func classObject(units *build.Units, object *build.Object) *build.Object {
+// classObject returns the object itself if it is a class, or the class of a Cluster, or nil.
+func (s *site) classObject() *build.Object {
+	object := s.object
 	if object.Is("ClusterClass") {
 		return object
 	}
-	return model.ClassOf(units, object).Object
+	if !object.Is("Cluster") {
+		return nil
+	}
+	// The class may be named in a base, and overlays may give it another name.
+	if built := cmp.Or(s.built, builtFor(s.units, object.File, object.Kind, object.Name)); built != nil {
+		if class := model.ClassOf(s.units, built).Object; class != nil {
+			return class
+		}
+	}
+	resolved := model.ClassOf(s.units, object)
+	if len(resolved.Candidates) > 0 && !isAmbiguous(resolved.Candidates) {
+		return resolved.Candidates[0]
+	}
+	return resolved.Object
+}
+
+// isAmbiguous reports whether some objects are more than the copies that overlays make of one.
+func isAmbiguous(objects []*build.Object) bool {
+	return slices.ContainsFunc(objects, func(o *build.Object) bool { return o.Source() != objects[0].Source() })
 }
 
 // siteAt returns what is written at an offset, or nil.
@@ -63,13 +103,15 @@ func siteAt(units *build.Units, file *workspace.File, offset int) *site {
 	if units.Plain(file).Templating != "" {
 		return nil
 	}
-	parsed := file.File
+	parsed, place := file.File, patchPlaceAt(units, file, file.Text, offset)
 	if isConfig(file) {
 		parsed = manifest.ParseToLocate(file.Text, placeholder.Values{})
+	} else if place.span.Start > 0 || place.isPatch && !file.IsParsed() {
+		parsed = origin.ParseInPlace(file.Text, place.span, placeholder.Values{Set: units.Variables})
 	}
 	for _, document := range parsed.Documents {
 		if document.Span.Touches(offset) {
-			return findSite(units, file, document, func(node *manifest.Node) bool { return node.Span.Touches(offset) && !node.IsEmpty() })
+			return findSite(units, file, place, document, func(node *manifest.Node) bool { return node.Span.Touches(offset) && !node.IsEmpty() })
 		}
 	}
 	return nil
@@ -85,6 +127,8 @@ var startsKey = regexp.MustCompile(`^ *(- +)*[\w./-]*$`)
 // finishes the line in each likely way, and failing that blanks other lines that are broken.
 func typingSite(units *build.Units, file *workspace.File, typed string, offset int) *site {
 	marked := typed[:offset] + marker + typed[offset:]
+	place := patchPlaceAt(units, file, marked, offset)
+	marked, offset = place.span.In(marked), offset-place.span.Start
 	spans := manifest.Split(marked)
 	i := slices.IndexFunc(spans, func(span text.Span) bool { return span.Touches(offset) })
 	if i < 0 {
@@ -97,7 +141,7 @@ func typingSite(units *build.Units, file *workspace.File, typed string, offset i
 			for try := 0; try < parses && strings.Contains(source, marker); try++ {
 				parsed := manifest.ParseToLocate(source, placeholder.Values{Set: units.Variables})
 				if len(parsed.Documents) == 1 && parsed.Documents[0].Value != nil {
-					return findSite(units, file, parsed.Documents[0], func(node *manifest.Node) bool {
+					return findSite(units, file, place, parsed.Documents[0], func(node *manifest.Node) bool {
 						return strings.Contains(node.Text, marker)
 					})
 				}

@@ -141,7 +141,7 @@ func (c *completer) declaredNames() (completions []Completion) {
 		}
 	}
 	if c.path.Equal(manifest.P("spec.topology.version")) {
-		for _, version := range manifest.List(classObject(c.units, c.object).Value, manifest.P("spec.kubernetesVersions")) {
+		for _, version := range manifest.List(c.classObject().Value, manifest.P("spec.kubernetesVersions")) {
 			completions = append(completions, c.value(Value, version, "listed by the class"))
 		}
 	}

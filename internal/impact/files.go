@@ -76,6 +76,7 @@ func newFileComparison(in Input) *fileComparison {
 	if len(asBefore) > 0 {
 		f.after = in.After.With(asBefore)
 	}
+	f.before, f.after = build.Deployed(f.before, f.after)
 	f.findUnbuilt(f.after, f.before, "after")
 	f.findUnbuilt(f.before, f.after, "before")
 	return f

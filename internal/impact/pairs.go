@@ -148,5 +148,5 @@ func (p *pair) liesIn(paths []string) bool {
 }
 
 func liesIn(object *build.Object, paths []string) bool {
-	return workspace.Within(paths, object.File.Path) || workspace.Within(paths, object.Unit.File.Path)
+	return object.IsWithin(paths) || workspace.Within(paths, object.Unit.File.Path)
 }

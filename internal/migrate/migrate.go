@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/build"
@@ -50,17 +51,30 @@ type Options struct {
 }
 
 type migration struct {
+	// Analysis is of the objects as they are written, and built has what the builds make of them.
 	*analysis.Analysis
+	built *build.Units
 	Options
+	overlays     func() overlays
+	overlayEdits func() map[string]*overlayEdits
 	// distrustsDefaults marks a snapshot in which every defaulted placeholder is unknown.
 	distrustsDefaults bool
+}
+
+func newMigration(written *analysis.Analysis, built *build.Units, options Options) *migration {
+	m := &migration{Analysis: written, built: built, Options: options}
+	m.overlays, m.overlayEdits = sync.OnceValue(m.findOverlays), sync.OnceValue(m.findOverlayEdits)
+	return m
+}
+
+func (o Options) migrationOf(a *analysis.Analysis, units *build.Units) *migration {
+	return newMigration(a.On(units.AsWritten()), units, o)
 }
 
 // Companions returns a file and those that must be migrated with it, in order of path: a class and its kubeadm templates,
 // or an object and its kustomize patches.
 func Companions(a *analysis.Analysis, file *workspace.File) []*workspace.File {
-	m := migration{Analysis: a}
-	return m.withLinked([]*workspace.File{file})
+	return Options{}.migrationOf(a, a.Units).withLinked([]*workspace.File{a.Find(file.Path)})
 }
 
 // Plan migrates some of a snapshot's files. Its error is that of a cancelled context.
@@ -70,8 +84,8 @@ func Plan(ctx context.Context, a *analysis.Analysis, files []*workspace.File) (*
 
 // Plan is the package's Plan, with options.
 func (o Options) Plan(ctx context.Context, a *analysis.Analysis, files []*workspace.File) (*Result, error) {
-	m := &migration{Analysis: a, Options: o}
-	withoutDefaults := &migration{Analysis: a.On(a.WithoutDefaultsIn(a.Files())), Options: o, distrustsDefaults: true}
+	m, withoutDefaults := o.migrationOf(a, a.Units), o.migrationOf(a, a.WithoutDefaultsIn(a.Files()))
+	withoutDefaults.distrustsDefaults = true
 	files, reparsed := splitByDefaults(files, m, withoutDefaults)
 	result := m.plan(ctx, files)
 	if reparsed != nil {

@@ -77,7 +77,7 @@ func TestCases(t *testing.T) {
 		result := planAll(t, units)
 		var diff strings.Builder
 		for _, path := range manifest.Keys(result.Texts) {
-			before := units.File(path).Text
+			before := units.Read(path).Text
 			// The patch cases share these changes, which class.txtar shows.
 			if base := c.Name(path); strings.HasPrefix(t.Name(), "TestCases/patch-") && strings.HasPrefix(base, "v1beta1/") {
 				if _, patches, found := strings.Cut(result.Texts[path], "\n  patches:\n"); found {

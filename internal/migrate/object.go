@@ -34,6 +34,7 @@ func (m *migration) rewriteFile(file *workspace.File) (r rewrite) {
 		return r
 	}
 	var edits []text.Edit
+	edits, r.leftovers = m.editsOf(file)
 	pending := map[*manifest.Document][]*build.Object{}
 	for _, object := range m.ObjectsIn(file) {
 		if m.needsMigration(object) {
@@ -68,7 +69,7 @@ func (m *migration) rewriteFile(file *workspace.File) (r rewrite) {
 		}
 		edits = append(edits, d.Edit())
 	}
-	r.text, _ = text.Apply(file.Text, edits) // each edit lies in a document of its own
+	r.text, _ = text.Apply(file.WithText().Text, edits) // each edit lies in a document or an entry of its own
 	return r
 }
 
@@ -151,7 +152,10 @@ func describe(fault admission.Fault) string {
 // convert gives an object its v1beta2 shape.
 func (m *migration) convert(object *build.Object, root *yamledit.Node) ([]reshape.Field, *reshape.Obstacle) {
 	version := m.newVersion(object.Group(), object.Kind)
-	root.At(apiVersionPath).Set(version.APIVersion())
+	// A patch with a target may have any apiVersion, or none.
+	if written := root.At(apiVersionPath); written != nil && isOldType(manifest.String(written.Value(), nil), object.Kind) {
+		written.Set(version.APIVersion())
+	}
 	fields, obstacle := reshape.Move(object.Kind, root)
 	if obstacle != nil {
 		return nil, obstacle

@@ -28,11 +28,11 @@ func (v *verdict) add(other verdict) {
 }
 
 func (m *migration) prove(texts map[string]string) (v verdict) {
-	after := m.With(texts)
+	after := m.built.With(texts)
 	if m.distrustsDefaults {
 		after = after.WithoutDefaultsIn(after.Files())
 	}
-	p := proof{m, m.On(after)}
+	p := proof{m, m.On(after.AsWritten())}
 	var files []*workspace.File
 	for _, path := range manifest.Keys(texts) {
 		files = append(files, m.File(path))
@@ -45,6 +45,9 @@ func (m *migration) prove(texts map[string]string) (v verdict) {
 	for _, rendered := range parallel.Map(files, p.sameRendering) {
 		v.add(rendered)
 	}
+	if len(v.failures) == 0 {
+		v.failures = m.sameBuilds(texts)
+	}
 	return v
 }
 
@@ -55,6 +58,9 @@ func (p proof) migrated(object *build.Object) *build.Object {
 
 // sameText checks that the file still parses, to as many objects, and has every comment.
 func (p proof) sameText(file *workspace.File) []Remark {
+	if !file.IsParsed() {
+		return nil // it holds only entries of builds, which are proven by building
+	}
 	after := p.after.File(file.Path)
 	if len(after.Problems) > len(file.Problems) || len(after.Objects) != len(file.Objects) || len(after.Documents) != len(file.Documents) {
 		return []Remark{{
@@ -85,20 +91,20 @@ func (p proof) sameText(file *workspace.File) []Remark {
 func (p proof) sameObjects(file *workspace.File) (failures []Remark) {
 	for _, object := range p.ObjectsIn(file) {
 		var differences []difference
-		switch {
-		case !p.needsMigration(object):
-		case object.Fragment:
-			differences = p.compareMerged(object)
-		default:
+		if p.needsMigration(object) && !object.Fragment { // a patch is proven by the builds that apply it
 			before, after := p.Admit(object).Result, p.after.Admit(p.migrated(object)).Result
 			differences = p.compareAdmitted(object.Group(), object.Kind, before, after, p.meantToDiffer(object)...)
 		}
 		for _, d := range differences {
-			failures = append(failures, remarkAt(object, model.ViewOf(object.Value).Path(model.HubPath(d.path)),
+			failures = append(failures, remarkAt(object, writtenPath(object, d.path),
 				"%s; write what is meant there in a form that both versions take", d.text))
 		}
 	}
 	return failures
+}
+
+func writtenPath(object *build.Object, hub manifest.Path) manifest.Path {
+	return model.ViewOf(object.Value).Path(model.HubPath(hub))
 }
 
 // compareAdmitted compares the cluster's answers to an object before and after, as it would serve them in v1beta2.

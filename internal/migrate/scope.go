@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -39,7 +40,8 @@ func (m *migration) needsMigration(object *build.Object) bool {
 
 // isPending reports whether a file holds something to migrate, readable or not.
 func (m *migration) isPending(file *workspace.File) bool {
-	return slices.ContainsFunc(m.ObjectsIn(file), m.needsMigration) || m.unreadable(file) != nil
+	edits, leftovers := m.editsOf(file)
+	return slices.ContainsFunc(m.ObjectsIn(file), m.needsMigration) || m.unreadable(file) != nil || len(edits)+len(leftovers) > 0
 }
 
 var (
@@ -87,8 +89,9 @@ type link struct {
 func (m *migration) links() map[*workspace.File][]link {
 	links := map[*workspace.File][]link{}
 	tie := func(a, b *build.Object) {
-		if a.File != b.File && m.needsMigration(a) && m.needsMigration(b) {
-			links[a.File], links[b.File] = append(links[a.File], link{a, b.File}), append(links[b.File], link{b, a.File})
+		// A file that is not parsed has a second value, with its text.
+		if from, to := m.Find(a.File.Path), m.Find(b.File.Path); from != to && m.needsMigration(a) && m.needsMigration(b) {
+			links[from], links[to] = append(links[from], link{a, to}), append(links[to], link{b, from})
 		}
 	}
 	for _, object := range m.Objects() {
@@ -97,11 +100,21 @@ func (m *migration) links() map[*workspace.File][]link {
 				tie(object, template)
 			}
 		}
-		for _, overlay := range m.Overlays(object) {
-			if overlay.Fragment != nil {
-				tie(object, m.Plain(overlay.FragmentFile).Adopt(overlay.Fragment))
-			}
+	}
+	for _, a := range slices.Concat(slices.Collect(maps.Values(m.overlays().byBase))...) {
+		if body := a.Body()(nil); a.File() != nil {
+			tie(a.base, m.Plain(body.File).Adopt(body.Written))
 		}
+	}
+	for _, edits := range m.overlayEdits() {
+		for _, pair := range edits.ties {
+			tie(pair[0], pair[1])
+		}
+	}
+	for _, some := range links {
+		slices.SortStableFunc(some, func(a, b link) int {
+			return cmp.Or(strings.Compare(a.to.Path, b.to.Path), a.from.Document.Span.Start-b.from.Document.Span.Start)
+		})
 	}
 	return links
 }

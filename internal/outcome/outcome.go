@@ -33,6 +33,10 @@ const (
 	Encrypted       Reason = "encrypted"
 	// NotCompared is a file whose state before the change cannot be known.
 	NotCompared Reason = "not-compared"
+	// Remote and Plugin are entries of a build that take the network or a program. NotBuilt is any other that is left out.
+	Remote   Reason = "remote"
+	Plugin   Reason = "plugin"
+	NotBuilt Reason = "not-built"
 	// Internal is a failure of capi-ls itself.
 	Internal Reason = "internal-error"
 )

@@ -32,6 +32,8 @@ type Values struct {
 	Set map[string]string
 	// DistrustDefaults makes a defaulted placeholder unknown, which shows what depends on a default.
 	DistrustDefaults bool
+	// Verbatim leaves every placeholder as it is written, for a text that clusterctl never reads.
+	Verbatim bool
 }
 
 // Use is one placeholder in a file.
@@ -58,6 +60,9 @@ var (
 
 // Expand substitutes every placeholder in source.
 func Expand(source string, values Values) Expansion {
+	if values.Verbatim {
+		return Expansion{Text: source}
+	}
 	var out strings.Builder
 	var uses []Use
 	done := 0

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -40,6 +41,9 @@ func Cluster(a *analysis.Analysis, cluster *build.Object, explain bool) Output {
 	}
 	r := renderer{analysis: a, class: simulation.Class, cluster: cluster, explain: explain}
 	var out bytes.Buffer
+	if unit := cluster.Unit; explain && unit.IsBuilt() {
+		fmt.Fprintf(&out, "# Cluster %q of %s %q\n", cluster.Name, unit.Noun, unit.Name)
+	}
 	for _, object := range simulation.Objects {
 		if object.Empty {
 			r.note("the %s is left out: its template, %s %q, cannot be used, since %s",
@@ -106,14 +110,15 @@ func (r *renderer) origin(patch *model.Patch, operation *model.Operation) string
 	if operation != nil {
 		path = operation.Path
 	}
-	written := r.class.Object.Origin(path)
-	file := written.File
-	name := file.Path
-	if relative, err := filepath.Rel(filepath.Dir(r.cluster.File.Path), file.Path); err == nil {
+	return fmt.Sprintf("patch %q (%s)", patch.Name, r.lineOf(r.class.Object.KeyOrigin(path)))
+}
+
+func (r *renderer) lineOf(written build.Origin) string {
+	name := written.File.Path
+	if relative, err := filepath.Rel(filepath.Dir(r.cluster.Unit.File.Path), name); err == nil {
 		name = filepath.ToSlash(relative)
 	}
-	line := file.Lines().Position(written.Locate().KeySpan().Start).Line
-	return fmt.Sprintf("patch %q (%s:%d)", patch.Name, strings.ReplaceAll(name, "\n", " "), line)
+	return fmt.Sprintf("%s:%d", strings.ReplaceAll(name, "\n", " "), written.File.Lines().Position(written.KeySpan().Start).Line)
 }
 
 func (r *renderer) node(object *topology.Object, value any, path manifest.Path) *yaml.Node {
@@ -167,5 +172,23 @@ func (r *renderer) comment(object *topology.Object, path manifest.Path) string {
 			return r.origin(write.Operation.Patch, write.Operation)
 		}
 	}
-	return ""
+	return r.overlayComment(object, path)
+}
+
+// overlayComment names the entry of a build that wrote a scalar into the object's template.
+func (r *renderer) overlayComment(object *topology.Object, path manifest.Path) string {
+	template, inTemplate := r.class.Templates[object.Slot], object.ToTemplate(path)
+	if template == nil || !template.Unit.IsBuilt() || !inTemplate.Under(model.TemplateSpec) {
+		return ""
+	}
+	value, _ := manifest.Get(object.Value, path)
+	given, _ := manifest.Get(template.Value, inTemplate)
+	if value == nil || len(manifest.Segments(value)) > 0 || !reflect.DeepEqual(value, given) {
+		return ""
+	}
+	written := template.Origin(inTemplate)
+	if written.Written == template.Source() {
+		return ""
+	}
+	return fmt.Sprintf("%s %q (%s)", template.Unit.Noun, template.Unit.Name, r.lineOf(written))
 }

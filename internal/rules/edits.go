@@ -16,8 +16,12 @@ func editText(file *workspace.File, edits ...text.Edit) edit {
 }
 
 func editOrigin(object *build.Object, path manifest.Path, change func(build.Origin) []text.Edit) edit {
-	return edit{object, func() finding.Change {
-		origin := object.Origin(path)
+	return editAt(valueOf(object, path), change)
+}
+
+func editAt(at Place, change func(build.Origin) []text.Edit) edit {
+	return edit{at.Object, func() finding.Change {
+		origin := at.origin()
 		if !origin.Editable {
 			return finding.Change{}
 		}
@@ -39,8 +43,11 @@ func overwrite(at Place, raw string) edit {
 }
 
 func rename(object *build.Object, path manifest.Path, name string) edit {
-	return editOrigin(object, path, func(o build.Origin) []text.Edit {
-		if o.Path.Last() != path.Last() { // the key is not written beside its value, as in a JSON patch
+	return editAt(keyOf(object, path), func(o build.Origin) []text.Edit {
+		if o.Part != nil {
+			return respellPart(o, name)
+		}
+		if o.Path.Last() != path.Last() { // the key is not written beside its value
 			return nil
 		}
 		return yamledit.Rename(o.Written, o.Path, name)
@@ -77,11 +84,11 @@ func addDocument(after *build.Object, fields manifest.Fields) edit {
 
 // remove deletes one or more fields, which the same text must have written.
 func remove(object *build.Object, paths ...manifest.Path) edit {
-	return editOrigin(object, paths[0], func(first build.Origin) []text.Edit {
+	return editAt(keyOf(object, paths[0]), func(first build.Origin) []text.Edit {
 		var written []manifest.Path
 		for _, path := range paths {
-			o := object.Origin(path)
-			if !o.Editable || o.Written != first.Written || manifest.IsIndex(path.Last()) != manifest.IsIndex(o.Path.Last()) ||
+			o := object.KeyOrigin(path)
+			if !o.Editable || o.Part != nil || o.Written != first.Written || manifest.IsIndex(path.Last()) != manifest.IsIndex(o.Path.Last()) ||
 				!manifest.IsIndex(path.Last()) && o.Path.Last() != path.Last() {
 				return nil
 			}
@@ -104,10 +111,10 @@ func exchange(object *build.Object, from, to manifest.Path, value any) edit {
 
 // editPair makes a change that involves two paths, if the text that wrote the first reaches up to where they part.
 func editPair(object *build.Object, from, to manifest.Path, change func(o *manifest.Object, from, to manifest.Path) []text.Edit) edit {
-	return editOrigin(object, from, func(o build.Origin) []text.Edit {
+	return editAt(keyOf(object, from), func(o build.Origin) []text.Edit {
 		shared := from.Common(to)
 		kept := len(o.Path) - len(from[shared:])
-		if kept < 0 || !o.Path[kept:].Equal(from[shared:]) {
+		if kept < 0 || o.Part != nil || !o.Path[kept:].Equal(from[shared:]) {
 			return nil
 		}
 		return change(o.Written, o.Path, o.Path[:kept].Child(to[shared:]...))

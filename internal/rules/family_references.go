@@ -13,7 +13,8 @@ var references = family("References and bootstrap",
 			Summary: "A reference names an object that is not in the workspace.",
 			Details: "It is a warning, since the object may exist in the cluster. If it does not, the owner is accepted and " +
 				"waits for ever.\n" +
-				"capi-ls looks in the same file, then the same folder, then the workspace.",
+				"capi-ls looks in the same file or build, then the same folder, then the workspace. Where an overlay renames the\n" +
+				"object, as `namePrefix` does, the finding is on that line.",
 			Example: `
  kind: MachineDeployment
  spec:

@@ -18,6 +18,8 @@ type Place struct {
 
 	file *workspace.File
 	span text.Span
+	// exact is the place's span in the file of its origin, where a rule knows that better.
+	exact *text.Span
 }
 
 func valueOf(object *build.Object, path manifest.Path) Place {
@@ -55,19 +57,28 @@ func (p Place) Locate() Location {
 	if p.Object == nil {
 		return Location{File: p.file, Span: p.span}
 	}
-	origin := p.Object.Origin(p.Path)
+	origin := p.origin()
 	return Location{origin.File, p.spanIn(origin), origin.Others}
+}
+
+func (p Place) origin() build.Origin {
+	if p.OnKey {
+		return p.Object.KeyOrigin(p.Path)
+	}
+	return p.Object.Origin(p.Path)
 }
 
 func (p Place) spanIn(origin build.Origin) text.Span {
 	at := origin.Locate()
 	switch {
+	case p.exact != nil:
+		return *p.exact
 	case p.OnKey:
-		return at.KeySpan()
+		return origin.KeySpan()
 	case p.Inside != nil && origin.Editable && at.Found && at.Node.Resolved().Kind == manifest.Scalar:
 		return at.Node.Resolved().SpanOf(p.Inside.Start, p.Inside.End)
 	}
-	return at.ValueSpan()
+	return origin.ValueSpan()
 }
 
 // File returns the file that wrote the place.
@@ -75,5 +86,5 @@ func (p Place) File() *workspace.File {
 	if p.Object == nil {
 		return p.file
 	}
-	return p.Object.Origin(p.Path).File
+	return p.origin().File
 }

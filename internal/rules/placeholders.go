@@ -29,7 +29,7 @@ var clusterctlName = regexp.MustCompile(`^(cluster-template|clusterclass-)`)
 // scripts. In any other file ${x} reaches the cluster as written.
 func findSuspects(unit *build.Unit) (suspects []suspect) {
 	file := unit.File
-	if unit.Templating != "" {
+	if unit.Templating != "" || unit.NeverClusterctl {
 		return nil
 	}
 	for _, use := range file.Expansion.Uses {

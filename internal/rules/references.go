@@ -101,7 +101,7 @@ func (f *facts) judgeReference(ref model.Ref) reference {
 	}
 	switch {
 	case judged.fault != soundRef || !f.Resolve(f.object, ref.Referent).Missing:
-	case ref.Role == model.ClusterRole:
+	case ref.Role == model.ClusterRole && f.object.Unit.Renamed(ref.Referent) == nil:
 		judged.fault = missingCluster
 	default:
 		judged.fault = missingTarget
@@ -145,6 +145,10 @@ func explainMissingCluster(p *pass, ref reference) {
 }
 
 func explainMissingTarget(p *pass, ref reference) {
+	if renamed := p.object.Unit.Renamed(ref.Referent); renamed != nil {
+		explainRenamed(p, ref, renamed)
+		return
+	}
 	i := p.report(p.at(ref.NamePath), "%s %q is not in the workspace", ref.Kind, ref.Name)
 	var names []string
 	for _, other := range p.OfKind(p.object, ref.Group, ref.Kind) {

@@ -26,6 +26,7 @@ type Rule struct {
 	text    func(*textPass)   // a file's text
 	objects []check           // an object, and whatever it leads to
 	update  func(*updatePass) // an object and the one that it replaces
+	build   func(*buildPass)  // something that a build could not do
 	ignore  func(*ignorePass) // an ignore comment, after all other rules have run
 }
 
@@ -94,7 +95,7 @@ func family(title string, members ...*Rule) Set {
 // All returns every rule, family by family. The caller must not change the list.
 func All() Set { return all }
 
-var all = slices.Concat(reading, schemas, admissions, references, patches, settings, updates)
+var all = slices.Concat(reading, schemas, admissions, references, patches, settings, builds, updates)
 
 // Find returns the rule with an ID, or nil.
 func (s Set) Find(id string) *Rule {

@@ -43,6 +43,8 @@ type File struct {
 	withText        func() *File
 	crds            *foundCRDs
 	withoutDefaults func() *File
+	topics          Topic
+	derived         *sync.Map
 }
 
 // IsParsed reports whether the file holds Cluster API objects, or text that was meant to be one.
@@ -65,6 +67,7 @@ func (f *File) holds(content string) bool {
 // newFile parses only what concerns Cluster API, so that other YAML costs one search and draws no finding.
 func newFile(path, content string, values placeholder.Values) *File {
 	file := &File{Path: path, File: manifest.Unparsed(content), textHash: maphash.String(hashSeed, content)}
+	file.topics, file.derived = topicsIn(content), new(sync.Map)
 	if !mayConcernClusterAPI(content) {
 		return file
 	}
@@ -81,6 +84,7 @@ func newFile(path, content string, values placeholder.Values) *File {
 	if slices.ContainsFunc(parsed.Expansion.Uses, isDefaulted) {
 		file.withoutDefaults = sync.OnceValue(func() *File {
 			reparsed := *file
+			reparsed.derived = new(sync.Map)
 			reparsed.File = parsed.Reparse(placeholder.Values{Set: values.Set, DistrustDefaults: true})
 			return &reparsed
 		})
@@ -100,7 +104,7 @@ func (f *File) withoutText(source Source) *File {
 		if err != nil {
 			return unreadable(dropped.Path, err)
 		}
-		return &File{Path: dropped.Path, File: manifest.Unparsed(content), textHash: dropped.textHash}
+		return &File{Path: dropped.Path, File: manifest.Unparsed(content), textHash: dropped.textHash, derived: new(sync.Map)}
 	})
 	return &dropped
 }

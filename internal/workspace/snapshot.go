@@ -55,14 +55,10 @@ func (s *Snapshot) Files() []*File { return s.files }
 // Read returns the file at path with its text, or nil if there is none. It also finds a file that is not part of the workspace,
 // such as a kustomization in a folder above it. The same file is returned each time, until the snapshot is told of a change.
 func (s *Snapshot) Read(path string) *File {
-	switch file := s.File(path); {
-	case file == nil:
-		return s.outside.read(path, s.values())
-	case file.withText != nil:
-		return file.withText()
-	default:
-		return file
+	if file := s.Find(path); file != nil {
+		return file.WithText()
 	}
+	return nil
 }
 
 // Catalog returns the CRDs in force.
@@ -133,11 +129,11 @@ func (s *Snapshot) readFrom(source Source, path string) *File {
 
 // WithoutDefaultsIn returns a snapshot in which every defaulted placeholder of some files is unknown, or s itself if they have none.
 func (s *Snapshot) WithoutDefaultsIn(files []*File) *Snapshot {
-	files = slices.DeleteFunc(slices.Clone(files), func(f *File) bool { return f.withoutDefaults == nil })
+	files = slices.DeleteFunc(parallel.Map(files, (*File).distrustingDefaults), func(f *File) bool { return f == nil })
 	if len(files) == 0 {
 		return s
 	}
-	return s.withFiles(parallel.Map(files, func(f *File) *File { return f.withoutDefaults() }))
+	return s.withFiles(files)
 }
 
 func (s *Snapshot) withFiles(changed []*File) *Snapshot {

@@ -24,21 +24,23 @@ func Insert(o *manifest.Object, path manifest.Path, fields manifest.Fields) []te
 	})
 }
 
-// Append adds an item to the list at path, and makes the list if it is missing.
-func Append(o *manifest.Object, path manifest.Path, item any) []text.Edit {
+// Append adds items to the list at path, and makes the list if it is missing.
+func Append(o *manifest.Object, path manifest.Path, items ...any) []text.Edit {
 	if !o.Locate(path).Found {
-		return Insert(o, path.Parent(), manifest.Fields{{Key: path.Last(), Value: []any{item}}})
+		return Insert(o, path.Parent(), manifest.Fields{{Key: path.Last(), Value: items}})
 	}
-	return appendItem(o.Document, inDocument(o, path), item)
+	return appendItem(o.Document, inDocument(o, path), items...)
 }
 
-func appendItem(source *manifest.Document, path manifest.Path, item any) []text.Edit {
+func appendItem(source *manifest.Document, path manifest.Path, items ...any) []text.Edit {
 	return verifiedEdits(source, path, func(d *Document) []text.Edit {
 		list := d.collectionAt(source.Locate(path), manifest.Sequence)
 		if list == nil {
 			return nil
 		}
-		list.Append("", New(item))
+		for _, item := range items {
+			list.Append("", New(item))
+		}
 		return d.changes()
 	})
 }
