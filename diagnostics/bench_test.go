@@ -37,7 +37,8 @@ func BenchmarkKeystroke(b *testing.B) {
 	edit := map[string]string{path: units.File(path).Text + "# typed\n"}
 	for b.Loop() {
 		edited := units.With(edit)
-		if _, err := diagnostics.Check(b.Context(), edited, []*workspace.File{edited.File(path)}, diagnostics.Options{Quick: true}); err != nil {
+		if _, err := diagnostics.Check(b.Context(), edited, []*workspace.File{edited.File(path)},
+			diagnostics.Options{Quick: true}); err != nil {
 			b.Fatal(err)
 		}
 	}

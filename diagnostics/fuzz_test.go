@@ -25,7 +25,11 @@ func garble(r fixture.Random, file *workspace.File) string {
 	if spans == nil {
 		return file.Text
 	}
-	edit := text.Edit{Span: fixture.Pick(r, spans...), Text: fixture.Pick(r, "", `""`, "{}", "[]", "[null]", "[{}]", "0", "-1", "true", "x", "/", "'*'", "${X}", "${X:=}", "'{{ . }}'", "{a: b}")}
+	edit := text.Edit{
+		Span: fixture.Pick(r, spans...),
+		Text: fixture.Pick(r, "", `""`, "{}", "[]", "[null]", "[{}]", "0", "-1", "true", "x", "/", "'*'", "${X}", "${X:=}", "'{{ . }}'",
+			"{a: b}"),
+	}
 	if r.OneIn(4) {
 		edit = text.Edit{Span: text.Span{Start: text.LineStart(file.Text, edit.Span.Start), End: text.NextLine(file.Text, edit.Span.Start)}}
 	}

@@ -51,8 +51,9 @@ var harmless = map[string]change{
 	"a second class": func(texts map[string]string) {
 		texts["copy.yaml"] = strings.Replace(texts["class.yaml"], "{name: base}\nspec", "{name: base, labels: {odd: x}}\nspec", 1)
 	},
-	"marks in a string": appending("cluster.yaml", "---\nkind: Odd\ntext: |\n  a: #@ data.values.a\n  {% if a %}{{ .Values.a }}\n---\na: b: c\n"),
-	"a List":            appending("odd.yaml", "kind: List\nitems:\n- apiVersion: cluster.x-k8s.io/v1beta2\n  a: b: c\n"),
+	"marks in a string": appending("cluster.yaml",
+		"---\nkind: Odd\ntext: |\n  a: #@ data.values.a\n  {% if a %}{{ .Values.a }}\n---\na: b: c\n"),
+	"a List": appending("odd.yaml", "kind: List\nitems:\n- apiVersion: cluster.x-k8s.io/v1beta2\n  a: b: c\n"),
 }
 
 // blinding oddities may hide a plant. The report must then say that cluster.yaml was not checked in full.

@@ -26,7 +26,8 @@ func restyled(r fixture.Random, unit *build.Unit) string {
 		if file.Problems == nil && !strings.Contains(content, "${") && !strings.Contains(content, "capi-ls:ignore") {
 			content = reencoded(r, content)
 		}
-		content = fixture.Pick(r, "", "---\n", "# Größe 😀\n---\n---\n") + separator.ReplaceAllString(content, fixture.Pick(r, "---", "--- # é", "---\n---", "...\n---"))
+		content = fixture.Pick(r, "", "---\n", "# Größe 😀\n---\n---\n") + separator.ReplaceAllString(content,
+			fixture.Pick(r, "---", "--- # é", "---\n---", "...\n---"))
 	}
 	if r.OneIn(2) {
 		content = strings.ReplaceAll(content, "\n", "\r\n")

@@ -24,7 +24,9 @@ func unknowns(file *workspace.File) (edits []text.Edit) {
 			switch {
 			case len(path) == 0 || node.IsEmpty() || node.Anchor != "" || isKey && !strings.Contains(path.Parent().Last(), "abels"):
 			case node.Kind == manifest.Scalar && node.Style == manifest.Plain && !isKey && isString && middle > node.Span.Start:
-				edits = append(edits, text.Edit{Span: node.Span, Text: "${X}"}, text.Edit{Span: text.Span{Start: middle, End: node.Span.End}, Text: "${X}"})
+				edits = append(edits, text.Edit{Span: node.Span, Text: "${X}"}, text.Edit{
+					Span: text.Span{Start: middle, End: node.Span.End}, Text: "${X}",
+				})
 			case node.Kind != manifest.Sequence || node.Style == manifest.Flow:
 				edits = append(edits, text.Edit{Span: node.Span, Text: "${X}"})
 			}

@@ -51,7 +51,8 @@ func addTypeAndObjectMeta(root *structuralschema.Structural) {
 	root.Properties["metadata"] = metadata
 }
 
-// isPlainMetadata passes the usual metadata without the JSON round trip and the regular expressions of the API server's code, which judges the rest.
+// isPlainMetadata accepts the usual metadata quickly. The rest is judged by the API server's code, which needs a JSON round trip
+// and regular expressions.
 func isPlainMetadata(metadata map[string]any) bool {
 	const roomForAnnotations = 64 << 10
 	annotationBytes := 0
@@ -65,7 +66,8 @@ func isPlainMetadata(metadata map[string]any) bool {
 		case "labels", "annotations":
 			for key, entry := range entries {
 				content, isString := entry.(string)
-				if annotationBytes += len(key) + len(content); !isString || !isPlainKey(key) || field == "labels" && content != "" && !isPlainName(content, "-_.") {
+				annotationBytes += len(key) + len(content)
+				if !isString || !isPlainKey(key) || field == "labels" && content != "" && !isPlainName(content, "-_.") {
 					return false
 				}
 			}

@@ -31,7 +31,10 @@ func newVersion(kind *Kind, source crd.Version) *Version {
 			return root, nil
 		})
 	}
-	version := &Version{Kind: kind, Name: source.Name, Deprecated: source.Deprecated, replicasPath: source.ReplicasPath, plain: load(false), described: load(true)}
+	version := &Version{
+		Kind: kind, Name: source.Name, Deprecated: source.Deprecated, replicasPath: source.ReplicasPath, plain: load(false),
+		described: load(true),
+	}
 	version.validator = sync.OnceValue(func() *shape.Validator { return shape.NewValidator(version.Schema()) })
 	return version
 }

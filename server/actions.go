@@ -57,7 +57,9 @@ func (s *session) CodeAction(ctx context.Context, params *protocol.CodeActionPar
 	if wants(previewKind) {
 		for _, lens := range ide.Previewable(d.units, d.file) {
 			if lens.Extent.Touches(span.Start) || span.Covers(lens.Extent) {
-				actions = append(actions, &protocol.CodeAction{Title: lens.Title + " of " + lens.Object, Kind: new(previewKind), Command: d.lensCommand(lens)})
+				actions = append(actions, &protocol.CodeAction{
+					Title: lens.Title + " of " + lens.Object, Kind: new(previewKind), Command: d.lensCommand(lens),
+				})
 			}
 		}
 	}
@@ -102,7 +104,10 @@ func (s *session) quickFixes(d *document, findings []finding.Finding, at text.Sp
 			continue
 		}
 		action := func(title string) *protocol.CodeAction {
-			return &protocol.CodeAction{Title: title, Kind: new(protocol.CodeActionKindQuickFix), Diagnostics: []protocol.Diagnostic{d.diagnostic(f, s.client.relatedPlaces)}}
+			return &protocol.CodeAction{
+				Title: title, Kind: new(protocol.CodeActionKindQuickFix),
+				Diagnostics: []protocol.Diagnostic{d.diagnostic(f, s.client.relatedPlaces)},
+			}
 		}
 		for i, fix := range f.Fixes {
 			offered := action(fix.Title)
@@ -122,7 +127,8 @@ func (s *session) quickFixes(d *document, findings []finding.Finding, at text.Sp
 		if config.IsPath(d.file.Path) {
 			continue
 		}
-		if fix, ok := diagnostics.IgnoreFix(f); ok && !slices.ContainsFunc(ignores, func(a *protocol.CodeAction) bool { return a.Title == fix.Title }) {
+		fix, ok := diagnostics.IgnoreFix(f)
+		if ok && !slices.ContainsFunc(ignores, func(a *protocol.CodeAction) bool { return a.Title == fix.Title }) {
 			offered := action(fix.Title)
 			offered.Edit = s.editOf(d, fix)
 			ignores = append(ignores, offered)

@@ -66,7 +66,9 @@ func onDocument(run func(s *session, ctx context.Context, d *document, subject s
 }
 
 func (d *document) command(title, command string, subject ...string) protocol.Command {
-	return protocol.Command{Title: title, Command: command, Arguments: convertAll(append([]string{string(d.uriOf(d.file.Path))}, subject...), raw)}
+	return protocol.Command{
+		Title: title, Command: command, Arguments: convertAll(append([]string{string(d.uriOf(d.file.Path))}, subject...), raw),
+	}
 }
 
 func (s *session) users(_ context.Context, d *document, class string) (protocol.LSPAny, error) {

@@ -26,10 +26,12 @@ func (s *session) Completion(ctx context.Context, params *protocol.CompletionPar
 	}
 	offset := d.offset(params.Position)
 	// Of all spaces, only one that begins a value opens the list unasked.
-	if before := d.file.Text[:offset]; valueOf(params.Context.TriggerCharacter) == " " && !strings.HasSuffix(before, ": ") && !strings.HasSuffix(before, "- ") {
+	before := d.file.Text[:offset]
+	if valueOf(params.Context.TriggerCharacter) == " " && !strings.HasSuffix(before, ": ") && !strings.HasSuffix(before, "- ") {
 		return protocol.CompletionItemSlice{}, nil
 	}
-	items := convertAll(ide.Complete(d.units, d.file, offset), func(c ide.Completion) protocol.CompletionItem { return s.client.completionItem(d, c) })
+	items := convertAll(ide.Complete(d.units, d.file, offset),
+		func(c ide.Completion) protocol.CompletionItem { return s.client.completionItem(d, c) })
 	for i := range items {
 		items[i].SortText.Set(fmt.Sprintf("%05d", i))
 	}
@@ -46,7 +48,8 @@ func (c *client) completionItem(d *document, completion ide.Completion) protocol
 		item.Documentation = markup(completion.Documentation, c.markdownCompletion)
 	}
 	if completion.Snippet != "" && c.snippets {
-		edit.NewText, item.InsertTextFormat, item.InsertTextMode = completion.Snippet, protocol.InsertTextFormatSnippet, protocol.InsertTextModeAdjustIndentation
+		edit.NewText = completion.Snippet
+		item.InsertTextFormat, item.InsertTextMode = protocol.InsertTextFormatSnippet, protocol.InsertTextModeAdjustIndentation
 	} else if strings.Contains(edit.NewText, "\n") {
 		item.InsertTextMode = protocol.InsertTextModeAsIs
 	}

@@ -72,7 +72,9 @@ func (d *document) workspaceEdit(edits map[string][]text.Edit, versioned bool) *
 			converted.Changes[d.uriOf(path)] = changes
 			continue
 		}
-		change := &protocol.TextDocumentEdit{Edits: convertAll(changes, func(edit protocol.TextEdit) protocol.TextDocumentEditElement { return &edit })}
+		change := &protocol.TextDocumentEdit{
+			Edits: convertAll(changes, func(edit protocol.TextEdit) protocol.TextDocumentEditElement { return &edit }),
+		}
 		if change.TextDocument.URI = d.uriOf(path); d.buffers[path] != nil {
 			change.TextDocument.Version = &d.buffers[path].version
 		}

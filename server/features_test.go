@@ -15,7 +15,8 @@ import (
 
 func TestPositionsAreUTF16(t *testing.T) {
 	s := start(t, nil)
-	source := text.BOM + strings.ReplaceAll(strings.Replace(machine("small"), "\n  size: small", ` {image: "😀é😀", size: smal}`, 1), "\n", "\r\n")
+	source := text.BOM + strings.ReplaceAll(strings.Replace(machine("small"), "\n  size: small", ` {image: "😀é😀", size: smal}`, 1), "\n",
+		"\r\n")
 	a := s.Open(s.uri("a.yaml"), source)
 	s.Replace(a, "é😀", "😀😀é")
 	s.equal(s.In(s.Text(a), s.AwaitRules(a, "invalid-value")[0].Range), "smal")
@@ -73,9 +74,10 @@ func TestNavigation(t *testing.T) {
 	symbols, err := s.Symbols(t.Context(), &protocol.WorkspaceSymbolParams{Query: "prdctn"})
 	s.Must(err)
 	s.contains(jsonOf(s, symbols), `"name":"production"`, "cluster.yaml")
-	hints, err := s.InlayHint(t.Context(), &protocol.InlayHintParams{TextDocument: protocol.TextDocumentIdentifier{URI: class}, Range: protocol.Range{
-		Start: s.After(class, "name: workers").Position, End: s.After(class, "enabledIf").Position,
-	}})
+	hints, err := s.InlayHint(t.Context(), &protocol.InlayHintParams{TextDocument: protocol.TextDocumentIdentifier{URI: class},
+		Range: protocol.Range{
+			Start: s.After(class, "name: workers").Position, End: s.After(class, "enabledIf").Position,
+		}})
 	if s.Must(err); len(hints) != 1 || hints[0].Label != protocol.String("matches standard-worker") {
 		t.Errorf("got %v", hints)
 	}
@@ -115,7 +117,9 @@ func TestThePreviewFileIsKeptCurrent(t *testing.T) {
 
 func TestMigratingAClassWithItsTemplates(t *testing.T) {
 	const title = "Migrate this file, and those tied to it, to v1beta2"
-	s := start(t, map[string]string{"class.yaml": fixture.Base(t, "v1beta1/class.yaml"), "templates.yaml": fixture.Base(t, "v1beta1/templates.yaml")})
+	s := start(t, map[string]string{
+		"class.yaml": fixture.Base(t, "v1beta1/class.yaml"), "templates.yaml": fixture.Base(t, "v1beta1/templates.yaml"),
+	})
 	class, templates := s.open("class.yaml"), s.open("templates.yaml")
 	s.AwaitRules(class, "deprecated-version")
 	migration := s.Actions(s.At(class, 0))[title].Command
@@ -139,7 +143,9 @@ func TestASpaceOpensTheListOnlyBeforeAValue(t *testing.T) {
 	a := s.Open(s.uri("a.yaml"), machine(""))
 	for after, want := range map[string]int{"size: ": 3, "spec:\n  ": 0} {
 		result, err := s.Completion(t.Context(), &protocol.CompletionParams{
-			TextDocumentPositionParams: s.After(a, after), Context: protocol.CompletionContext{TriggerKind: protocol.CompletionTriggerKindTriggerCharacter, TriggerCharacter: new(" ")},
+			TextDocumentPositionParams: s.After(a, after), Context: protocol.CompletionContext{
+				TriggerKind: protocol.CompletionTriggerKindTriggerCharacter, TriggerCharacter: new(" "),
+			},
 		})
 		if s.Must(err); len(result.(protocol.CompletionItemSlice)) != want {
 			t.Errorf("after %q: got %v, want %d items", after, result, want)
@@ -159,7 +165,9 @@ func TestCapabilitiesAreRespected(t *testing.T) {
 			s.Must(err)
 			s.contains(s.AwaitMessage("workspace/applyEdit"), `"changes"`, `"newText":"audit"`)
 		}
-		symbols, err := s.DocumentSymbol(t.Context(), &protocol.DocumentSymbolParams{TextDocument: protocol.TextDocumentIdentifier{URI: cluster}})
+		symbols, err := s.DocumentSymbol(t.Context(), &protocol.DocumentSymbolParams{
+			TextDocument: protocol.TextDocumentIdentifier{URI: cluster},
+		})
 		s.Must(err)
 		s.Replace(cluster, "    version: v1.34.1", "    ver")
 		completion := s.complete(s.After(cluster, "    ver"))["version"]
@@ -168,7 +176,8 @@ func TestCapabilitiesAreRespected(t *testing.T) {
 	bare := connect(t, examples(t), withToy)
 	bare.Begin("{}", "", bare.dir)
 	plain, rich := answers(bare), answers(start(t, examples(t)))
-	for _, feature := range []string{"relatedInformation", "documentChanges", "quickfix", "selectionRange", "insertTextFormat", "markdown", "$1"} {
+	for _, feature := range []string{"relatedInformation", "documentChanges", "quickfix", "selectionRange", "insertTextFormat", "markdown",
+		"$1"} {
 		if strings.Contains(plain, feature) || !strings.Contains(rich, feature) {
 			t.Errorf("%s should be sent to the capable client alone:\n%s\n%s", feature, plain, rich)
 		}

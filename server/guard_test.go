@@ -46,7 +46,8 @@ func TestAPanicOrACancellationCostsOneRequest(t *testing.T) {
 		return nil, ctx.Err()
 	})))
 
-	if _, err := editor.Call(t.Context(), "panic", nil, nil); !errors.Is(err, jsonrpc2.ErrInternal) || !strings.Contains(<-told, "guard_test.go") {
+	if _, err := editor.Call(t.Context(), "panic", nil, nil); !errors.Is(err, jsonrpc2.ErrInternal) ||
+		!strings.Contains(<-told, "guard_test.go") {
 		t.Errorf("want an internal error and a logged stack, got %v", err)
 	}
 	go func() {

@@ -12,7 +12,8 @@ import (
 
 func (s *session) Initialize(_ context.Context, params *protocol.InitializeParams) (*protocol.InitializeResult, error) {
 	can, initial := abilitiesOf(params.Capabilities), setup{server: s.options}
-	if err := errors.Join(decodeOptional(params.InitializationOptions, &can.extensions), decodeOptional(params.InitializationOptions, &initial.settings)); err != nil {
+	options := params.InitializationOptions
+	if err := errors.Join(decodeOptional(options, &can.extensions), decodeOptional(options, &initial.settings)); err != nil {
 		s.client.show(protocol.MessageTypeError, fmt.Sprintf("the initialization options are not valid: %v", err))
 	}
 	folders, _ := params.WorkspaceFolders.Get()
@@ -36,7 +37,9 @@ const name = "capi-ls"
 func capabilities(can abilities) protocol.ServerCapabilities {
 	const yes = protocol.Boolean(true)
 	offered := protocol.ServerCapabilities{
-		TextDocumentSync:        &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: yes},
+		TextDocumentSync: &protocol.TextDocumentSyncOptions{
+			OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: yes,
+		},
 		CompletionProvider:      &protocol.CompletionOptions{TriggerCharacters: []string{"/", ".", "{", " "}},
 		HoverProvider:           yes,
 		DefinitionProvider:      yes,
@@ -48,13 +51,17 @@ func capabilities(can abilities) protocol.ServerCapabilities {
 		CodeActionProvider:      yes,
 		CodeLensProvider:        &protocol.CodeLensOptions{},
 		ExecuteCommandProvider:  protocol.ExecuteCommandOptions{Commands: manifest.Keys(commands)},
-		Workspace:               &protocol.WorkspaceOptions{WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{Supported: new(true), ChangeNotifications: yes}},
+		Workspace: &protocol.WorkspaceOptions{
+			WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{Supported: new(true), ChangeNotifications: yes},
+		},
 	}
 	if can.prepareRename {
 		offered.RenameProvider = &protocol.RenameOptions{PrepareProvider: new(true)}
 	}
 	if can.actionLiterals {
-		offered.CodeActionProvider = &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, fixAllKind, previewKind}}
+		offered.CodeActionProvider = &protocol.CodeActionOptions{
+			CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, fixAllKind, previewKind},
+		}
 	}
 	return offered
 }

@@ -31,7 +31,8 @@ func TestLifecycle(t *testing.T) {
 	s.Begin(lsptest.FullCapabilities, "[]", s.dir)
 	s.wantCode(protocol.MethodInitialize, protocol.LSPAny("{}"), jsonrpc2.InvalidRequest)
 	s.wantCode("made/up", search, jsonrpc2.MethodNotFound)
-	s.wantCode(protocol.MethodWorkspaceExecuteCommand, protocol.LSPAny(`{"command": "capi-ls.render", "arguments": [1]}`), jsonrpc2.InvalidParams)
+	s.wantCode(protocol.MethodWorkspaceExecuteCommand, protocol.LSPAny(`{"command": "capi-ls.render", "arguments": [1]}`),
+		jsonrpc2.InvalidParams)
 	s.Must(s.Shutdown(t.Context()))
 	s.wantCode(protocol.MethodWorkspaceSymbol, search, jsonrpc2.InvalidRequest)
 }

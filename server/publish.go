@@ -78,9 +78,8 @@ func (p *publisher) publish(v *view, files []*workspace.File, findings []finding
 }
 
 func (p *publisher) convert(v *view, path string, findings []finding.Finding) shown {
-	return shown{buffer: v.buffers[path], uri: v.uriOf(path), findings: findings, diagnostics: convertAll(findings, func(f finding.Finding) protocol.Diagnostic {
-		return v.diagnostic(f, p.client.relatedPlaces)
-	})}
+	converted := convertAll(findings, func(f finding.Finding) protocol.Diagnostic { return v.diagnostic(f, p.client.relatedPlaces) })
+	return shown{buffer: v.buffers[path], uri: v.uriOf(path), findings: findings, diagnostics: converted}
 }
 
 func (p *publisher) send(path string, next shown) {
@@ -156,7 +155,9 @@ func (v *view) diagnostic(f finding.Finding, withRelated bool) protocol.Diagnost
 	}
 	if withRelated && f.Related != nil {
 		converted.RelatedInformation = convertAll(f.Related, func(r finding.Related) protocol.DiagnosticRelatedInformation {
-			return protocol.DiagnosticRelatedInformation{Location: protocol.Location{URI: v.uriOf(r.File.Path), Range: rangeOf(r.File.Lines(), r.Span)}, Message: r.Message}
+			return protocol.DiagnosticRelatedInformation{
+				Location: protocol.Location{URI: v.uriOf(r.File.Path), Range: rangeOf(r.File.Lines(), r.Span)}, Message: r.Message,
+			}
 		})
 	}
 	return converted

@@ -48,7 +48,8 @@ func inputOf(w workspaceState) checkedInput {
 }
 
 func (in checkedInput) equal(other checkedInput) bool {
-	return in.config == other.config && in.catalog == other.catalog && slices.Equal(in.units, other.units) && slices.Equal(in.files, other.files)
+	return in.config == other.config && in.catalog == other.catalog && slices.Equal(in.units, other.units) &&
+		slices.Equal(in.files, other.files)
 }
 
 func (s *session) checkOnChange(ctx context.Context) {

@@ -20,7 +20,9 @@ func (s *session) addSchemas(ctx context.Context, d *document, provider string) 
 	}
 	progress := s.client.beginProgress("Fetching the schemas of " + provider)
 	defer progress.end()
-	pins, err := source.Add(ctx, provider, source.Options{Dir: dir, Progress: func(_ string, done, total int64) { progress.set(int(done), int(total)) }})
+	pins, err := source.Add(ctx, provider, source.Options{
+		Dir: dir, Progress: func(_ string, done, total int64) { progress.set(int(done), int(total)) },
+	})
 	for _, pin := range pins {
 		s.client.show(protocol.MessageTypeInfo, pin.String())
 	}

@@ -67,7 +67,8 @@ const (
 	shutDown
 )
 
-// session is one editor's connection. Messages are handled in order, and a request lets the next one in once it has taken the editor's state.
+// session is one editor's connection. Messages are handled in order, and a request lets the next one in once it has taken the
+// editor's state.
 type session struct {
 	protocol.UnimplementedServer
 	ctx       context.Context

@@ -69,7 +69,8 @@ func (s *session) DidChangeConfiguration(_ context.Context, params *protocol.Did
 	}
 	if err := decodeOptional(params.Settings, &sections); err != nil {
 		s.client.show(protocol.MessageTypeError, fmt.Sprintf("the settings are not valid: %v", err))
-	} else if own, old := sections.Own, s.state().setup.settings; own != nil && (!slices.Equal(own.CRDs, old.CRDs) || !maps.Equal(own.Variables, old.Variables)) {
+	} else if own, old := sections.Own, s.state().setup.settings; own != nil &&
+		(!slices.Equal(own.CRDs, old.CRDs) || !maps.Equal(own.Variables, old.Variables)) {
 		s.change(func(e *editorState) {
 			e.setup.settings = *own
 			e.setup.revision++

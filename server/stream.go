@@ -110,7 +110,8 @@ func (s *stream) skip(ctx context.Context, size int64) error {
 		}
 	}
 	var closed protocol.DidCloseTextDocumentParams
-	if field := uriField.FindSubmatch(ends); field != nil && s.session.phase == running && protocol.Unmarshal(field[1], &closed.TextDocument.URI) == nil {
+	if field := uriField.FindSubmatch(ends); field != nil && s.session.phase == running &&
+		protocol.Unmarshal(field[1], &closed.TextDocument.URI) == nil {
 		problem += fmt.Sprintf(", so %s is read from disk until it is opened again", pathOf(closed.TextDocument.URI))
 		_ = s.session.DidClose(ctx, &closed) // it cannot fail
 	}

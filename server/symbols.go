@@ -61,7 +61,9 @@ func (s *session) InlayHint(ctx context.Context, params *protocol.InlayHintParam
 	hints, visible := []protocol.InlayHint{}, spanOf(d.file.Lines(), params.Range)
 	for _, hint := range ide.Hints(d.units, d.file) {
 		if visible.Touches(hint.Offset) {
-			hints = append(hints, protocol.InlayHint{Position: positionOf(d.file.Lines(), hint.Offset), Label: protocol.String(hint.Label), PaddingLeft: new(true)})
+			hints = append(hints, protocol.InlayHint{
+				Position: positionOf(d.file.Lines(), hint.Offset), Label: protocol.String(hint.Label), PaddingLeft: new(true),
+			})
 		}
 	}
 	return hints, nil

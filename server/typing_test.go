@@ -20,7 +20,8 @@ import (
 	"github.com/capi-ls/capi-ls/internal/lsptest"
 )
 
-// agreeWithCheck waits until the editor shows what `check` finds on disk with some unsaved texts, by path, and nothing in the files that are gone.
+// agreeWithCheck waits until the editor shows what `check` finds on disk with some unsaved texts, by path, and nothing in the
+// files that are gone.
 func (s *session) agreeWithCheck(unsaved map[string]string, gone ...string) {
 	s.t.Helper()
 	units := fixture.Units(s.t, s.dir).With(unsaved)
@@ -28,7 +29,8 @@ func (s *session) agreeWithCheck(unsaved map[string]string, gone ...string) {
 	s.Must(err)
 	var want strings.Builder
 	for _, f := range report.Findings {
-		fmt.Fprintln(&want, f.File.Path, lsptest.PositionOf(f.File.Text, f.Span.Start), lsptest.PositionOf(f.File.Text, f.Span.End), f.Rule, f.Message)
+		fmt.Fprintln(&want, f.File.Path, lsptest.PositionOf(f.File.Text, f.Span.Start), lsptest.PositionOf(f.File.Text, f.Span.End), f.Rule,
+			f.Message)
 	}
 	for _, file := range units.Files() {
 		gone = append(gone, file.Path)

@@ -37,9 +37,12 @@ func newWatcher(c *client) *watcher {
 
 func (w *watcher) askClient() {
 	// Every name counts, since a folder that is deleted or moved is told of by its own name alone.
-	options := protocol.DidChangeWatchedFilesRegistrationOptions{Watchers: []protocol.FileSystemWatcher{{GlobPattern: protocol.Pattern("**/*")}}}
+	options := protocol.DidChangeWatchedFilesRegistrationOptions{
+		Watchers: []protocol.FileSystemWatcher{{GlobPattern: protocol.Pattern("**/*")}},
+	}
 	registration := protocol.Registration{ID: "files", Method: protocol.MethodWorkspaceDidChangeWatchedFiles, RegisterOptions: raw(options)}
-	if err := w.client.RegisterCapability(w.client.ctx, &protocol.RegistrationParams{Registrations: []protocol.Registration{registration}}); err != nil {
+	if err := w.client.RegisterCapability(w.client.ctx,
+		&protocol.RegistrationParams{Registrations: []protocol.Registration{registration}}); err != nil {
 		w.failed(err)
 	}
 }

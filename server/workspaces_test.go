@@ -32,7 +32,8 @@ func TestAnUnsavedClassRechecksItsClusters(t *testing.T) {
 
 func TestAClassesFaultStaysOnTheClass(t *testing.T) {
 	texts := examples(t)
-	texts["class.yaml"] = strings.Replace(texts["class.yaml"], `"{{ .audit.days }}"`, `"{{ if eq (int .audit.days) 90 }}{{ fail "ninety" }}{{ end }}"`, 1)
+	texts["class.yaml"] = strings.Replace(texts["class.yaml"], `"{{ .audit.days }}"`,
+		`"{{ if eq (int .audit.days) 90 }}{{ fail "ninety" }}{{ end }}"`, 1)
 	s := start(t, texts)
 	cluster := s.open("cluster.yaml")
 	s.AwaitRules(cluster)
@@ -68,12 +69,16 @@ func TestAClientThatWatchesIsAskedTo(t *testing.T) {
 	s.contains(s.AwaitMessage("client/registerCapability"), "workspace/didChangeWatchedFiles")
 	s.AwaitRules(s.uri("a.yaml"), "invalid-value")
 	s.write("a.yaml", machine("small"))
-	s.Must(s.DidChangeWatchedFiles(t.Context(), &protocol.DidChangeWatchedFilesParams{Changes: []protocol.FileEvent{{URI: s.uri("a.yaml"), Type: protocol.FileChangeTypeChanged}}}))
+	s.Must(s.DidChangeWatchedFiles(t.Context(), &protocol.DidChangeWatchedFilesParams{
+		Changes: []protocol.FileEvent{{URI: s.uri("a.yaml"), Type: protocol.FileChangeTypeChanged}},
+	}))
 	s.AwaitRules(s.uri("a.yaml"))
 }
 
 func TestTheConfigurationIsReloaded(t *testing.T) {
-	s := connect(t, map[string]string{"work/a.yaml": machine("${SIZE}"), "crds/toy.yaml": fixture.Read(t, fixture.CRDPath()), "values/env": "SIZE=huge"}, server.Options{})
+	s := connect(t, map[string]string{
+		"work/a.yaml": machine("${SIZE}"), "crds/toy.yaml": fixture.Read(t, fixture.CRDPath()), "values/env": "SIZE=huge",
+	}, server.Options{})
 	s.Begin(lsptest.FullCapabilities, `{"statusNotifications": true}`, s.path("work"))
 	a, config := s.open("work/a.yaml"), s.uri("work/.capi-ls.yaml")
 	s.AwaitRules(a, "no-schema")
@@ -119,7 +124,9 @@ func TestFoldersLoneFilesAndUntitledBuffers(t *testing.T) {
 	}, withToy)
 	s.Begin(lsptest.FullCapabilities, "", s.path("clusters"))
 	s.AwaitRules(s.uri("clusters/cluster.yaml"), "unresolved-ref")
-	s.Must(s.DidChangeWorkspaceFolders(t.Context(), &protocol.DidChangeWorkspaceFoldersParams{Event: protocol.WorkspaceFoldersChangeEvent{Added: lsptest.Folders(s.path("classes"))}}))
+	s.Must(s.DidChangeWorkspaceFolders(t.Context(), &protocol.DidChangeWorkspaceFoldersParams{
+		Event: protocol.WorkspaceFoldersChangeEvent{Added: lsptest.Folders(s.path("classes"))},
+	}))
 	s.AwaitRules(s.uri("clusters/cluster.yaml"))
 
 	untitled := s.Open("untitled:Untitled-1", strings.NewReplacer("production", "draft", "west", "nowhere").Replace(texts["cluster.yaml"]))
@@ -129,13 +136,17 @@ func TestFoldersLoneFilesAndUntitledBuffers(t *testing.T) {
 	s.Close(lone)
 	s.AwaitRules(lone)
 
-	s.Must(s.DidChangeWorkspaceFolders(t.Context(), &protocol.DidChangeWorkspaceFoldersParams{Event: protocol.WorkspaceFoldersChangeEvent{Removed: lsptest.Folders(s.path("classes"))}}))
+	s.Must(s.DidChangeWorkspaceFolders(t.Context(), &protocol.DidChangeWorkspaceFoldersParams{
+		Event: protocol.WorkspaceFoldersChangeEvent{Removed: lsptest.Folders(s.path("classes"))},
+	}))
 	s.AwaitRules(untitled, "unresolved-ref")
 }
 
 func TestWithoutAFolderAFragmentIsStillOne(t *testing.T) {
 	fragment := strings.Replace(machine("small"), "size: small", "image: toy", 1)
-	s := connect(t, map[string]string{"kustomization.yaml": "patches: [{path: deep/patch.yaml}]", "deep/patch.yaml": fragment, "deep/whole.yaml": fragment}, withToy)
+	s := connect(t, map[string]string{
+		"kustomization.yaml": "patches: [{path: deep/patch.yaml}]", "deep/patch.yaml": fragment, "deep/whole.yaml": fragment,
+	}, withToy)
 	s.Begin(lsptest.FullCapabilities, "")
 	s.AwaitRules(s.open("deep/patch.yaml"))
 	s.AwaitRules(s.open("deep/whole.yaml"), "missing-field")
@@ -146,7 +157,9 @@ func TestTheEditorsSettings(t *testing.T) {
 	s.Begin(lsptest.FullCapabilities, `{"crds": ["absent"]}`, s.dir)
 	s.contains(s.AwaitMessage("showMessage"), "absent")
 	s.AwaitRules(s.uri("a.yaml"), "no-schema")
-	s.Must(s.DidChangeConfiguration(t.Context(), &protocol.DidChangeConfigurationParams{Settings: protocol.LSPAny(`{"capi-ls": {"crds": ["toy.crds"], "variables": {"SIZE": "huge"}}}`)}))
+	s.Must(s.DidChangeConfiguration(t.Context(), &protocol.DidChangeConfigurationParams{
+		Settings: protocol.LSPAny(`{"capi-ls": {"crds": ["toy.crds"], "variables": {"SIZE": "huge"}}}`),
+	}))
 	s.AwaitRules(s.uri("a.yaml"), "invalid-value")
 }
 

@@ -36,7 +36,8 @@ Exit codes: 0 nothing is left, 1 a file could not be migrated, 2 could not run.`
 	}
 	c.register(cmd)
 	cmd.Flags().BoolVar(&c.write, "write", false, "change the files, and print no diff")
-	cmd.Flags().BoolVar(&c.ExtensionsReady, "extensions-ready", false, "the runtime extensions behind external patches take v1beta2 kubeadm templates")
+	cmd.Flags().BoolVar(&c.ExtensionsReady, "extensions-ready", false,
+		"the runtime extensions behind external patches take v1beta2 kubeadm templates")
 	return cmd
 }
 
@@ -77,7 +78,8 @@ func (c *migrateCommand) run(cmd *cobra.Command, paths []string) error {
 
 func printRemark(cmd *cobra.Command, label string, remark migrate.Remark) {
 	at := remark.File.Lines().Position(remark.Span.Start)
-	cmd.PrintErrln(report.Printable(fmt.Sprintf("%s:%d:%d: %s: %s", report.Path(remark.File.Path), at.Line, at.Column, label, remark.Message)))
+	cmd.PrintErrln(report.Printable(fmt.Sprintf("%s:%d:%d: %s: %s", report.Path(remark.File.Path), at.Line, at.Column, label,
+		remark.Message)))
 }
 
 func (c *migrateCommand) summary(migrated, left int) string {

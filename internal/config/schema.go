@@ -6,7 +6,9 @@ import "github.com/capi-ls/capi-ls/internal/shape"
 const Off = "off"
 
 // FeatureGates are Cluster API's gates that change what admission accepts. All are on unless the file says otherwise.
-var FeatureGates = []string{"ClusterTopology", "KubeadmBootstrapFormatIgnition", "MachinePool", "MachineSetPreflightChecks", "MachineTaintPropagation", "RuntimeSDK"}
+var FeatureGates = []string{
+	"ClusterTopology", "KubeadmBootstrapFormatIgnition", "MachinePool", "MachineSetPreflightChecks", "MachineTaintPropagation", "RuntimeSDK",
+}
 
 // Schema describes the file, for validation and for completion. rules gives each rule's summary by its ID.
 func Schema(rules map[string]string) *shape.Schema {

@@ -196,7 +196,10 @@ func (b *Bundle) addDefinition(origin string, parsed envelope, blocks []string) 
 		if source.Schema.OpenAPIV3Schema.Raw == nil {
 			return stub(fmt.Errorf("version %s of %s has no schema.openAPIV3Schema", source.Name, spec.Names.Kind))
 		}
-		version := Version{Name: source.Name, Served: source.Served, Deprecated: source.Deprecated, Schema: schemaLoader(source.Schema.OpenAPIV3Schema.Raw, blocks)}
+		version := Version{
+			Name: source.Name, Served: source.Served, Deprecated: source.Deprecated,
+			Schema: schemaLoader(source.Schema.OpenAPIV3Schema.Raw, blocks),
+		}
 		if scale := source.Subresources.Scale; scale != nil {
 			version.ReplicasPath = scale.SpecReplicasPath
 		}

@@ -10,7 +10,8 @@ import (
 // maxOutputs bounds the combinations of branches that Outputs follows.
 const maxOutputs = 256
 
-var predicates = set("eq", "ne", "lt", "le", "gt", "ge", "not", "empty", "hasKey", "has", "semverCompare", "contains", "hasPrefix", "hasSuffix", "regexMatch")
+var predicates = set("eq", "ne", "lt", "le", "gt", "ge", "not", "empty", "hasKey", "has", "semverCompare", "contains", "hasPrefix",
+	"hasSuffix", "regexMatch")
 
 // IsPredicate reports whether a function returns a boolean.
 func IsPredicate(function string) bool { return predicates[function] }

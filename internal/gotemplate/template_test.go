@@ -34,7 +34,8 @@ func TestRunawayTemplatesAreStopped(t *testing.T) {
 }
 
 func TestOnlyClusterAPIsFunctionsExist(t *testing.T) {
-	for source, exists := range map[string]bool{`{{ env "HOME" }}`: false, `{{ getHostByName "a" }}`: false, `{{ toYaml . }}`: false, `{{ toJson . }}`: true} {
+	for source, exists := range map[string]bool{`{{ env "HOME" }}`: false, `{{ getHostByName "a" }}`: false, `{{ toYaml . }}`: false,
+		`{{ toJson . }}`: true} {
 		if _, err := Compile(source); (err == nil) != exists {
 			t.Errorf("%s: %v", source, err)
 		}

@@ -41,7 +41,9 @@ func (e *Editor) Text(name uri.URI) string { return e.documents[name].text }
 func (e *Editor) Open(name uri.URI, text string) uri.URI {
 	e.t.Helper()
 	e.documents[name] = &document{text, 1}
-	e.Must(e.DidOpen(e.t.Context(), &protocol.DidOpenTextDocumentParams{TextDocument: protocol.TextDocumentItem{URI: name, LanguageID: "yaml", Version: 1, Text: text}}))
+	e.Must(e.DidOpen(e.t.Context(), &protocol.DidOpenTextDocumentParams{
+		TextDocument: protocol.TextDocumentItem{URI: name, LanguageID: "yaml", Version: 1, Text: text},
+	}))
 	return name
 }
 
@@ -57,7 +59,9 @@ func (e *Editor) Splice(name uri.URI, start, end int, text string) {
 	e.t.Helper()
 	open := e.documents[name]
 	params := &protocol.DidChangeTextDocumentParams{ContentChanges: []protocol.TextDocumentContentChangeEvent{
-		&protocol.TextDocumentContentChangePartial{Range: protocol.Range{Start: PositionOf(open.text, start), End: PositionOf(open.text, end)}, Text: text},
+		&protocol.TextDocumentContentChangePartial{
+			Range: protocol.Range{Start: PositionOf(open.text, start), End: PositionOf(open.text, end)}, Text: text,
+		},
 	}}
 	open.text, open.version = open.text[:start]+text+open.text[end:], open.version+1
 	params.TextDocument.URI, params.TextDocument.Version = name, open.version
@@ -82,7 +86,9 @@ func (e *Editor) Replace(name uri.URI, old, replacement string) {
 
 // At names an offset of an open document.
 func (e *Editor) At(name uri.URI, offset int) protocol.TextDocumentPositionParams {
-	return protocol.TextDocumentPositionParams{TextDocument: protocol.TextDocumentIdentifier{URI: name}, Position: PositionOf(e.Text(name), offset)}
+	return protocol.TextDocumentPositionParams{
+		TextDocument: protocol.TextDocumentIdentifier{URI: name}, Position: PositionOf(e.Text(name), offset),
+	}
 }
 
 // After names the place just after the first occurrence of a text.
@@ -95,7 +101,8 @@ func (e *Editor) After(name uri.URI, part string) protocol.TextDocumentPositionP
 func (e *Editor) Actions(at protocol.TextDocumentPositionParams, only ...protocol.CodeActionKind) map[string]*protocol.CodeAction {
 	e.t.Helper()
 	offered, err := e.CodeAction(e.t.Context(), &protocol.CodeActionParams{
-		TextDocument: at.TextDocument, Range: protocol.Range{Start: at.Position, End: at.Position}, Context: protocol.CodeActionContext{Only: only},
+		TextDocument: at.TextDocument, Range: protocol.Range{Start: at.Position,
+			End: at.Position}, Context: protocol.CodeActionContext{Only: only},
 	})
 	e.Must(err)
 	actions := map[string]*protocol.CodeAction{}

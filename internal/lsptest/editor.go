@@ -63,7 +63,9 @@ func (codec) Unmarshal(data []byte, v any) error { return protocol.Unmarshal(sli
 
 // Connect talks to a server over its output and its input.
 func Connect(t testing.TB, from io.Reader, to io.WriteCloser) *Editor {
-	e := &Editor{t: t, documents: map[uri.URI]*document{}, published: map[uri.URI]protocol.PublishDiagnosticsParams{}, news: make(chan struct{}, 1)}
+	e := &Editor{
+		t: t, documents: map[uri.URI]*document{}, published: map[uri.URI]protocol.PublishDiagnosticsParams{}, news: make(chan struct{}, 1),
+	}
 	e.Conn = jsonrpc2.NewConn(jsonrpc2.NewStream(struct {
 		io.Reader
 		io.WriteCloser

@@ -214,7 +214,8 @@ func plainValue(plain string) (any, error) {
 	case "n", "N", "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF":
 		return false, nil
 	}
-	if !strings.Contains("+-.0123456789", plain[:1]) || strings.Trim(plain, "0123456789abcdefABCDEFxXoOinIN_.+-") != "" || strings.Trim(plain, "-.") == "" {
+	if !strings.Contains("+-.0123456789", plain[:1]) || strings.Trim(plain, "0123456789abcdefABCDEFxXoOinIN_.+-") != "" ||
+		strings.Trim(plain, "-.") == "" {
 		return plain, nil
 	}
 	if number, err := strconv.ParseInt(plain, 10, 64); err == nil && strconv.FormatInt(number, 10) == plain {

@@ -80,7 +80,8 @@ func checkSpans(t *testing.T, file *File) {
 			t.Fatalf("%q: %v is outside %v", file.Text, node.Span, within)
 		}
 		raw := node.Span.In(file.Text)
-		if node.Kind == Scalar && node.Style == Plain && file.Expansion.Uses == nil && strings.Join(strings.Fields(raw), " ") != strings.Join(strings.Fields(node.Text), " ") {
+		if node.Kind == Scalar && node.Style == Plain && file.Expansion.Uses == nil &&
+			strings.Join(strings.Fields(raw), " ") != strings.Join(strings.Fields(node.Text), " ") {
 			t.Fatalf("%q: the span of %q is %q", file.Text, node.Text, raw)
 		}
 		for _, entry := range node.Entries {
@@ -117,7 +118,8 @@ func TestLimits(t *testing.T) {
 		{"a: " + strings.Repeat("x", maxDocumentSize), "the document is larger"},
 	} {
 		file := Parse(test.source+"\n---\nkind: Next\n", placeholder.Values{})
-		if len(file.Problems) != 1 || file.Problems[0].Kind != Limit || !strings.Contains(file.Problems[0].Message, test.want) || len(file.Objects) != 1 {
+		if len(file.Problems) != 1 || file.Problems[0].Kind != Limit || !strings.Contains(file.Problems[0].Message, test.want) ||
+			len(file.Objects) != 1 {
 			t.Errorf("%.20q: %d objects, and the problems %v", test.source, len(file.Objects), file.Problems)
 		}
 	}

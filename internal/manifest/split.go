@@ -17,7 +17,8 @@ func Split(stream string) []text.Span {
 	var spans []text.Span
 	add := func(end int) {
 		// The library refuses an end marker that closes nothing.
-		if rest, closed := strings.CutSuffix(strings.TrimRight(stream[start:end], " \t\r\n"), "..."); closed && text.LineStart(rest, len(rest)) == len(rest) {
+		rest, closed := strings.CutSuffix(strings.TrimRight(stream[start:end], " \t\r\n"), "...")
+		if closed && text.LineStart(rest, len(rest)) == len(rest) {
 			end = start + len(rest)
 		}
 		if body := strings.TrimSpace(stream[start:end]); body != "" && !strings.HasPrefix(body, "%YAML") {

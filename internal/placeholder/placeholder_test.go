@@ -44,7 +44,8 @@ func TestSubstitutionEqualsClusterctls(t *testing.T) {
 			source += pieces[r.IntN(len(pieces))]
 		}
 		ours := placeholder.Expand(source, values)
-		refused := slices.ContainsFunc(ours.Uses, func(u placeholder.Use) bool { return u.State == placeholder.Invalid || u.State == placeholder.Unknown })
+		refused := slices.ContainsFunc(ours.Uses,
+			func(u placeholder.Use) bool { return u.State == placeholder.Invalid || u.State == placeholder.Unknown })
 		theirs, err := byClusterctl(source)
 		// clusterctl lets a default anywhere in the file excuse the same variable elsewhere, and trims the blanks in an escaped placeholder.
 		if refused && err == nil && strings.Contains(source, "${U}") || strings.Contains(source, "$${ A }") {

@@ -155,7 +155,8 @@ func offerParent(p trialPass, i *Issue, o *model.Operation, missing manifest.Pat
 				value = manifest.Fields{{Key: segment, Value: value}}
 			}
 		}
-		i.fix(unsafe, "Add "+missing.Last()+" whole", replace(class, o.Path.Child("path"), missing.Pointer()), setInline(class, valuePath, value))
+		i.fix(unsafe, "Add "+missing.Last()+" whole", replace(class, o.Path.Child("path"), missing.Pointer()),
+			setInline(class, valuePath, value))
 	}
 }
 

@@ -99,7 +99,8 @@ func (f *facts) causingWrite(g generatedFault) *topology.Write {
 }
 
 func reportGenerated(p trialPass, at Place, g generatedFault) *Issue {
-	i := p.report(at, "the generated %s is refused: %s", g.object.Kind(), describe(g.Path.String(), g.Fault, g.object.Value)).as(finding.Error)
+	i := p.report(at, "the generated %s is refused: %s", g.object.Kind(), describe(g.Path.String(), g.Fault, g.object.Value)).
+		as(finding.Error)
 	i.IsAbsence = g.IsAbsence()
 	if g.mayBeMended {
 		i.adding(", unless the external patch mends it").as(finding.Warning)

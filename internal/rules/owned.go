@@ -94,7 +94,8 @@ func checkOwnedSettings(p *pass, class *analysis.Class) {
 			}
 			setter, value := setterOf(p.facts, class, owned.Source.Child(part...))
 			if value != nil && manifest.JSON(value) != manifest.JSON(own) && !manifest.HoldsUnknown([]any{value, own}) {
-				p.report(p.atKey(path), "the topology overwrites %s with the value from %s %q", path.Last(), setter.Object.Kind, setter.Object.Name).
+				p.report(p.atKey(path), "the topology overwrites %s with the value from %s %q", path.Last(), setter.Object.Kind,
+					setter.Object.Name).
 					relate(setter, "the value that wins").offerRemoval(unsafe, path)
 			}
 		}

@@ -123,7 +123,8 @@ func checkMachineSelector(p *pass) {
 // machineLabels returns the labels of each group of Machines in the health check's Cluster, or nil if they are not all known.
 func machineLabels(f *facts) (groups []labels) {
 	name := f.stringAt(clusterNamePath)
-	cluster := f.Resolve(f.object, build.Referent{Group: workspace.CoreGroup, Kind: "Cluster", Name: name, Namespace: f.object.Namespace}).Object
+	wanted := build.Referent{Group: workspace.CoreGroup, Kind: "Cluster", Name: name, Namespace: f.object.Namespace}
+	cluster := f.Resolve(f.object, wanted).Object
 	if cluster == nil || len(cluster.Unknown) > 0 {
 		return nil
 	}

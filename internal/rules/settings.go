@@ -123,7 +123,8 @@ func checkSharedProviderID(p *pass) {
 		return
 	}
 	path := spec.Child("providerID")
-	i := p.report(p.atKey(path), "providerID names one Machine, and means nothing in a %s's template", p.object.Kind).offerRemoval(unsafe, path)
+	i := p.report(p.atKey(path), "providerID names one Machine, and means nothing in a %s's template", p.object.Kind).
+		offerRemoval(unsafe, path)
 	if p.object.Is("MachinePool") {
 		i.adding("; the provider fills in spec.providerIDList")
 	}

@@ -91,7 +91,8 @@ func adviseType(p *pass, i *Issue, value any) {
 	case value == nil && manifest.IsIndex(path.Last()):
 		i.offerRemoval(safe, path)
 	case s.Type == "string" && isScalar(value):
-		i.rewording("%s must be a string, but YAML reads %s as %s; quote it", fieldName(p.facts, path), raw, shape.Noun(manifest.TypeName(value))).
+		i.rewording("%s must be a string, but YAML reads %s as %s; quote it", fieldName(p.facts, path), raw,
+			shape.Noun(manifest.TypeName(value))).
 			fix(safe, "Quote "+raw, quote(p.object, path))
 	case s.Type == "string" && len(manifest.Map(value, nil)) == 1 && manifest.IsIndex(path.Last()):
 		i.adding(`, since it holds ": "; quote it`).fix(safe, "Quote the line", quote(p.object, path))

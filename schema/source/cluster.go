@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
+	webhookv1 "k8s.io/api/admissionregistration/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
@@ -46,8 +46,8 @@ func (f *fetcher) fetchCluster(ctx context.Context, provider *config.Provider) (
 	if len(definitions) == 0 {
 		return nil, fmt.Errorf("the cluster of context %q has no Cluster API CRDs; is it a management cluster?", c.context)
 	}
-	webhooks, err := list(ctx, c, admissionregistrationv1.SchemeGroupVersion.String(), "mutatingwebhookconfigurations",
-		func(admissionregistrationv1.MutatingWebhookConfiguration) bool { return true })
+	webhooks, err := list(ctx, c, webhookv1.SchemeGroupVersion.String(), "mutatingwebhookconfigurations",
+		func(webhookv1.MutatingWebhookConfiguration) bool { return true })
 	if err != nil && !hasStatus(err, http.StatusForbidden) { // they only soften two findings, so CRDs alone will do
 		return nil, err
 	}
@@ -134,8 +134,9 @@ func clusterAPILabels(labels map[string]string) map[string]string {
 }
 
 // mutatingRules returns one configuration with a rule for each of the CRDs that some webhook names.
-func mutatingRules(configurations []admissionregistrationv1.MutatingWebhookConfiguration, definitions []apiextensionsv1.CustomResourceDefinition) admissionregistrationv1.MutatingWebhookConfiguration {
-	var all, kept []admissionregistrationv1.RuleWithOperations
+func mutatingRules(configurations []webhookv1.MutatingWebhookConfiguration,
+	definitions []apiextensionsv1.CustomResourceDefinition) webhookv1.MutatingWebhookConfiguration {
+	var all, kept []webhookv1.RuleWithOperations
 	for _, configuration := range configurations {
 		for _, webhook := range configuration.Webhooks {
 			all = append(all, webhook.Rules...)
@@ -143,14 +144,14 @@ func mutatingRules(configurations []admissionregistrationv1.MutatingWebhookConfi
 	}
 	for _, definition := range definitions {
 		group, plural := definition.Spec.Group, definition.Spec.Names.Plural
-		if slices.ContainsFunc(all, func(rule admissionregistrationv1.RuleWithOperations) bool {
+		if slices.ContainsFunc(all, func(rule webhookv1.RuleWithOperations) bool {
 			return slices.Contains(rule.APIGroups, group) && slices.Contains(rule.Resources, plural)
 		}) {
-			kept = append(kept, admissionregistrationv1.RuleWithOperations{Rule: admissionregistrationv1.Rule{APIGroups: []string{group}, Resources: []string{plural}}})
+			kept = append(kept, webhookv1.RuleWithOperations{Rule: webhookv1.Rule{APIGroups: []string{group}, Resources: []string{plural}}})
 		}
 	}
-	return admissionregistrationv1.MutatingWebhookConfiguration{
+	return webhookv1.MutatingWebhookConfiguration{
 		TypeMeta: metav1.TypeMeta{Kind: "MutatingWebhookConfiguration"},
-		Webhooks: []admissionregistrationv1.MutatingWebhook{{Rules: kept}},
+		Webhooks: []webhookv1.MutatingWebhook{{Rules: kept}},
 	}
 }

@@ -59,10 +59,11 @@ func TestClusterIsReadPageByPageWithoutTheRightToListWebhooks(t *testing.T) {
 func TestClusterFailures(t *testing.T) {
 	for want, handler := range map[string]http.HandlerFunc{
 		`customresourcedefinitions in the cluster of context "mine": 401 Unauthorized`: status(401),
-		"has no Cluster API CRDs":                body(`{"items": []}`),
-		"redirects to an address without TLS":    http.RedirectHandler(serve(t, status(200)), http.StatusFound).ServeHTTP,
-		"must not get the cluster's credentials": http.RedirectHandler(strings.Replace(serve(t, status(200)), "http", "https", 1), http.StatusFound).ServeHTTP,
-		"no cluster is selected":                 nil,
+		"has no Cluster API CRDs":             body(`{"items": []}`),
+		"redirects to an address without TLS": http.RedirectHandler(serve(t, status(200)), http.StatusFound).ServeHTTP,
+		"must not get the cluster's credentials": http.RedirectHandler(strings.Replace(serve(t, status(200)), "http", "https", 1),
+			http.StatusFound).ServeHTTP,
+		"no cluster is selected": nil,
 	} {
 		options := isolate(t)
 		if handler != nil {

@@ -29,7 +29,8 @@ type clusterctlSettings struct {
 
 // inClusterctlFolders returns the first of some names that exists in clusterctl's folders, or "".
 func inClusterctlFolders(names ...string) string {
-	for _, folder := range []string{filepath.Join(xdg.ConfigHome, clusterctl.ConfigFolderXDG), filepath.Join(xdg.Home, clusterctl.ConfigFolder)} {
+	for _, folder := range []string{filepath.Join(xdg.ConfigHome, clusterctl.ConfigFolderXDG),
+		filepath.Join(xdg.Home, clusterctl.ConfigFolder)} {
 		for _, name := range names {
 			if _, err := os.Stat(filepath.Join(folder, name)); err == nil {
 				return filepath.Join(folder, name)
@@ -68,7 +69,9 @@ func parseClusterctlFile(path string) (*clusterctlSettings, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings := &clusterctlSettings{githubToken: file.variable(clusterctl.GitHubTokenVariable), gitlabToken: file.variable(clusterctl.GitLabAccessTokenVariable)}
+	settings := &clusterctlSettings{
+		githubToken: file.variable(clusterctl.GitHubTokenVariable), gitlabToken: file.variable(clusterctl.GitLabAccessTokenVariable),
+	}
 	if settings.providers, err = client.Providers().List(); err != nil {
 		return nil, err
 	}

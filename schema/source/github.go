@@ -65,7 +65,8 @@ func (g gitHub) file(ctx context.Context, version, name string) (crd.Stream, err
 	for _, asset := range release.Assets {
 		if asset.Name == name {
 			stream, err = g.download(ctx, request{
-				url: fmt.Sprintf("%s/assets/%d", g.api, asset.ID), accept: "application/octet-stream", token: g.token, origin: withoutSecrets(public),
+				url: fmt.Sprintf("%s/assets/%d", g.api,
+					asset.ID), accept: "application/octet-stream", token: g.token, origin: withoutSecrets(public),
 			})
 			return stream, g.withRemedy(err)
 		}

@@ -173,7 +173,8 @@ func TestFailedDownloadSaysWhyAndWritesNothing(t *testing.T) {
 		"hang-up":              {file: hangUp, want: "infrastructure-components.yaml: EOF"},
 		"too large":            {file: status(200, "Content-Length", strconv.Itoa(crd.MaxSize+1)), want: "larger than the limit"},
 		"no CRDs":              {file: body("<html>"), want: "aws v2.0.0 holds no CustomResourceDefinition"},
-		"silence":              {file: func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, timeout: time.Millisecond, want: "gave up after 1ms"},
+		"silence": {file: func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, timeout: time.Millisecond,
+			want: "gave up after 1ms"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			options, g := isolate(t), newGitHub(t)
@@ -224,7 +225,8 @@ func TestURL(t *testing.T) {
 	g.storage.Handle("/a/crds.yaml", body(definition("First")))
 	g.storage.Handle("/b/crds.yaml", body(definition("Second")))
 	add(t, options, g.files+"/a/crds.yaml")
-	wantConfig(t, options, fmt.Sprintf("version: 1\nproviders:\n- name: crds\n  source: %s/a/crds.yaml\n  digest: %s\n", g.files, digestOf(definition("First"))))
+	wantConfig(t, options, fmt.Sprintf("version: 1\nproviders:\n- name: crds\n  source: %s/a/crds.yaml\n  digest: %s\n", g.files,
+		digestOf(definition("First"))))
 
 	_, err := source.Add(t.Context(), g.files+"/b/crds.yaml", options)
 	wantError(t, err, `already pins other schemas as "crds"; pass --name`)

@@ -54,7 +54,8 @@ func (f *fetcher) fetch(ctx context.Context, provider *config.Provider) ([]crd.S
 		return f.fetchCluster(ctx, provider)
 	case isURL(provider.Source):
 		if address, err := url.Parse(provider.Source); err == nil && address.User != nil {
-			return nil, fmt.Errorf("%s: a URL with credentials cannot be pinned; download the file, and add that", withoutSecrets(provider.Source))
+			return nil, fmt.Errorf("%s: a URL with credentials cannot be pinned; download the file, and add that",
+				withoutSecrets(provider.Source))
 		}
 		stream, err := f.download(ctx, request{url: provider.Source})
 		return []crd.Stream{stream}, err
@@ -76,7 +77,8 @@ func arguments(provider config.Provider) string {
 // defaultName is the provider that the CRDs are labelled with, so that its next release replaces it, or else the file's name.
 func (f *fetcher) defaultName(source string, bundle crd.Bundle) (string, error) {
 	name := bundle.Definitions[0].Labels[clusterv1.ProviderNameLabel]
-	if name != "" && !slices.ContainsFunc(bundle.Definitions, func(d *crd.Definition) bool { return d.Labels[clusterv1.ProviderNameLabel] != name }) {
+	if name != "" && !slices.ContainsFunc(bundle.Definitions,
+		func(d *crd.Definition) bool { return d.Labels[clusterv1.ProviderNameLabel] != name }) {
 		return name, nil
 	}
 	if name = path.Base(withoutSecrets(source)); crd.IsManifestName(name) {

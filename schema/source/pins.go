@@ -59,7 +59,8 @@ func readPinFile(path string) (*pinFile, error) {
 func (f *pinFile) parse(content string) error {
 	f.text, f.settings = content, config.Parse(f.path, content, nil)
 	f.providers = f.settings.Providers
-	if documents := f.settings.Source.Documents; len(documents) == 1 && len(f.settings.Source.Problems) == 0 && f.settings.Version == config.FormatVersion {
+	if documents := f.settings.Source.Documents; len(documents) == 1 && len(f.settings.Source.Problems) == 0 &&
+		f.settings.Version == config.FormatVersion {
 		at := documents[0].Locate(providersPath)
 		f.settings.Problems = slices.DeleteFunc(f.settings.Problems, func(problem config.Problem) bool {
 			return !at.Found || !text.Span{Start: at.Key.Span.Start, End: at.Node.Span.End}.Covers(problem.Span)
@@ -69,7 +70,9 @@ func (f *pinFile) parse(content string) error {
 }
 
 func (f *pinFile) describe(provider config.Provider) Pin {
-	pin := Pin{Name: provider.Name, Version: provider.Version, Source: withoutSecrets(provider.Source), Digest: provider.Digest, Config: f.path}
+	pin := Pin{
+		Name: provider.Name, Version: provider.Version, Source: withoutSecrets(provider.Source), Digest: provider.Digest, Config: f.path,
+	}
 	if bundle, err := crd.Stored(provider.Name, provider.Digest); err == nil && crd.IsStored(provider.Digest) {
 		pin.Kinds = len(bundle.Definitions)
 	}

@@ -16,8 +16,9 @@ func TestPinningKeepsTheRestOfTheFile(t *testing.T) {
 	for name, c := range map[string]struct{ before, after string }{
 		"empty":         {"", "version: 1\n" + pin},
 		"only comments": {"# réglages", "# réglages\nversion: 1\n" + pin},
-		"no providers":  {"---\nversion: 1 # one\nrules: {any-rule: off}\n---\n", "---\nversion: 1 # one\nrules: {any-rule: off}\n" + pin + "---\n"},
-		"empty list":    {"version: 1\nproviders: []\nvariableFiles: [absent.env]\n", "version: 1\n" + pin + "variableFiles: [absent.env]\n"},
+		"no providers": {"---\nversion: 1 # one\nrules: {any-rule: off}\n---\n",
+			"---\nversion: 1 # one\nrules: {any-rule: off}\n" + pin + "---\n"},
+		"empty list": {"version: 1\nproviders: []\nvariableFiles: [absent.env]\n", "version: 1\n" + pin + "variableFiles: [absent.env]\n"},
 		"beside another": {
 			"version: 1\nproviders:\n    -   name: aws # ours\nexclude: [old]\n",
 			"version: 1\nproviders:\n    -   name: aws # ours\n    - name: toy\n      source: toy.yaml\n      digest: DIGEST\nexclude: [old]\n"},
@@ -80,7 +81,9 @@ func TestRestoreCompletesAPinWrittenByHandAndGoesOnPastAFailure(t *testing.T) {
 
 func TestRemove(t *testing.T) {
 	options := isolate(t)
-	fixture.Write(t, options.Dir, map[string]string{config.FileName: "version: 1\nproviders:\n- name: aws\n  version: v1\n# kept\n- name: gcp\nexclude: [old]\n"})
+	fixture.Write(t, options.Dir, map[string]string{
+		config.FileName: "version: 1\nproviders:\n- name: aws\n  version: v1\n# kept\n- name: gcp\nexclude: [old]\n",
+	})
 	wantError(t, source.Remove(t.Context(), options.Dir, "oci"), "pins aws, gcp")
 	for _, step := range [][2]string{
 		{"aws", "version: 1\nproviders:\n# kept\n- name: gcp\nexclude: [old]\n"},

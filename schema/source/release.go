@@ -116,7 +116,8 @@ func (f *fetcher) fetchRelease(ctx context.Context, provider *config.Provider) (
 		for _, c := range components {
 			labels = append(labels, c.ManifestLabel()+":VERSION")
 		}
-		return nil, fmt.Errorf("the providers named %s are released apart; add each with its own version: %s", provider.Name, strings.Join(labels, " "))
+		return nil, fmt.Errorf("the providers named %s are released apart; add each with its own version: %s", provider.Name,
+			strings.Join(labels, " "))
 	}
 	if provider.Version = cmp.Or(provider.Version, components[0].defaultVersion); provider.Version == latest {
 		if provider.Version, err = components[0].newest(ctx); err != nil {

@@ -138,14 +138,17 @@ func TestBadArguments(t *testing.T) {
 func TestFileIsPinnedFromTheConfigurationsFolderWhateverItsEncoding(t *testing.T) {
 	options := isolate(t)
 	content := definition("Widget")
-	fixture.Write(t, options.Dir, map[string]string{config.FileName: "version: 1\n", "team/é.yaml": "\uFEFF" + strings.ReplaceAll(content, "\n", "\r\n")})
+	fixture.Write(t, options.Dir, map[string]string{
+		config.FileName: "version: 1\n", "team/é.yaml": "\uFEFF" + strings.ReplaceAll(content, "\n", "\r\n"),
+	})
 	add(t, source.Options{Dir: filepath.Join(options.Dir, "team")}, "é.yaml")
 	wantConfig(t, options, "version: 1\nproviders:\n- name: é\n  source: team/é.yaml\n  digest: "+digestOf(content)+"\n")
 }
 
 func TestFolderIsNamedForItsProviderAndMayRepeatAKind(t *testing.T) {
 	options := isolate(t)
-	labelled := strings.Replace(definition("Widget"), "metadata: {", "metadata: {labels: {cluster.x-k8s.io/provider: infrastructure-toy}, ", 1)
+	labelled := strings.Replace(definition("Widget"), "metadata: {", "metadata: {labels: {cluster.x-k8s.io/provider: infrastructure-toy}, ",
+		1)
 	fixture.Write(t, options.Dir, map[string]string{"crds/a.yaml": labelled, "crds/b.yaml": "---\n---\n" + labelled})
 	if pins := add(t, options, "crds"); pins[0].Name != "infrastructure-toy" || pins[0].Kinds != 1 {
 		t.Errorf("pinned %+v", pins)
@@ -156,9 +159,10 @@ func TestFolderIsNamedForItsProviderAndMayRepeatAKind(t *testing.T) {
 func TestClusterctlConfigurationAndOverrides(t *testing.T) {
 	const file = "/infrastructure-components.yaml"
 	for name, c := range map[string]struct{ what, config, want string }{
-		"local repository":  {"toy", "providers: [{name: toy, type: InfrastructureProvider, url: '${HOME}/repo/infrastructure-toy/latest" + file + "'}]", "Newer"},
-		"its own version":   {"toy", "providers: [{name: toy, type: InfrastructureProvider, url: '${HOME}/repo/infrastructure-toy/v1.9.0" + file + "'}]", "Older"},
-		"web repository":    {"toy:v3.0.0", "providers: [{name: toy, type: InfrastructureProvider, url: '${WEB}/toy/v1.0.0" + file + "'}]", "Web"},
+		"local repository": {"toy", "providers: [{name: toy, type: InfrastructureProvider, url: '${HOME}/repo/infrastructure-toy/latest" + file + "'}]", "Newer"},
+		"its own version":  {"toy", "providers: [{name: toy, type: InfrastructureProvider, url: '${HOME}/repo/infrastructure-toy/v1.9.0" + file + "'}]", "Older"},
+		"web repository": {"toy:v3.0.0", "providers: [{name: toy, type: InfrastructureProvider, url: '${WEB}/toy/v1.0.0" + file + "'}]",
+			"Web"},
 		"fork on GitHub":    {"aws:v3.0.0", "providers: [{name: aws, type: InfrastructureProvider, url: 'https://github.com/team/fork/releases/latest" + file + "'}]", "Fork"},
 		"default overrides": {"aws:v2.0.0", "", "Override"},
 		"overridesFolder":   {"aws:v2.0.0", "overridesFolder: ${HOME}/repo", "Moved"},

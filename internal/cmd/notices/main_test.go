@@ -12,7 +12,9 @@ import (
 )
 
 func TestNoticesCoverLinkedPackagesAlone(t *testing.T) {
-	root := fixture.Dir(t, map[string]string{"LICENSE.md": "own", "NOTICE": "note", "license.go": "code", "forked/COPYING": "theirs", "unused/LICENSE": "unused"})
+	root := fixture.Dir(t, map[string]string{
+		"LICENSE.md": "own", "NOTICE": "note", "license.go": "code", "forked/COPYING": "theirs", "unused/LICENSE": "unused",
+	})
 	got, err := notices(map[string]module{"example v1": {root, []string{filepath.Join(root, "forked")}}})
 	const want = `capi-ls contains the following software, each under its own terms.
 
@@ -35,7 +37,8 @@ theirs
 
 func TestModuleWithoutALicenceStopsTheRelease(t *testing.T) {
 	root := t.TempDir()
-	if _, err := notices(map[string]module{"bare v1": {root, []string{root}}}); err == nil || !strings.Contains(err.Error(), "bare v1 has no licence") {
+	if _, err := notices(map[string]module{"bare v1": {root, []string{root}}}); err == nil ||
+		!strings.Contains(err.Error(), "bare v1 has no licence") {
 		t.Errorf("got %v", err)
 	}
 }

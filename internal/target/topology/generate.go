@@ -118,7 +118,8 @@ func (b *Blueprint) client() *admission.Client {
 	return &admission.Client{Contract: b.Contract, APIVersion: version}
 }
 
-func (b *Blueprint) unpatched(featureGates gates.Set, hub *clusterv1.Cluster, class *clusterv1.ClusterClass) (state *scope.ClusterState, err error) {
+func (b *Blueprint) unpatched(featureGates gates.Set, hub *clusterv1.Cluster, class *clusterv1.ClusterClass) (state *scope.ClusterState,
+	err error) {
 	defer featureGates.Hold()()
 	defer func() {
 		cause := recover()
@@ -161,9 +162,10 @@ func (g *generation) withKnownWorkers() *clusterv1.Cluster {
 		}
 		return !known
 	}
-	workers.MachineDeployments = slices.DeleteFunc(slices.Clone(workers.MachineDeployments), func(w clusterv1.MachineDeploymentTopology) bool {
-		return isUnknown(g.upstream.MachineDeployments[w.Class] != nil, w.Name)
-	})
+	workers.MachineDeployments = slices.DeleteFunc(slices.Clone(workers.MachineDeployments),
+		func(w clusterv1.MachineDeploymentTopology) bool {
+			return isUnknown(g.upstream.MachineDeployments[w.Class] != nil, w.Name)
+		})
 	workers.MachinePools = slices.DeleteFunc(slices.Clone(workers.MachinePools), func(w clusterv1.MachinePoolTopology) bool {
 		return isUnknown(g.upstream.MachinePools[w.Class] != nil, w.Name)
 	})

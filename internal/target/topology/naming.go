@@ -45,7 +45,8 @@ func namingsOf(class *clusterv1.ClusterClass) []naming {
 
 // withoutFailingNames generates a Cluster with every naming template that works. Upstream's error does not say which one has failed,
 // so they are all taken out and put back one by one. The state is nil if generation fails for another reason.
-func (b *Blueprint) withoutFailingNames(featureGates gates.Set, hub *clusterv1.Cluster) (state *scope.ClusterState, failures []NamingFailure) {
+func (b *Blueprint) withoutFailingNames(featureGates gates.Set, hub *clusterv1.Cluster) (state *scope.ClusterState,
+	failures []NamingFailure) {
 	class := b.upstream.ClusterClass.DeepCopy()
 	namings, written := namingsOf(class), namingsOf(b.upstream.ClusterClass)
 	reset := func(n naming) {
