@@ -3,8 +3,9 @@ run:
   build-tags: [conformance]
 linters:
   default: standard
-  enable: [bodyclose, errorlint, nilerr, revive, unconvert, unparam, wastedassign]
+  enable: [bodyclose, errorlint, lll, nilerr, revive, unconvert, unparam, wastedassign]
   settings:
+    lll: {line-length: 140, tab-width: 2}
     revive:
       rules:
       - name: exported

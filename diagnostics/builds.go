@@ -130,5 +130,6 @@ func isSensitive(file *workspace.File, span text.Span) bool {
 		return true
 	}
 	line := file.Text[text.LineStart(file.Text, span.Start):text.LineEnd(file.Text, span.Start)]
-	return !file.IsParsed() && (urlCredential.MatchString(line) || strings.Contains(line, "=") && strings.Contains(file.Text, "ecretGenerator"))
+	mayBeLiteral := strings.Contains(line, "=") && strings.Contains(file.Text, "ecretGenerator")
+	return !file.IsParsed() && (urlCredential.MatchString(line) || mayBeLiteral)
 }

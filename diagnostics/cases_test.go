@@ -42,7 +42,8 @@ func TestCases(t *testing.T) {
 			}
 		}
 		for _, m := range unmet {
-			t.Errorf("%s: nothing is reported as @%s(%q, %s)", where(units.Read(m.Path), m.Span), m.Name, m.Span.In(units.Read(m.Path).Text), m.Args[0])
+			t.Errorf("%s: nothing is reported as @%s(%q, %s)", where(units.Read(m.Path), m.Span), m.Name, m.Span.In(units.Read(m.Path).Text),
+				m.Args[0])
 		}
 		c.Golden(t, "findings", golden.String())
 		golden.Reset()
@@ -105,7 +106,8 @@ func proveFix(t *testing.T, units, base *build.Units, all []finding.Finding, f f
 	name := fmt.Sprintf("%s: the fix %q", where(f.File, f.Span), fix.Title)
 	fixed := applied(t, units, name, fix)
 	alike := func(findings []finding.Finding) int {
-		return len(slices.DeleteFunc(slices.Clone(findings), func(o finding.Finding) bool { return o.Rule != f.Rule || o.Message != f.Message }))
+		return len(slices.DeleteFunc(slices.Clone(findings),
+			func(o finding.Finding) bool { return o.Rule != f.Rule || o.Message != f.Message }))
 	}
 	if alike(check(t, fixed, base)) >= alike(all) {
 		t.Errorf("%s leaves the finding", name)

@@ -87,7 +87,8 @@ func TestImportsPointDown(t *testing.T) {
 				if slices.ContainsFunc(openToAll, func(open string) bool { return strings.HasPrefix(imported, open) }) {
 					break
 				}
-				if (imported == prefix || strings.HasSuffix(prefix, "/") && strings.HasPrefix(imported, prefix)) && !slices.Contains(allowed, name) {
+				if (imported == prefix || strings.HasSuffix(prefix, "/") && strings.HasPrefix(imported, prefix)) &&
+					!slices.Contains(allowed, name) {
 					t.Errorf("%s imports %s, which is for %v alone", file, imported, allowed)
 				}
 			}

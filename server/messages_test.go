@@ -45,7 +45,8 @@ var oddMessages = []string{
 	`{"jsonrpc":"2.0","method":"$/cancelRequest","params":{"id":-1}}`,
 	`{"jsonrpc":"2.0","method":"textDocument/didOpen","params":7}`,
 	`{"jsonrpc":"2.0","method":"textDocument/didClose","params":{}}`,
-	`{"jsonrpc":"2.0","method":"textDocument/didChange","params":{"textDocument":{"uri":"untitled:never","version":2},"contentChanges":[{"text":""}]}}`,
+	`{"jsonrpc":"2.0","method":"textDocument/didChange","params":{"textDocument":{"uri":"untitled:never","version":2},` +
+		`"contentChanges":[{"text":""}]}}`,
 	`{"jsonrpc":"2.0","method":"workspace/didChangeConfiguration","params":{"settings":null}}`,
 	`{"jsonrpc":"2.0","id":"odd","method":"textDocument/hover","params":{"position":{"line":-1}}}`,
 	`{"jsonrpc":"2.0","id":"odd","method":"textDocument/completion"}`,
@@ -70,7 +71,8 @@ func TestAMessagePastTheLimit(t *testing.T) {
 	padding := strings.Repeat("#", 64<<20)
 	s.wantCode(protocol.MethodWorkspaceSymbol, protocol.LSPAny(`{"query": "`+padding+`"}`), jsonrpc2.InvalidRequest)
 
-	s.sendFrame(`{"jsonrpc":"2.0","method":"textDocument/didChange","params":{"contentChanges":[{"text":"` + padding + `"}],"textDocument":{"uri":"` + string(a) + `","version":2}}}`)
+	s.sendFrame(`{"jsonrpc":"2.0","method":"textDocument/didChange","params":{"contentChanges":[{"text":"` + padding +
+		`"}],"textDocument":{"uri":"` + string(a) + `","version":2}}}`)
 	s.contains(s.AwaitMessage("showMessage"), "64 MiB", "a.yaml is read from disk")
 	s.Await("1", func() string {
 		found, _ := s.Diagnostics(a)

@@ -52,7 +52,8 @@ func TestCheckReportsOnlyThePathsGiven(t *testing.T) {
 }
 
 func TestConfigurationMistakes(t *testing.T) {
-	u := newUser(t, map[string]string{"a.yaml": machine("a", "size: ${SIZE}", "image: ${IMAGE}"), "a.env": "SIZE=tiny\n", "b.yml": "IMAGE: 1.30\n"})
+	u := newUser(t, map[string]string{"a.yaml": machine("a", "size: ${SIZE}", "image: ${IMAGE}"), "a.env": "SIZE=tiny\n",
+		"b.yml": "IMAGE: 1.30\n"})
 	for content, want := range map[string]string{
 		"version: 1\nexlude: [a]":               `.capi-ls.yaml:2:1: unknown setting "exlude"; did you mean "exclude"?`,
 		"version: 1\nrules: {wrong-tpye: off}":  `did you mean "wrong-type"?`,
@@ -81,8 +82,10 @@ func TestJSONFormat(t *testing.T) {
 		compact.WriteString(strings.TrimSpace(line))
 	}
 	for _, want := range []string{
-		`{"version": 1,"diagnostics": [{"file": "a.yaml","start": {"line": 3,"column": 18},"end": {"line": 3,"column": 19},"severity": "error","rule": "invalid-metadata","message": `,
-		`"related": [],"fixes": [{"title": "Remove the quotes","safe": true}]}],"summary": {"files": 1,"objects": 1,"unchecked": 0,"errors": 2,"warnings": 0},"skipped": []}`,
+		`{"version": 1,"diagnostics": [{"file": "a.yaml","start": {"line": 3,"column": 18},"end": {"line": 3,"column": 19},"severity": ` +
+			`"error","rule": "invalid-metadata","message": `,
+		`"related": [],"fixes": [{"title": "Remove the quotes","safe": true}]}],"summary": {"files": 1,"objects": 1,"unchecked": 0,` +
+			`"errors": 2,"warnings": 0},"skipped": []}`,
 	} {
 		if !strings.Contains(compact.String(), want) {
 			t.Errorf("want %s in\n%s", want, &compact)
@@ -96,7 +99,8 @@ func TestTextAndGitHubFormatsKeepTextAsText(t *testing.T) {
 		t.Errorf("control characters get through:\n%q", output)
 	}
 	lines := strings.Split(u.run("check --format github", 1), "\n")
-	if len(lines) != 4 || !strings.HasPrefix(lines[0], "::error file=a%2Cb%25.yaml,line=5,endLine=5,col=9,") || !strings.HasPrefix(lines[1], "::error file=") {
+	if len(lines) != 4 || !strings.HasPrefix(lines[0], "::error file=a%2Cb%25.yaml,line=5,endLine=5,col=9,") ||
+		!strings.HasPrefix(lines[1], "::error file=") {
 		t.Errorf("want two annotations and a summary:\n%q", lines)
 	}
 }
@@ -121,7 +125,8 @@ func TestSARIFFormat(t *testing.T) {
 	output := u.run("check --format sarif", 1, `"uri": "a,b%25.yaml"`, `"insertedContent"`)
 	u.decode(output, &log)
 	results := log.Runs[0].Results
-	if log.Version != "2.1.0" || len(results) != 3 || len(results[0].Fixes) != 3 || len(results[2].RelatedLocations) != 1 || !strings.Contains(results[0].Message.Text, `[x\](y){{0}}`) {
+	if log.Version != "2.1.0" || len(results) != 3 || len(results[0].Fixes) != 3 || len(results[2].RelatedLocations) != 1 ||
+		!strings.Contains(results[0].Message.Text, `[x\](y){{0}}`) {
 		t.Errorf("the results are %+v", results)
 	}
 	for _, result := range results {
@@ -138,16 +143,20 @@ func TestJUnitFormat(t *testing.T) {
 		Tests    int      `xml:"tests,attr"`
 		Failures []string `xml:"testsuite>testcase>failure"`
 	}
-	if err := xml.Unmarshal([]byte(u.run("check --format junit", 1)), &suites); err != nil || suites.Tests != 3 || len(suites.Failures) != 2 || !strings.Contains(suites.Failures[0], "<b>") {
+	if err := xml.Unmarshal([]byte(u.run("check --format junit", 1)), &suites); err != nil || suites.Tests != 3 ||
+		len(suites.Failures) != 2 || !strings.Contains(suites.Failures[0], "<b>") {
 		t.Errorf("%v: %+v", err, suites)
 	}
 }
 
 func TestSecretsAreNeverPrinted(t *testing.T) {
 	const secret = "apiVersion: v1\nkind: Secret\nstringData:\n"
-	u := newUser(t, map[string]string{"a.yaml": secret + "  a: hunter2: x\n---\n" + secret + "  a: hunter2\n  a: hunter2\n  b: ${hunter2-x}\n  c: |\n    ${hunter2}\n---\n" +
-		"{apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: ToyMachine, metadata: {name: '${NAME}'}, spec: {size: small, spot: 'true'}}\n"})
-	for _, flags := range []string{"--format text", "--format json", "--format sarif", "--format github", "--format junit", "--diff --unsafe"} {
+	u := newUser(t, map[string]string{"a.yaml": secret + "  a: hunter2: x\n---\n" + secret +
+		"  a: hunter2\n  a: hunter2\n  b: ${hunter2-x}\n  c: |\n    ${hunter2}\n---\n" +
+		"{apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: ToyMachine, metadata: {name: '${NAME}'}, spec: {size: small, spot: " +
+		"'true'}}\n"})
+	for _, flags := range []string{"--format text", "--format json", "--format sarif", "--format github", "--format junit",
+		"--diff --unsafe"} {
 		if output := u.run("check "+flags, 1); strings.Contains(output, "hunter2") {
 			t.Errorf("%s prints the data:\n%s", flags, output)
 		}
@@ -160,7 +169,8 @@ func TestTroubleWithOneFileLeavesTheOthersChecked(t *testing.T) {
 	}
 	u := newUser(t, map[string]string{
 		"wrong.yaml": machine("a", "size: tiny"), "deep.yaml": machine("b", "size: "+strings.Repeat("[", 5000)+strings.Repeat("]", 5000)),
-		"class.yaml": strings.Replace(fixture.Example(t, "class.yaml"), "toy-linux-", "{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}", 1),
+		"class.yaml": strings.Replace(fixture.Example(t, "class.yaml"), "toy-linux-",
+			"{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}", 1),
 	})
 	u.edit("class.yaml", "template: {{ range", "template: a{{ range")
 	for link, target := range map[string]string{"loop": ".", "self.yaml": "self.yaml", "dangling.yaml": "absent"} {

@@ -32,7 +32,8 @@ func TestFixKeepsTheEncodingAndLineEnds(t *testing.T) {
 		return encoded
 	}
 	u := newUser(t, nil)
-	for name, save := range map[string]func(string) string{"bom.yaml": func(s string) string { return "\uFEFF" + windows(s) }, "utf16.yaml": utf16} {
+	for name, save := range map[string]func(string) string{"bom.yaml": func(s string) string { return "\uFEFF" + windows(s) },
+		"utf16.yaml": utf16} {
 		u.write(name, save(fixable))
 		u.run("check --fix --crds crds "+name, 1, "fixed 1")
 		if got := u.read(name); got != save(strings.Replace(fixable, "1.30", `"1.30"`, 1)) {

@@ -14,7 +14,8 @@ func newOverlayUser(t *testing.T) *user {
 		"dev/kustomization.yaml":  "namespace: dev\nresources: [../base]\n",
 		"prod/kustomization.yaml": "namespace: prod\nresources: [../base]\npatches:\n- path: version.yaml\n" +
 			"- target: {kind: ToyMachineTemplate}\n  patch: |\n    - {op: replace, path: /spec/template/spec/size, value: large}\n",
-		"prod/version.yaml": "apiVersion: cluster.x-k8s.io/v1beta2\nkind: Cluster\nmetadata: {name: dev}\nspec: {topology: {version: v1.34.2}}\n",
+		"prod/version.yaml": "apiVersion: cluster.x-k8s.io/v1beta2\nkind: Cluster\nmetadata: {name: dev}\n" +
+			"spec: {topology: {version: v1.34.2}}\n",
 	}
 	for _, name := range []string{"templates.yaml", "class.yaml", "cluster.yaml"} {
 		texts["base/"+name] = fixture.Base(t, name)

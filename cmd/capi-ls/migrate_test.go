@@ -20,7 +20,8 @@ spec:
 func TestMigratePrintsADiffWithoutSecrets(t *testing.T) {
 	source := oldConfig + "---\ndata: {password: aHVudGVyMg==}\napiVersion: v1\nkind: Secret\n"
 	u := newUser(t, map[string]string{"node.yaml": source})
-	if diff := u.run("migrate", 0, "+  joinConfiguration: {timeouts: {tlsBootstrapSeconds: 120}} # déjà vu\n"); strings.Contains(diff, "aHVudGVyMg") {
+	if diff := u.run("migrate", 0, "+  joinConfiguration: {timeouts: {tlsBootstrapSeconds: 120}} # déjà vu\n"); strings.Contains(diff,
+		"aHVudGVyMg") {
 		t.Errorf("the diff shows a Secret:\n%s", diff)
 	}
 	if u.read("node.yaml") != source {
@@ -35,7 +36,8 @@ func TestMigrateWriteKeepsEncodingAndMode(t *testing.T) {
 		t.Fatal(err)
 	}
 	u.run("migrate --write", 0, "migrated 1 file\n")
-	want := asSaved(strings.NewReplacer("v1beta1", "v1beta2", "discovery: {timeout: 2m}", "timeouts: {tlsBootstrapSeconds: 120}").Replace(oldConfig))
+	want := asSaved(strings.NewReplacer("v1beta1", "v1beta2", "discovery: {timeout: 2m}",
+		"timeouts: {tlsBootstrapSeconds: 120}").Replace(oldConfig))
 	if got := u.read("node.yaml"); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -126,7 +126,8 @@ func printRendered(cmd *cobra.Command, cluster *build.Object, output render.Outp
 		notes = []string{"not rendered: " + output.Err.Error()}
 	}
 	for _, note := range notes {
-		cmd.PrintErrln(report.Printable(fmt.Sprintf("%s: Cluster %q: %s", report.Path(cluster.Unit.File.Path), placeholder.Restore(cluster.Name), note)))
+		cmd.PrintErrln(report.Printable(fmt.Sprintf("%s: Cluster %q: %s", report.Path(cluster.Unit.File.Path),
+			placeholder.Restore(cluster.Name), note)))
 	}
 	_, err := io.WriteString(cmd.OutOrStdout(), output.YAML)
 	return err

@@ -24,7 +24,8 @@ func TestRender(t *testing.T) {
 	u.run("render", 0, "region: ${REGION}\n", "replicas: ${WORKERS}\n", "image: toy-linux-${VERSION}\n")
 
 	u.edit("class.yaml", "op: add\n        path: /spec/template/spec/tags", "op: replace\n        path: /spec/template/spec/tags")
-	if output := u.run("render", 1, `patch "region" (class.yaml:74) is not applied`, "kind: MachineDeployment\n"); strings.Contains(output, "not applied") {
+	if output := u.run("render", 1, `patch "region" (class.yaml:74) is not applied`, "kind: MachineDeployment\n"); strings.Contains(output,
+		"not applied") {
 		t.Error("notes belong on standard error")
 	}
 	u.run("render cluster.yaml", 1, `its ClusterClass "standard" is not in the workspace`)

@@ -37,7 +37,8 @@ func (u *user) moveHome() (home string) {
 
 func TestSchemasFromAddToRemove(t *testing.T) {
 	u := newSchemaUser(t, fixture.Read(t, fixture.CRDPath()), map[string]string{
-		"aws/cluster.yaml": "apiVersion: infrastructure.cluster.x-k8s.io/v1beta2\nkind: ToyCluster\nmetadata: {name: dev}\nspec: {region: nowhere}\n",
+		"aws/cluster.yaml": "apiVersion: infrastructure.cluster.x-k8s.io/v1beta2\nkind: ToyCluster\nmetadata: {name: dev}\n" +
+			"spec: {region: nowhere}\n",
 	})
 	u.run("schemas list", 0, "No schemas are pinned")
 	u.run("check", 0, "capi-ls schemas add")
@@ -80,8 +81,10 @@ spec:
       openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {paused: {type: boolean}}}}}
 `
 	u := newSchemaUser(t, older, map[string]string{
-		"field.yaml":   "apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nmetadata: {name: a}\nspec: {availabilityGates: [{conditionType: Ready}]}\n",
-		"version.yaml": "apiVersion: cluster.x-k8s.io/v1beta2\nkind: Cluster\nmetadata: {name: b}\nspec: {infrastructureRef: {apiGroup: example.com, kind: Toy, name: b}}\n",
+		"field.yaml": "apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nmetadata: {name: a}\n" +
+			"spec: {availabilityGates: [{conditionType: Ready}]}\n",
+		"version.yaml": "apiVersion: cluster.x-k8s.io/v1beta2\nkind: Cluster\nmetadata: {name: b}\n" +
+			"spec: {infrastructureRef: {apiGroup: example.com, kind: Toy, name: b}}\n",
 	})
 	u.run("check version.yaml", 0, "0 errors")
 	u.run("schemas add cluster-api:v1.7.0", 0, "/v1.7.0/core-components.yaml")

@@ -25,7 +25,8 @@ type serving struct {
 }
 
 func serve(t *testing.T, dir string, flags ...string) serving {
-	s := serving{process: exec.CommandContext(t.Context(), clitest.Binary(t), append([]string{"serve"}, flags...)...), stderr: &strings.Builder{}}
+	s := serving{process: exec.CommandContext(t.Context(), clitest.Binary(t), append([]string{"serve"}, flags...)...),
+		stderr: &strings.Builder{}}
 	output, writer, err := os.Pipe()
 	if err != nil {
 		t.Fatal(err)
@@ -46,7 +47,8 @@ func (s serving) exitCode() int {
 }
 
 func TestServeFixesAPoolWithoutBootstrap(t *testing.T) {
-	dir := fixture.Dir(t, map[string]string{"templates.yaml": fixture.Base(t, "templates.yaml"), "cluster.yaml": fixture.Base(t, "cluster.yaml")})
+	dir := fixture.Dir(t, map[string]string{"templates.yaml": fixture.Base(t, "templates.yaml"),
+		"cluster.yaml": fixture.Base(t, "cluster.yaml")})
 	s := serve(t, dir, "--stdio", "--crds", fixture.CRDPath(), "--var", "SIZE=huge")
 	broken := strings.Replace(fixture.Base(t, "standalone.yaml"), "{dataSecretName: batch-bootstrap}", "{}", 1)
 	pool := s.Open(uri.File(filepath.Join(dir, "pool.yaml")), broken)
@@ -69,7 +71,8 @@ func TestServeFixesAPoolWithoutBootstrap(t *testing.T) {
 	}
 
 	s.Replace(pool, "size: small", `size: "${SIZE}"`)
-	if found := s.AwaitRules(pool, "invalid-value", "bootstrap-missing"); !strings.Contains(string(found[0].Message.(protocol.String)), "huge") {
+	if found := s.AwaitRules(pool, "invalid-value", "bootstrap-missing"); !strings.Contains(string(found[0].Message.(protocol.String)),
+		"huge") {
 		t.Errorf("--var and --crds should refuse huge: %v", found[0].Message)
 	}
 }
@@ -104,7 +107,8 @@ func TestServeAddsAProvidersSchemas(t *testing.T) {
 		release: strings.NewReplacer("Toy", "Docker", "toy", "docker").Replace(fixture.Read(t, fixture.CRDPath())),
 	}), t.TempDir()
 	fixture.Write(t, home, map[string]string{
-		"cluster-api/clusterctl.yaml": "providers:\n- {name: docker, type: InfrastructureProvider, url: '" + filepath.Join(home, release) + "'}\n",
+		"cluster-api/clusterctl.yaml": "providers:\n- {name: docker, type: InfrastructureProvider, url: '" + filepath.Join(home, release) +
+			"'}\n",
 	})
 	t.Setenv("XDG_CONFIG_HOME", home)
 	t.Setenv("CAPI_LS_CACHE", filepath.Join(home, "cache"))

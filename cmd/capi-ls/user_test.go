@@ -72,7 +72,8 @@ func (u *user) decode(output string, into any) {
 
 func (u *user) git(args ...string) {
 	u.Helper()
-	if output, err := u.command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...).CombinedOutput(); err != nil {
+	if output, err := u.command("git",
+		append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...).CombinedOutput(); err != nil {
 		u.Fatalf("git %v: %v\n%s", args, err, output)
 	}
 }
@@ -90,5 +91,6 @@ func (u *user) commit() {
 
 // machine returns a ToyMachine with the given lines for its spec.
 func machine(name string, spec ...string) string {
-	return "apiVersion: infrastructure.cluster.x-k8s.io/v1beta2\nkind: ToyMachine\nmetadata: {name: " + name + "}\nspec:\n  " + strings.Join(spec, "\n  ") + "\n"
+	return "apiVersion: infrastructure.cluster.x-k8s.io/v1beta2\nkind: ToyMachine\nmetadata: {name: " + name + "}\nspec:\n  " +
+		strings.Join(spec, "\n  ") + "\n"
 }

@@ -104,7 +104,8 @@ func TestBadInputEndsInAProblem(t *testing.T) {
 		doubling += fmt.Sprintf("- {op: copy, from: /spec, path: /spec/copy%d}\n", i)
 	}
 	header := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: x}\n"
-	for _, content := range []string{bomb, header + bomb, header + "data: &loop {a: *loop}\n", "just words\n", "- [\n", doubling, "- {op: add}\n"} {
+	for _, content := range []string{bomb, header + bomb, header + "data: &loop {a: *loop}\n", "just words\n", "- [\n", doubling,
+		"- {op: add}\n"} {
 		for _, entry := range []string{
 			"bases: [bad.yaml]", "patches: [{path: bad.yaml, target: {kind: ToyMachine}}]", "configurations: [bad.yaml]",
 			"transformers: [bad.yaml]", "replacements: [{path: bad.yaml}]",
@@ -120,7 +121,8 @@ func TestBadInputEndsInAProblem(t *testing.T) {
 func sites(count int) map[string]string {
 	texts := map[string]string{"base/kustomization.yaml": "resources: [machine.yaml]\n", "base/machine.yaml": machine}
 	for i := range count {
-		texts[fmt.Sprintf("site-%d/kustomization.yaml", i)] = fmt.Sprintf("namespace: site-%d\nresources: [../base]\npatches: [{path: p.yaml}]\n", i)
+		texts[fmt.Sprintf("site-%d/kustomization.yaml",
+			i)] = fmt.Sprintf("namespace: site-%d\nresources: [../base]\npatches: [{path: p.yaml}]\n", i)
 		texts[fmt.Sprintf("site-%d/p.yaml", i)] = strings.Replace(machine, "small", "large", 1)
 	}
 	return texts
@@ -159,8 +161,9 @@ func TestRoots(t *testing.T) {
 		more map[string]string
 		want []string
 	}{
-		"discovered":   {nil, []string{"site-0", "site-1"}},
-		"not ours":     {map[string]string{"app/kustomization.yaml": "resources: [d.yaml, gone]", "app/d.yaml": deployment}, []string{"site-0", "site-1"}},
+		"discovered": {nil, []string{"site-0", "site-1"}},
+		"not ours": {map[string]string{"app/kustomization.yaml": "resources: [d.yaml, gone]", "app/d.yaml": deployment},
+			[]string{"site-0", "site-1"}},
 		"under a top":  {map[string]string{"all/kustomization.yaml": "resources: [../site-0, ../site-1]"}, []string{"all"}},
 		"in a cycle":   {map[string]string{"base/kustomization.yaml": "resources: [machine.yaml, ../site-0, ../site-1]"}, []string{"base"}},
 		"configured":   {map[string]string{".capi-ls.yaml": "version: 1\nkustomizations: [base, '*-1']"}, []string{"base", "site-1"}},
@@ -177,7 +180,8 @@ func TestRoots(t *testing.T) {
 
 // The library keeps its schemas in a process global, which one build must not leave to another.
 func TestSchemasStayWithTheirBuild(t *testing.T) {
-	config := "apiVersion: bootstrap.cluster.x-k8s.io/v1beta2\nkind: KubeadmConfig\nmetadata: {name: node}\nspec:\n  files:\n  - {path: /%s}\n"
+	config := "apiVersion: bootstrap.cluster.x-k8s.io/v1beta2\nkind: KubeadmConfig\nmetadata: {name: node}\nspec:\n  files:\n" +
+		"  - {path: /%s}\n"
 	texts := map[string]string{"base/kustomization.yaml": "resources: [c.yaml]", "base/c.yaml": fmt.Sprintf(config, "base")}
 	for i := range 12 {
 		dir := fmt.Sprintf("site-%02d/", i)
@@ -213,7 +217,8 @@ func TestLargeBuildIsWhole(t *testing.T) {
 	dir := fixture.Dir(t, texts)
 	units := fixture.Units(t, dir)
 	for i, object := range units.Objects() {
-		if isLarge := manifest.String(object.Value, manifest.P("spec.size")) == "large"; object.Name != fmt.Sprint("x-node-", i) || isLarge != (i == 77) {
+		if isLarge := manifest.String(object.Value, manifest.P("spec.size")) == "large"; object.Name != fmt.Sprint("x-node-", i) ||
+			isLarge != (i == 77) {
 			t.Errorf("object %d is %v", i, object.Value)
 		}
 	}

@@ -74,8 +74,9 @@ func (o *output) judgePatches() (uses []patchUse) {
 
 // concernsClusterAPI reports whether a patch that selects nothing is meant for one of our kinds.
 func (use patchUse) concernsClusterAPI(snapshot *workspace.Snapshot, unit *Unit) bool {
+	nearest := use.unmatched.Suggestion
 	isMeant := func(o *Object) bool {
-		return o.Kind == use.kind || use.unmatched.Suggestion != "" && (o.Kind == use.unmatched.Suggestion || o.Name == use.unmatched.Suggestion)
+		return o.Kind == use.kind || nearest != "" && (o.Kind == nearest || o.Name == nearest)
 	}
 	return workspace.IsClusterAPIGroup(use.group) || slices.ContainsFunc(unit.Objects, isMeant) ||
 		use.group == "" && isClusterAPIKind(snapshot, use.kind)

@@ -89,7 +89,8 @@ func TestSchemaForCheckingDropsOnlyDescriptionsAndStatus(t *testing.T) {
 }
 
 func TestMutatingWebhooksAreNoted(t *testing.T) {
-	bundle := read(t, widget+"---\nkind: MutatingWebhookConfiguration\nwebhooks:\n- rules: [{apiGroups: [example.com], resources: [widgets]}]\n")
+	bundle := read(t, widget+"---\nkind: MutatingWebhookConfiguration\nwebhooks:\n"+
+		"- rules: [{apiGroups: [example.com], resources: [widgets]}]\n")
 	if diff := cmp.Diff([]string{"widgets.example.com"}, bundle.Mutated); diff != "" {
 		t.Error(diff)
 	}

@@ -31,7 +31,8 @@ func PackUpstream() ([]byte, error) {
 	for _, folder := range UpstreamFolders() {
 		found, err := ReadPath(folder)
 		if os.IsNotExist(err) {
-			return nil, fmt.Errorf("this binary has no built-in CRDs, and the Go module cache does not hold them (%w); build it with `make build`", err)
+			return nil, fmt.Errorf("this binary has no built-in CRDs, and the Go module cache does not hold them (%w); build it with "+
+				"`make build`", err)
 		} else if err != nil {
 			return nil, err
 		}

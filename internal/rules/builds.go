@@ -168,7 +168,8 @@ func checkUnsetVariables(p *pass) {
 			escapes = append(escapes, text.Edit{Span: text.At(use.Start), Text: "$"})
 		}
 		if unset.Suggestion != "" {
-			i.adding("; did you mean ${%s}?", unset.Suggestion).fix(unsafe, "Change to ${"+unset.Suggestion+"}", editText(written.File, respellings...))
+			i.adding("; did you mean ${%s}?", unset.Suggestion).fix(unsafe, "Change to ${"+unset.Suggestion+"}",
+				editText(written.File, respellings...))
 		} else {
 			i.adding("; give it one, or write $${%s} to leave it for a script", unset.Name).
 				fix(unsafe, "Escape it as $${"+unset.Name+"}", editText(written.File, escapes...))

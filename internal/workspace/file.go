@@ -126,7 +126,8 @@ const groupLine = `"?apiVersion"?[ \x{A0}]?:?[ \t\x{A0}]*["']?([a-z0-9.]+\.)?clu
 
 // hasUnreadObject reports whether a file names one of Cluster API's groups where no object could be read.
 func hasUnreadObject(file *manifest.File) bool {
-	return declaresGroup.MatchString(file.Text) || file.Problems != nil && listKind.MatchString(file.Text) && listsGroup.MatchString(file.Text)
+	return declaresGroup.MatchString(file.Text) ||
+		file.Problems != nil && listKind.MatchString(file.Text) && listsGroup.MatchString(file.Text)
 }
 
 func holdsCRD(d *manifest.Document) bool { return d.Deferred }

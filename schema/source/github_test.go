@@ -91,7 +91,8 @@ func TestReleaseIsFetchedCachedAndPinned(t *testing.T) {
 
 func TestWithoutAVersionTheHighestStableReleaseIsPinned(t *testing.T) {
 	options, g := isolate(t), newGitHub(t)
-	g.Handle(awsAPI, body(`[{"tag_name": "v2.9.9"}, {"tag_name": "v3.0.0-rc.1"}, {"tag_name": "v4.0.0", "draft": true}, {"tag_name": "v2.10.0"}, {"tag_name": "nightly"}]`))
+	g.Handle(awsAPI, body(`[{"tag_name": "v2.9.9"}, {"tag_name": "v3.0.0-rc.1"}, {"tag_name": "v4.0.0", "draft": true}, {"tag_name": `+
+		`"v2.10.0"}, {"tag_name": "nightly"}]`))
 	g.publish(awsRepository, "v2.10.0", "infrastructure-components.yaml", definition("Widget"))
 	if pins := add(t, options, "aws"); pins[0].Version != "v2.10.0" {
 		t.Errorf("pinned %+v", pins)

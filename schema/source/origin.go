@@ -85,7 +85,8 @@ func (f *fetcher) defaultName(source string, bundle crd.Bundle) (string, error) 
 		name = strings.TrimSuffix(name, path.Ext(name))
 	}
 	if i := indexOf(f.pins.providers, name); i >= 0 && f.pins.providers[i].Source != source {
-		return "", fmt.Errorf("%s already pins other schemas as %q; pass --name with another name to keep both, or with that one to replace them", f.pins.path, name)
+		return "", fmt.Errorf("%s already pins other schemas as %q; pass --name with another name to keep both, or with that one to "+
+			"replace them", f.pins.path, name)
 	}
 	return name, nil
 }

@@ -187,7 +187,8 @@ func (f *pinFile) apply(edits []text.Edit) {
 
 func (f *pinFile) confirm(wanted []config.Provider) error {
 	if !slices.Equal(f.providers, wanted) {
-		return fmt.Errorf("%s was not changed: its providers cannot be edited safely; write them as a plain list, without anchors or placeholders", f.path)
+		return fmt.Errorf("%s was not changed: its providers cannot be edited safely; write them as a plain list, without anchors or "+
+			"placeholders", f.path)
 	}
 	return nil
 }

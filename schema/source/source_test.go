@@ -159,11 +159,14 @@ func TestFolderIsNamedForItsProviderAndMayRepeatAKind(t *testing.T) {
 func TestClusterctlConfigurationAndOverrides(t *testing.T) {
 	const file = "/infrastructure-components.yaml"
 	for name, c := range map[string]struct{ what, config, want string }{
-		"local repository": {"toy", "providers: [{name: toy, type: InfrastructureProvider, url: '${HOME}/repo/infrastructure-toy/latest" + file + "'}]", "Newer"},
-		"its own version":  {"toy", "providers: [{name: toy, type: InfrastructureProvider, url: '${HOME}/repo/infrastructure-toy/v1.9.0" + file + "'}]", "Older"},
+		"local repository": {"toy", "providers: [{name: toy, type: InfrastructureProvider, url: '${HOME}/repo/infrastructure-toy/latest" +
+			file + "'}]", "Newer"},
+		"its own version": {"toy", "providers: [{name: toy, type: InfrastructureProvider, url: '${HOME}/repo/infrastructure-toy/v1.9.0" +
+			file + "'}]", "Older"},
 		"web repository": {"toy:v3.0.0", "providers: [{name: toy, type: InfrastructureProvider, url: '${WEB}/toy/v1.0.0" + file + "'}]",
 			"Web"},
-		"fork on GitHub":    {"aws:v3.0.0", "providers: [{name: aws, type: InfrastructureProvider, url: 'https://github.com/team/fork/releases/latest" + file + "'}]", "Fork"},
+		"fork on GitHub": {"aws:v3.0.0",
+			"providers: [{name: aws, type: InfrastructureProvider, url: 'https://github.com/team/fork/releases/latest" + file + "'}]", "Fork"},
 		"default overrides": {"aws:v2.0.0", "", "Override"},
 		"overridesFolder":   {"aws:v2.0.0", "overridesFolder: ${HOME}/repo", "Moved"},
 	} {

@@ -63,7 +63,8 @@ func (b *Build) dropPatchesOfWhatIsLeftOut() {
 	}
 }
 
-// leftOut explains a patch whose object was not built. One of another kind than ours needs no word, since the entry that is missing has one.
+// leftOut explains a patch whose object was not built. One of another kind than ours needs no word, since the entry that is
+// missing has one.
 func (p *patch) leftOut() []origin.Problem {
 	if !workspace.IsClusterAPIGroup(p.identity().group) {
 		return nil
