@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/capi-ls/capi-ls/internal/analysis"
@@ -42,7 +43,9 @@ func Check(ctx context.Context, units *build.Units, files []*workspace.File, opt
 	if options.Base != nil {
 		found = c.withoutExisting(ctx, found)
 	}
-	c.report.Findings = parallel.Map(c.joinGroups(found), located.withFixes)
+	c.report.Findings = parallel.Map(c.joinGroups(found), func(l located) finding.Finding {
+		return c.withoutCredentials(l, l.withFixes())
+	})
 	return c.report, ctx.Err()
 }
 
@@ -62,6 +65,8 @@ type checker struct {
 	ignores map[string][]*ignore
 	// excused holds the errors that their authors have dismissed.
 	excused map[*rules.Issue]bool
+	// credentials leads from an object to a func() *credential.Set.
+	credentials sync.Map
 }
 
 func newChecker(units *build.Units, files []*workspace.File, options Options) *checker {
@@ -94,6 +99,7 @@ func (c *checker) runRules(ctx context.Context) (issues []*rules.Issue) {
 		if file.Err != nil {
 			c.report.Failures = append(c.report.Failures, fmt.Sprintf("%s cannot be read: %v", file.Path, file.Err))
 		}
+		c.noteEncrypted(file)
 		if file.IsParsed() {
 			c.report.Files++
 			c.noteUnread(c.Plain(file))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/build"
+	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/rules"
 	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
@@ -66,7 +67,7 @@ func CheckPaths(ctx context.Context, paths []string, settings Settings) (Result,
 		for _, f := range report.Findings {
 			result.Findings = append(result.Findings, Finding{positionOf(f.File, f.Span), f.Rule, string(f.Severity), f.Message})
 		}
-		for _, s := range report.Skipped {
+		for _, s := range append(report.Skipped, finding.Excluded(w)...) {
 			result.Skipped = append(result.Skipped, Skipped{positionOf(s.File, s.Span), string(s.Reason), s.Detail, s.Remedy})
 		}
 		for _, failure := range report.Failures {

@@ -13,6 +13,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/rules"
 	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
 // noteUnread records the part of a file whose objects cannot be seen.
@@ -38,6 +39,16 @@ func (c *checker) noteUnread(unit *build.Unit) {
 	}
 }
 
+// noteEncrypted records a file that may hold anything.
+func (c *checker) noteEncrypted(file *workspace.File) {
+	if file.EncryptedBy != "" {
+		c.report.Skipped = append(c.report.Skipped, finding.Skip{
+			Reason: outcome.Encrypted, File: file, Detail: file.EncryptedBy + " hides what kinds are in it",
+			Remedy: "decrypt it first, or exclude it if it holds nothing of Cluster API's",
+		})
+	}
+}
+
 // noteSkipped records what was not checked of an object. A CRD that cannot be read, or an internal error, fails the run too.
 func (c *checker) noteSkipped(object *build.Object, result rules.Result) {
 	if result.Unchecked {
@@ -48,17 +59,21 @@ func (c *checker) noteSkipped(object *build.Object, result rules.Result) {
 	if ended == nil {
 		return
 	}
+	detail := ended.Detail
+	if strings.ContainsAny(detail, `":`) { // it may quote a value; finding the credentials of every Cluster in a fleet is slow
+		detail = c.credentialsOf(object).InMessage(detail, false)
+	}
 	switch ended.Reason {
 	case outcome.Unreadable:
 		c.report.Failures = append(c.report.Failures, ended.Detail)
 	case outcome.Internal:
 		c.report.Failures = append(c.report.Failures, fmt.Sprintf("%s: %s %q: internal error: %s; other results are complete",
-			object.File.Path, object.Kind, object.Name, ended.Detail))
+			object.File.Path, object.Kind, object.Name, detail))
 	}
 	origin := object.Origin(nil)
 	c.report.Skipped = append(c.report.Skipped, finding.Skip{
 		Reason: ended.Reason, File: origin.File, Span: startOf(origin), Kind: placeholder.Restore(object.Kind),
-		Name: placeholder.Restore(object.Name), Detail: placeholder.Restore(ended.Detail), Remedy: ended.Remedy,
+		Name: placeholder.Restore(object.Name), Detail: placeholder.Restore(detail), Remedy: ended.Remedy,
 	})
 }
 

@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"server"},
 	{"report", "ide"},
 	{"migrate", "impact", "diagnostics", "render", "revision", "source"},
-	{"rules", "rewrite"},
+	{"rules", "rewrite", "credential"},
 	{"analysis", "finding"},
 	{"target"},
 	{"model", "gotemplate"},

@@ -87,14 +87,3 @@ func (c *client) log(kind protocol.MessageType, message string) {
 func (c *client) show(kind protocol.MessageType, message string) {
 	_ = c.ShowMessage(c.ctx, &protocol.ShowMessageParams{Type: kind, Message: "capi-ls: " + message})
 }
-
-// status is the parameter of the capi-ls/status notification.
-type status struct {
-	UncheckedKinds []string `json:"uncheckedKinds"`
-}
-
-func (c *client) sendStatus(unchecked []string) {
-	if c.StatusNotifications {
-		_ = c.conn.Notify(c.ctx, "capi-ls/status", status{append([]string{}, unchecked...)})
-	}
-}

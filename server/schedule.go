@@ -27,10 +27,10 @@ const (
 type scheduler struct {
 	*session
 	// inputs and reports are those of the last check of everything, in the order of the workspaces.
-	inputs    []checkedInput
-	reports   []finding.Report
-	unchecked []string
-	failures  map[string]bool
+	inputs   []checkedInput
+	reports  []finding.Report
+	status   status
+	failures map[string]bool
 }
 
 // checkedInput is all that the check of a whole workspace depends on.
@@ -43,7 +43,7 @@ type checkedInput struct {
 }
 
 func inputOf(w workspaceState) checkedInput {
-	isForeign := func(file *workspace.File) bool { return !file.IsParsed() && file.Err == nil }
+	isForeign := func(file *workspace.File) bool { return !file.IsParsed() && file.Err == nil && file.EncryptedBy == "" }
 	return checkedInput{w.Config, w.Catalog(), w.units.All(), slices.DeleteFunc(w.reported(w.Files()), isForeign)}
 }
 
@@ -53,7 +53,7 @@ func (in checkedInput) equal(other checkedInput) bool {
 }
 
 func (s *session) checkOnChange(ctx context.Context) {
-	rounds := &scheduler{session: s}
+	rounds := &scheduler{session: s, status: statusOf(finding.Report{})}
 	for awaitSignal(ctx, s.wake) {
 		roundCtx, cancel := context.WithCancel(ctx)
 		s.mutex.Lock()
@@ -94,7 +94,7 @@ func (s *scheduler) run(ctx context.Context, v *view) error {
 		return err
 	}
 	s.previews.refresh(ctx, v, s.client)
-	if s.client.sendStatus(s.unchecked); !pause(ctx, closedPause) {
+	if s.client.sendStatus(s.status); !pause(ctx, closedPause) {
 		return ctx.Err()
 	}
 	return s.checkAll(ctx, v)
@@ -163,8 +163,8 @@ func (s *scheduler) checkAll(ctx context.Context, v *view) error {
 			s.client.show(protocol.MessageTypeWarning, failure)
 		}
 	}
-	s.unchecked, s.failures = all.UncheckedKinds, setOf(all.Failures)
-	s.client.sendStatus(s.unchecked)
+	s.status, s.failures = statusOf(all), setOf(all.Failures)
+	s.client.sendStatus(s.status)
 	if changed && s.client.refreshesLens {
 		go func() { _ = s.client.CodeLensRefresh(s.ctx) }() // without it, a count is only late
 	}

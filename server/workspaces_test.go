@@ -82,7 +82,8 @@ func TestTheConfigurationIsReloaded(t *testing.T) {
 	s.Begin(lsptest.FullCapabilities, `{"statusNotifications": true}`, s.path("work"))
 	a, config := s.open("work/a.yaml"), s.uri("work/.capi-ls.yaml")
 	s.AwaitRules(a, "no-schema")
-	s.AwaitMessage(`capi-ls/status {"uncheckedKinds":["ToyMachine"]}`)
+	s.AwaitMessage(`capi-ls/status {"uncheckedKinds":["ToyMachine"],"skipped":[{"reason":"no-crd","count":1,` +
+		`"summary":"1 object without a CRD","details":["1 object without a CRD (ToyMachine): `)
 
 	const sound = "version: 1\ncrds: [../crds]\nvariableFiles: [../values/env]\n"
 	s.write("work/.capi-ls.yaml", sound+"exlude: []\n")

@@ -13,7 +13,6 @@ import (
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/impact"
 	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/outcome"
 	"github.com/capi-ls/capi-ls/internal/report"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
@@ -107,11 +106,6 @@ func (c *diffCommand) compare(cmd *cobra.Command, w *workspace.Workspace) (impac
 		Before: now.Next(base.Snapshot), After: now, Asked: slices.Concat(w.Asked, base.OwnPaths),
 		Unknown: base.NotCompared, Generators: base.Generators, Cache: &c.cache,
 	})
-	for _, path := range w.Excluded {
-		result.NotCompared = append(result.NotCompared, finding.Skip{
-			Reason: outcome.Excluded, File: workspace.Unread(path),
-			Detail: "it is excluded", Remedy: "take it out of --exclude, or of exclude in .capi-ls.yaml",
-		})
-	}
+	result.NotCompared = append(result.NotCompared, finding.Excluded(w)...)
 	return result, err
 }

@@ -7,8 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/atomicfile"
 	"github.com/capi-ls/capi-ls/internal/build"
+	"github.com/capi-ls/capi-ls/internal/credential"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/report"
 	"github.com/capi-ls/capi-ls/internal/rewrite"
@@ -37,7 +39,7 @@ func (f *fixFlags) validate(paths []string) error {
 func (f *fixFlags) applyFixes(cmd *cobra.Command, units *build.Units, check rewrite.Check) (finding.Report, error) {
 	result, err := rewrite.FixAll(units, check, f.unsafe)
 	if err == nil {
-		err = deliver(cmd, result.Changes, !f.diff)
+		err = deliver(cmd, new(analysis.Cache).Analyze(units), result.Changes, !f.diff)
 	}
 	if err != nil {
 		return finding.Report{}, err
@@ -54,13 +56,17 @@ func (f *fixFlags) applyFixes(cmd *cobra.Command, units *build.Units, check rewr
 }
 
 // deliver writes changes to the files, or else prints them as a unified diff.
-func deliver(cmd *cobra.Command, changes []atomicfile.Change, write bool) error {
+func deliver(cmd *cobra.Command, before *analysis.Analysis, changes []atomicfile.Change, write bool) error {
 	if write {
 		return atomicfile.RewriteAll(changes)
 	}
 	for _, change := range changes {
-		if _, err := io.WriteString(cmd.OutOrStdout(), report.Diff(change.Path, change.Before, change.After)); err != nil {
+		diff, isExact := report.Diff(change.Path, change.Before, change.After, credential.PasswordsFrom(before, before.Read(change.Path)))
+		if _, err := io.WriteString(cmd.OutOrStdout(), diff); err != nil {
 			return err
+		}
+		if !isExact {
+			cmd.PrintErrf("the diff of %s hides a credential, so it cannot be applied as a patch\n", report.Printable(report.Path(change.Path)))
 		}
 	}
 	return nil

@@ -36,7 +36,7 @@ type Finding struct {
 	Related  []Related
 	// Fixes are alternatives, the preferred one first.
 	Fixes []Fix
-	// Sensitive marks a finding in a Secret, whose line must not be shown.
+	// Sensitive marks a finding whose line and edits must not be shown, since they hold a Secret's data or a credential.
 	Sensitive bool
 	// Provider is clusterctl's name for the provider whose CRDs are missing, where that is the finding and the name is known.
 	Provider string
@@ -64,9 +64,3 @@ type Change struct {
 	File  *workspace.File
 	Edits []text.Edit
 }
-
-
-
-
-
-

@@ -35,6 +35,17 @@ type Skip struct {
 	Detail, Remedy string
 }
 
+// Excluded returns a skip for each path that was named, and that a workspace's settings leave out.
+func Excluded(w *workspace.Workspace) (skips []Skip) {
+	for _, path := range w.Excluded {
+		skips = append(skips, Skip{
+			Reason: outcome.Excluded, File: workspace.Unread(path),
+			Detail: "it is excluded", Remedy: "take it out of --exclude, or of exclude in .capi-ls.yaml",
+		})
+	}
+	return skips
+}
+
 // Count returns how many findings have a severity.
 func (r *Report) Count(severity Severity) (n int) {
 	for _, f := range r.Findings {

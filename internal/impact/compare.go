@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/capi-ls/capi-ls/internal/credential"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
@@ -16,7 +17,7 @@ type comparison struct {
 	secrets *secrets
 }
 
-func (p *pair) compare(credentials []string) Cluster {
+func (p *pair) compare(credentials *credential.Set) Cluster {
 	c := &comparison{secrets: p.secrets(credentials), Cluster: Cluster{
 		Name: placeholder.Restore(p.name), Namespace: placeholder.Restore(cmp.Or(p.namespace, "default")),
 		Changes: []Change{}, Rolls: []Roll{}, Deletes: []Deletion{}, Notes: []string{}, Complete: true,
@@ -50,7 +51,7 @@ func (p *pair) compare(credentials []string) Cluster {
 }
 
 func (c *comparison) note(format string, args ...any) {
-	if note := c.secrets.text(fmt.Sprintf(format, args...)); !slices.Contains(c.Notes, note) {
+	if note := c.secrets.sentence(fmt.Sprintf(format, args...)); !slices.Contains(c.Notes, note) {
 		c.Notes = append(c.Notes, note)
 	}
 }
@@ -106,6 +107,10 @@ func (c *comparison) comparePart(before, after *part) {
 			c.compareAbsent(before, after, role, kind)
 			continue
 		}
+		if before.isV1Beta1[role] && after.isV1Beta1[role] {
+			before.keyArgumentsByName(role)
+			after.keyArgumentsByName(role)
+		}
 		for _, field := range changedFields(nil, old, current) {
 			v := judge(before, after, role, field.path)
 			if waits && role != healthCheck {
@@ -125,7 +130,7 @@ func (c *comparison) comparePart(before, after *part) {
 		verdicts = append(verdicts, verdict{MayRoll, "the annotations that defer its upgrade", ifBehind})
 	}
 	if roll, ok := rollOf(after, verdicts); ok {
-		roll.Reason = c.secrets.text(roll.Reason)
+		roll.Reason = c.secrets.sentence(roll.Reason)
 		c.Rolls = append(c.Rolls, roll)
 	}
 }

@@ -50,7 +50,7 @@ func (s *secrets) keyVariablesByName(object map[string]any, at manifest.Path) (s
 	for _, variable := range manifest.List(object, at) {
 		name := manifest.String(variable, manifest.P("name"))
 		byName[name], _ = manifest.Get(variable, manifest.P("value"))
-		for _, path := range s.inVariable(name, byName[name]) {
+		for _, path := range s.InVariable(name, byName[name]) {
 			secretPaths = append(secretPaths, at.Child(path...))
 		}
 		manifest.Walk(byName[name], manifest.Path{name}, func(path manifest.Path, _ any) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/build"
+	"github.com/capi-ls/capi-ls/internal/credential"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/parallel"
 )
@@ -127,7 +128,9 @@ func Compare(ctx context.Context, in Input) (Result, error) {
 	cache := cmp.Or(in.Cache, new(analysis.Cache))
 	before, after := cache.Analyze(files.before), cache.Analyze(files.after)
 	pairs := pairsOf(before, after)
-	credentials := credentialsAmong(before.Variables, after.Variables)
+	credentials := &credential.Set{}
+	credentials.AddVariables(before.Variables)
+	credentials.AddVariables(after.Variables)
 	clusters := parallel.Map(pairs, func(p *pair) Cluster {
 		if p.findInputs(); ctx.Err() != nil || p.isUnchanged() || !p.liesIn(in.Asked) || files.isOutOfSight(p) {
 			return Cluster{}

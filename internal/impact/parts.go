@@ -8,6 +8,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/build"
+	"github.com/capi-ls/capi-ls/internal/credential"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/target/admission"
@@ -47,6 +48,8 @@ type part struct {
 	references map[role]reference
 	// secretPaths lists the fields of each object that must not be shown.
 	secretPaths map[role][]manifest.Path
+	// isV1Beta1 marks the objects whose author wrote that version.
+	isV1Beta1 map[role]bool
 	// hasTopology marks the Cluster's own part if the Cluster has a topology.
 	hasTopology bool
 	// heldBy says what defers a worker's upgrade, as a clause.
@@ -73,6 +76,7 @@ func newPart(kind model.TopologyPart, name string, from origin) *part {
 	return &part{
 		partKind: kind, name: name, origin: from,
 		objects: map[role]map[string]any{}, references: map[role]reference{}, secretPaths: map[role][]manifest.Path{},
+		isV1Beta1: map[role]bool{},
 	}
 }
 
@@ -113,7 +117,7 @@ func (s *source) parts(hidden *secrets) ([]*part, error) {
 	own := s.writtenPart(s.cluster, simulation.Admission.Result)
 	parts := append([]*part{own}, s.writtenParts(s.members)...)
 	settings := manifest.Map(own.objects[owner], model.TopologyPath.InHub())
-	readsSecret := hidden.operationsReading(settings, simulation.Class)
+	readsSecret := hidden.OperationsReading(map[string]any{"spec": map[string]any{"topology": settings}}, simulation.Class)
 	manifest.Delete(own.objects[owner], model.TopologyPath.InHub()) // the generated objects show what it does
 	byPart := map[*topology.Part]*part{simulation.Objects[0].Part: own}
 	for _, object := range simulation.Objects {
@@ -230,6 +234,7 @@ func (s *source) addGenerated(p *part, object *topology.Object, class *analysis.
 // so that a migration is no change. admitted is nil for an object without a schema.
 func (s *source) put(p *part, r role, admitted *admission.Result, written map[string]any) {
 	value := written
+	p.isV1Beta1[r] = model.ViewOf(written).Old
 	if admitted != nil {
 		value = admitted.Value
 		// Decoding drops what it cannot place, so a change there would go unseen.
@@ -249,5 +254,5 @@ func (s *source) put(p *part, r role, admitted *admission.Result, written map[st
 	value = runtime.DeepCopyJSON(value)
 	manifest.Delete(value, manifest.P("metadata.name"))
 	version := s.Catalog().Version(manifest.String(value, apiVersionPath), manifest.String(value, kindPath))
-	p.objects[r], p.secretPaths[r] = value, passwordsIn(value, nil, version.Schema())
+	p.objects[r], p.secretPaths[r] = value, credential.PasswordsIn(value, nil, version.Schema())
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/credential"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/impact"
 	"github.com/capi-ls/capi-ls/internal/manifest"
@@ -112,8 +113,8 @@ func valueText(value any, ownName *regexp.Regexp) string {
 	switch {
 	case value == nil:
 		return "unset"
-	case value == any(impact.Hidden):
-		return impact.Hidden
+	case value == any(credential.Hidden):
+		return credential.Hidden
 	case ownName != nil:
 		return ownName.ReplaceAllLiteralString(manifest.JSON(value), "<cluster>")
 	}

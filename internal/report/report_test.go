@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unicode"
 
+	"github.com/capi-ls/capi-ls/internal/credential"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/fixture"
 	"github.com/capi-ls/capi-ls/internal/impact"
@@ -138,7 +139,8 @@ func TestControlCharactersStayText(t *testing.T) {
 	f := findingAt(file, "maybe", odd)
 	f.Related, f.Fixes = []finding.Related{{File: file, Message: odd}}, []finding.Fix{{Title: odd}}
 	skips := []finding.Skip{{Reason: outcome.Template, File: file, Detail: odd, Remedy: odd}}
-	outputs := map[string]string{"--diff": report.Diff(file.Path, "a\n", "b\n")}
+	outputs := map[string]string{}
+	outputs["--diff"], _ = report.Diff(file.Path, "a\n", "b\n", &credential.Set{})
 	for format := range report.Formats {
 		r := finding.Report{Findings: []finding.Finding{f}, Skipped: skips, Failures: []string{odd}}
 		outputs[format] = write(t, format, r, report.Options{Files: []string{odd}})

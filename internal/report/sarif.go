@@ -114,7 +114,9 @@ func writeSARIF(w io.Writer, r finding.Report, o Options) error {
 				sarifLocation{i + 1, locateInRepository(related.File, related.Span).sarif(), new(sarifText(related.Message))})
 		}
 		for _, fix := range f.Fixes {
-			result.Fixes = append(result.Fixes, sarifFixOf(fix))
+			if !f.Sensitive { // the edits are text of the file
+				result.Fixes = append(result.Fixes, sarifFixOf(fix))
+			}
 		}
 		run.Results = append(run.Results, result)
 	}

@@ -22,14 +22,31 @@ var skipWords = map[outcome.Reason]struct{ noun, rest string }{
 	outcome.Excluded:        {"excluded path", ""},
 	outcome.Encrypted:       {"encrypted file", ""},
 	outcome.NotCompared:     {"path", " not compared with the base"},
+	outcome.Remote:          {"remote resource", " not fetched"},
+	outcome.Plugin:          {"plugin", " not run"},
+	outcome.NotBuilt:        {"part", " left out of a build"},
 	outcome.Internal:        {"internal error", ""},
 }
 
 func countSkips(reason outcome.Reason, n int) string {
-	if words, known := skipWords[reason]; known {
-		return text.Count(n, words.noun) + words.rest
+	return text.Count(n, skipWords[reason].noun) + skipWords[reason].rest
+}
+
+// SkipCount is all that was skipped for one reason.
+type SkipCount struct {
+	Reason outcome.Reason `json:"reason"`
+	Count  int            `json:"count"`
+	// Summary is the count in words, such as "2 templates". Details has a line with examples for each remedy.
+	Summary string   `json:"summary"`
+	Details []string `json:"details"`
+}
+
+// CountSkips returns a count for each reason, in order of reason.
+func CountSkips(skips []finding.Skip) (counts []SkipCount) {
+	for _, group := range byReason(skips) {
+		counts = append(counts, SkipCount{group[0].Reason, len(group), countSkips(group[0].Reason, len(group)), skipLines(group)})
 	}
-	return fmt.Sprintf("%s left out (%s)", text.Count(n, "part"), reason)
+	return counts
 }
 
 // groupBy keeps the order in which the keys first appear.

@@ -102,6 +102,7 @@ func reportGenerated(p trialPass, at Place, g generatedFault) *Issue {
 	i := p.report(at, "the generated %s is refused: %s", g.object.Kind(), describe(g.Path.String(), g.Fault, g.object.Value)).
 		as(finding.Error)
 	i.IsAbsence = g.IsAbsence()
+	noteOwnCRD(i, p.Catalog().Version(g.object.APIVersion(), g.object.Kind()), g.Fault)
 	if g.mayBeMended {
 		i.adding(", unless the external patch mends it").as(finding.Warning)
 	}

@@ -122,7 +122,7 @@ func explainVersion(p *pass, t typeProblem) {
 		nearest = t.known.Versions[len(served)-1]
 	}
 	p.report(p.at(p.groupPath(t.path)), "%s is not served in version %q, only in %s", t.kind, t.version, strings.Join(served, " and ")).
-		offerValue(nearest.APIVersion())
+		adding("%s", byOwnCRD(t.known)).offerValue(nearest.APIVersion())
 }
 
 func checkHasKind(p *pass) {

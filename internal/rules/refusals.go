@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"fmt"
+	"path/filepath"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -10,6 +12,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/target/admission"
+	"github.com/capi-ls/capi-ls/schema"
 )
 
 // refusal is one reason for which admission refuses the object.
@@ -74,6 +77,7 @@ func eachRefusal(wanted topic, explain func(*pass, refusal)) check {
 				for _, i := range p.collect(func() { explain(p, r) }) {
 					i.Refused, i.IsAbsence = r.covers, r.IsAbsence()
 					noteSupplier(p, i, r.Fault)
+					noteOwnCRD(i, p.Schema(p.object), r.Fault)
 				}
 			}
 		}
@@ -204,4 +208,18 @@ func noteSupplier(p *pass, i *Issue, fault admission.Fault) {
 	if fault.IsMissing() && p.IsLeftToPatch(p.object, fault.Path) {
 		i.adding(", so it passes only if the provider's webhook fills it in").as(finding.Warning)
 	}
+}
+
+// noteOwnCRD names the file of a CRD that replaces a built-in one, since that file may be what is wrong.
+func noteOwnCRD(i *Issue, version *schema.Version, fault admission.Fault) {
+	if version != nil && fault.Stage != admission.Webhook && fault.Stage != admission.Limit {
+		i.adding("%s", byOwnCRD(version.Kind))
+	}
+}
+
+func byOwnCRD(kind *schema.Kind) string {
+	if !kind.ReplacesBuiltin() || kind.SourceFile() == "" {
+		return ""
+	}
+	return fmt.Sprintf(" (by the CRD in %s)", filepath.Base(kind.SourceFile()))
 }

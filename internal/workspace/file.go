@@ -35,6 +35,8 @@ type File struct {
 	Err error
 	// HeaderSlips are the objects that a mistake keeps from being Cluster API's.
 	HeaderSlips []HeaderSlip
+	// EncryptedBy names the tool that has encrypted so much of the file that nobody can tell whether it concerns Cluster API.
+	EncryptedBy string
 
 	// parsed marks a file that holds Cluster API objects, or a broken document that was meant to be one.
 	parsed   bool
@@ -68,7 +70,7 @@ func (f *File) holds(content string) bool {
 func newFile(path, content string, values placeholder.Values) *File {
 	file := &File{Path: path, File: manifest.Unparsed(content), textHash: maphash.String(hashSeed, content)}
 	file.topics, file.derived = topicsIn(content), new(sync.Map)
-	if !mayConcernClusterAPI(content) {
+	if file.EncryptedBy = encryptedBy(content); file.EncryptedBy == gitCrypt || !mayConcernClusterAPI(content) {
 		return file
 	}
 	parsed := manifest.Parse(content, values)
@@ -104,7 +106,10 @@ func (f *File) withoutText(source Source) *File {
 		if err != nil {
 			return unreadable(dropped.Path, err)
 		}
-		return &File{Path: dropped.Path, File: manifest.Unparsed(content), textHash: dropped.textHash, derived: new(sync.Map)}
+		return &File{
+			Path: dropped.Path, File: manifest.Unparsed(content), EncryptedBy: dropped.EncryptedBy,
+			textHash: dropped.textHash, derived: new(sync.Map),
+		}
 	})
 	return &dropped
 }

@@ -86,9 +86,9 @@ await test("the packaged extension edits a ClusterClass and its Clusters", async
     await code.see(line, /path:\s\/spec\/template\/spec\/size/);
   });
 
-  await step("the status bar counts unchecked kinds", async () => {
+  await step("the status bar counts what is skipped", async () => {
     fs.rmSync(path.join(code.folder, "toy-provider.yaml"));
-    await code.see(".statusbar-item", "Cluster API: 3 kinds unchecked");
+    await code.see(".statusbar-item", /Cluster API: skipped \d+ objects without a CRD, .*Clusters? simulated in part/);
   });
 });
 

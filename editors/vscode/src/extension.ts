@@ -10,8 +10,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const log = vscode.window.createOutputChannel("Cluster API", { log: true });
   const status = new StatusItem();
   const running: Server = new Server(context, log, {
-    onStatus(uncheckedKinds) {
-      status.showUnchecked(uncheckedKinds);
+    onStatus(skipped) {
+      status.showSkipped(skipped);
       previews.refresh();
     },
     onStopped: () => {

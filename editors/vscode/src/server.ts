@@ -9,11 +9,12 @@ import {
   type ExecuteCommandSignature,
   type Location,
 } from "vscode-languageclient/node";
+import type { SkipCount } from "./status";
 
 export const previewCommand = "capi-ls.preview";
 
 export interface Listener {
-  onStatus(uncheckedKinds: string[]): void;
+  onStatus(skipped: SkipCount[]): void;
   onStopped(): void;
   openPreview(uri: string, name: string): Promise<void>;
 }
@@ -80,8 +81,8 @@ export class Server {
       },
     );
     this.client = client;
-    client.onNotification("capi-ls/status", (status: { uncheckedKinds: string[] }) => {
-      this.listener.onStatus(status.uncheckedKinds);
+    client.onNotification("capi-ls/status", (status: { skipped?: SkipCount[] }) => {
+      this.listener.onStatus(status.skipped ?? []); // capi-ls.serverPath may name an older server
     });
     client.onDidChangeState(({ newState }) => {
       if (newState !== State.Running && newState !== State.Starting && this.client === client) {

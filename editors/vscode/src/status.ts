@@ -1,5 +1,11 @@
 import * as vscode from "vscode";
 
+/** All that was not checked for one reason, in the words of the command line's summary. */
+export interface SkipCount {
+  summary: string;
+  details: string[];
+}
+
 /** Shows in the status bar only when something goes unchecked, so that silence is never mistaken for a pass. */
 export class StatusItem implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem("capi-ls", vscode.StatusBarAlignment.Left);
@@ -8,14 +14,14 @@ export class StatusItem implements vscode.Disposable {
     this.item.name = "Cluster API";
   }
 
-  showUnchecked(kinds: string[]): void {
-    if (kinds.length === 0) {
+  showSkipped(skipped: SkipCount[]): void {
+    if (skipped.length === 0) {
       this.item.hide();
       return;
     }
     this.show(
-      `$(info) Cluster API: ${String(kinds.length)} ${kinds.length === 1 ? "kind" : "kinds"} unchecked`,
-      `No CRD is known for ${kinds.join(", ")}. Use the quick fix on the kind, or run "capi-ls schemas add".`,
+      `$(info) Cluster API: skipped ${skipped.map((count) => count.summary).join(", ")}`,
+      skipped.flatMap((count) => count.details).join("\n"),
       "workbench.actions.view.problems",
     );
   }
