@@ -146,11 +146,12 @@ func TestFoldersLoneFilesAndUntitledBuffers(t *testing.T) {
 func TestWithoutAFolderAFragmentIsStillOne(t *testing.T) {
 	fragment := strings.Replace(machine("small"), "size: small", "image: toy", 1)
 	s := connect(t, map[string]string{
-		"kustomization.yaml": "patches: [{path: deep/patch.yaml}]", "deep/patch.yaml": fragment, "deep/whole.yaml": fragment,
+		"kustomization.yaml": "resources: [base.yaml]\npatches: [{path: deep/patch.yaml}]", "base.yaml": machine("small"),
+		"deep/patch.yaml": fragment, "deep/er/whole.yaml": fragment,
 	}, withToy)
 	s.Begin(lsptest.FullCapabilities, "")
 	s.AwaitRules(s.open("deep/patch.yaml"))
-	s.AwaitRules(s.open("deep/whole.yaml"), "missing-field")
+	s.AwaitRules(s.open("deep/er/whole.yaml"), "missing-field")
 }
 
 func TestTheEditorsSettings(t *testing.T) {
@@ -179,9 +180,9 @@ func TestWindowsSpellingsNameOneDocument(t *testing.T) {
 }
 
 func TestAnUnreadableFileIsNamed(t *testing.T) {
-	s := connect(t, map[string]string{"a.yaml": machine("huge")}, withToy)
-	s.Must(os.Symlink("loop.yaml", s.path("loop.yaml")))
+	broken := strings.Replace(fixture.Read(t, fixture.CRDPath()), "  versions:\n", "  versions: [\n", 1)
+	s := connect(t, map[string]string{"a.yaml": machine("huge"), "broken.yaml": broken}, withToy)
 	s.Begin(lsptest.FullCapabilities, "", s.dir)
 	s.AwaitRules(s.uri("a.yaml"), "invalid-value")
-	s.contains(s.AwaitMessage("showMessage"), "loop.yaml cannot be read")
+	s.contains(s.AwaitMessage("showMessage"), "broken.yaml cannot be read")
 }

@@ -116,7 +116,7 @@ func TestTheDiffOfAFixHidesAPassword(t *testing.T) {
 	if output := u.run("check --diff --unsafe", 1, "+        replicas: 1"); strings.Contains(output, telltale) {
 		t.Errorf("the context shows the password:\n%s", output)
 	}
-	u.edit("cluster.yaml", "- name: word\n      value: \"x"+telltale+`"`, `- {name: word, value: x`+telltale+`, definitionFrmo: ""}`)
+	u.edit("cluster.yaml", "- name: word\n      value: \"x"+telltale+`"`, `- {naem: word, value: x`+telltale+`}`)
 	if output := u.run("check --diff --unsafe", 1, "cannot be applied as a patch"); strings.Contains(output, telltale) {
 		t.Errorf("a changed line shows the password:\n%s", output)
 	}

@@ -39,7 +39,7 @@ func (f *fixFlags) validate(paths []string) error {
 func (f *fixFlags) applyFixes(cmd *cobra.Command, units *build.Units, check rewrite.Check) (finding.Report, error) {
 	result, err := rewrite.FixAll(units, check, f.unsafe)
 	if err == nil {
-		err = deliver(cmd, new(analysis.Cache).Analyze(units), result.Changes, !f.diff)
+		err = deliver(cmd, units, result.Changes, !f.diff)
 	}
 	if err != nil {
 		return finding.Report{}, err
@@ -56,12 +56,21 @@ func (f *fixFlags) applyFixes(cmd *cobra.Command, units *build.Units, check rewr
 }
 
 // deliver writes changes to the files, or else prints them as a unified diff.
-func deliver(cmd *cobra.Command, before *analysis.Analysis, changes []atomicfile.Change, write bool) error {
+func deliver(cmd *cobra.Command, units *build.Units, changes []atomicfile.Change, write bool) error {
 	if write {
 		return atomicfile.RewriteAll(changes)
 	}
+	texts := map[string]string{}
 	for _, change := range changes {
-		diff, isExact := report.Diff(change.Path, change.Before, change.After, credential.PasswordsFrom(before, before.Read(change.Path)))
+		texts[change.Path] = change.After
+	}
+	// A fix may be just what lets a value be recognised as a password.
+	var cache analysis.Cache
+	before, after := cache.Analyze(units), cache.Analyze(units.With(texts))
+	for _, change := range changes {
+		passwords := credential.PasswordsFrom(before, before.Read(change.Path))
+		passwords.AddSet(credential.PasswordsFrom(after, after.Read(change.Path)))
+		diff, isExact := report.Diff(change.Path, change.Before, change.After, passwords)
 		if _, err := io.WriteString(cmd.OutOrStdout(), diff); err != nil {
 			return err
 		}

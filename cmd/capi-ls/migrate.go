@@ -53,10 +53,9 @@ func (c *migrateCommand) run(cmd *cobra.Command, paths []string) error {
 	migrated, left := 0, map[*workspace.File]bool{}
 	for _, w := range workspaces {
 		units := build.Of(w.Snapshot)
-		before := cache.Analyze(units)
-		result, err := c.Plan(cmd.Context(), before, w.Reported())
+		result, err := c.Plan(cmd.Context(), cache.Analyze(units), w.Reported())
 		if err == nil {
-			err = deliver(cmd, before, rewrite.Changes(units, result.Texts), c.write)
+			err = deliver(cmd, units, rewrite.Changes(units, result.Texts), c.write)
 		}
 		if err != nil {
 			return err

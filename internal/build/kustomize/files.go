@@ -77,6 +77,10 @@ func (l *loader) readable(file *workspace.File, entry string, at origin.Finder) 
 		l.report(origin.Omission(at(nil), outcome.Unreadable, fmt.Sprintf("%s cannot be read: %v", entry, file.Err), "make it readable"))
 		return nil
 	}
+	if file.EncryptedBy != "" {
+		l.report(origin.Omission(at(nil), outcome.NotBuilt, fmt.Sprintf("%s is encrypted by %s", entry, file.EncryptedBy), "decrypt it first"))
+		return nil
+	}
 	return file
 }
 

@@ -50,7 +50,7 @@ func readKustomization(file *workspace.File) *kustomization {
 	k := &kustomization{at: origin.InFile(file)}
 	err := withinLimits(file.Text)
 	if err == nil {
-		err = k.Unmarshal([]byte(file.Text))
+		err = k.Unmarshal([]byte(firstDocument(file.Text)))
 	}
 	if err != nil {
 		k.salvage(file, err)

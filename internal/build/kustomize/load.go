@@ -119,7 +119,9 @@ func (l *loader) loadFolder(in *layer, at origin.Finder) {
 		if entry == "" || l.isIgnored(".sourceignore", path) {
 			continue
 		}
-		if file := l.find(path); file != nil {
+		if file := l.find(path); file != nil && file.EncryptedBy != "" {
+			l.noteGap(in)
+		} else if file != nil {
 			l.tree.Resources = append(l.tree.Resources, file)
 			l.add(in, &step{stage: resourceStage, at: origin.InFile(file), file: file})
 		} else if files := l.kustomizationsIn(path); files != nil && kustomizationIn(files[0]).Kind != types.ComponentKind {

@@ -38,6 +38,14 @@ func documentsIn(source string) []text.Span {
 	return slices.DeleteFunc(manifest.Split(source), func(span text.Span) bool { return !contentLine.MatchString(span.In(source)) })
 }
 
+// firstDocument returns the first document that holds more than comments, or "".
+func firstDocument(source string) string {
+	if spans := documentsIn(source); len(spans) > 0 {
+		return spans[0].In(source)
+	}
+	return ""
+}
+
 // syntaxFailure explains a document that Kustomize cannot read. Our own parser's message is used if it has one, as it has a position.
 func syntaxFailure(file *workspace.File, parsed *manifest.File, document text.Span, cause error) origin.Problem {
 	at, message := document, "Kustomize cannot read this document: "+plainly(cause)

@@ -99,9 +99,15 @@ func TestFixturesArePatchedAsByUpstream(t *testing.T) {
 // fixtureClusters says how many Clusters of a fixture must be compared, and how many cannot be, since the fixture is about
 // their being refused or unknown. A fixture that is not listed may skip none.
 var fixtureClusters = map[string]struct{ compared, skipped int }{
+	"dismissed":           {skipped: 4},
+	"headers":             {skipped: 1},
 	"in-place":            {compared: 1},
+	"kustomize-traps":     {compared: 2, skipped: 1},
 	"limits":              {skipped: 2},
+	"marks-in-strings":    {skipped: 3},
 	"migration":           {compared: 1},
+	"namesakes":           {skipped: 4},
+	"naming":              {compared: 2, skipped: 1},
 	"one-cause":           {skipped: 1},
 	"output":              {compared: 1},
 	"patch":               {compared: 4},
@@ -111,6 +117,7 @@ var fixtureClusters = map[string]struct{ compared, skipped int }{
 	"settings":            {compared: 2},
 	"simulation":          {compared: 2},
 	"topology":            {compared: 4, skipped: 1},
+	"unknown-parts":       {compared: 2, skipped: 4},
 	"unseen":              {skipped: 1},
 	"updates":             {compared: 3, skipped: 1},
 	"variables":           {skipped: 4},
