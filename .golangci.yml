@@ -20,6 +20,10 @@ linters:
     # Checking the deprecated API versions is the product's job.
     - linters: [staticcheck]
       text: 'SA1019: "sigs.k8s.io/cluster-api/api/'
+    # So is building the kustomizations that still use deprecated fields.
+    - linters: [staticcheck]
+      path: internal/build/kustomize/
+      text: 'SA1019: \w+\.(Bases|Vars|PatchesStrategicMerge|PatchesJson6902|CommonLabels|ImageTags) '
 formatters:
   enable: [gofmt]
 issues:

@@ -17,8 +17,10 @@ import (
 // A change edits the texts of a sound workspace, by file name.
 type change func(texts map[string]string)
 
-func replacing(name, old, changed string) change {
-	return func(texts map[string]string) { texts[name] = strings.Replace(texts[name], old, changed, 1) }
+func inCluster(old, changed string) change {
+	return func(texts map[string]string) {
+		texts["cluster.yaml"] = strings.Replace(texts["cluster.yaml"], old, changed, 1)
+	}
 }
 
 func appending(name, more string) change {
@@ -27,17 +29,17 @@ func appending(name, more string) change {
 
 // plants are errors in cluster.yaml that each need another stage, by the rule that finds them.
 var plants = map[string]change{
-	"wrong-type":           replacing("cluster.yaml", "\nspec:\n", "\nspec:\n  paused: maybe\n"),
-	"invalid-version":      replacing("cluster.yaml", "v1.34.1", "v1.34"),
-	"unknown-worker-class": replacing("cluster.yaml", "class: pool", "class: pol"),
-	"generated-invalid":    replacing("cluster.yaml", "    workers:", "    controlPlane: {replicas: 2}\n    workers:"),
+	"wrong-type":           inCluster("\nspec:\n", "\nspec:\n  paused: maybe\n"),
+	"invalid-version":      inCluster("v1.34.1", "v1.34"),
+	"unknown-worker-class": inCluster("class: pool", "class: pol"),
+	"generated-invalid":    inCluster("    workers:", "    controlPlane: {replicas: 2}\n    workers:"),
 }
 
 const optionalVariable = "  variables:\n  - name: odd\n    required: %s\n    schema:\n      openAPIV3Schema:\n        type: %s\n"
 
 // harmless oddities have nothing to do with any of the plants, so the error must still be found.
 var harmless = map[string]change{
-	"an ignored error":          replacing("cluster.yaml", "\nspec:\n", "\nspec:\n  odd: 1 # capi-ls:ignore unknown-field\n"),
+	"an ignored error":          inCluster("\nspec:\n", "\nspec:\n  odd: 1 # capi-ls:ignore unknown-field\n"),
 	"an ignored error in class": appending("class.yaml", "  odd: 1 # capi-ls:ignore unknown-field\n"),
 	"a rule turned off": func(texts map[string]string) {
 		texts[".capi-ls.yaml"] = "version: 1\nrules: {unknown-field: \"off\"}\n"
@@ -45,7 +47,7 @@ var harmless = map[string]change{
 	},
 	"an unknown requirement":   appending("class.yaml", fmt.Sprintf(optionalVariable, "${ODD}", "string")),
 	"a defaulted type":         appending("class.yaml", fmt.Sprintf(optionalVariable, "false", "${ODD:=string}")),
-	"a defaulted worker class": replacing("cluster.yaml", "class: worker", "class: ${ODD:=worker}"),
+	"a defaulted worker class": inCluster("class: worker", "class: ${ODD:=worker}"),
 	"a defaulted line":         appending("cluster.yaml", "${ODD:=# none}\n"),
 	"a failing name":           appending("class.yaml", "      naming: {template: '{{ slice .cluster.name 0 5 }}-{{ .random }}'}\n"),
 	"a second class": func(texts map[string]string) {
@@ -58,10 +60,10 @@ var harmless = map[string]change{
 
 // blinding oddities may hide a plant. The report must then say that cluster.yaml was not checked in full.
 var blinding = map[string]change{
-	"a near-miss group":      replacing("cluster.yaml", "cluster.x-k8s.io", "cluster.x-k8.io"),
-	"no group":               replacing("cluster.yaml", "cluster.x-k8s.io/", ""),
-	"a lower-case key":       replacing("cluster.yaml", "apiVersion", "apiversion"),
-	"a no-break space":       replacing("cluster.yaml", "apiVersion: ", "apiVersion:\u00a0"),
+	"a near-miss group":      inCluster("cluster.x-k8s.io", "cluster.x-k8.io"),
+	"no group":               inCluster("cluster.x-k8s.io/", ""),
+	"a lower-case key":       inCluster("apiVersion", "apiversion"),
+	"a no-break space":       inCluster("apiVersion: ", "apiVersion:\u00a0"),
 	"an unknown line":        appending("cluster.yaml", "${ODD}\n"),
 	"an unknown type":        appending("class.yaml", fmt.Sprintf(optionalVariable, "false", "${ODD}")),
 	"a class with an error":  appending("class.yaml", "  odd: 1\n"),

@@ -203,7 +203,7 @@ func (u *Units) withBuiltFieldsUnknown(written *Unit) *Unit {
 
 // withObjects returns a plain unit of the same file.
 func (u *Unit) withObjects(objects []*Object) *Unit {
-	unit := newUnit(u.File, objects, asWritten{})
+	unit := newUnit(u.File, objects)
 	unit.Templating, unit.Outcome, unit.NeverClusterctl = u.Templating, u.Outcome, u.NeverClusterctl
 	return unit
 }

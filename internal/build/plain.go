@@ -23,7 +23,7 @@ func (w asWritten) KeyOrigin(object *Object, path manifest.Path) Origin {
 // plainUnit returns the unit of a file that is applied as it is. A template has no objects.
 func plainUnit(file *workspace.File, inChart bool) *Unit {
 	if tool := templating(file, inChart); tool != "" {
-		unit := newUnit(file, nil, asWritten{})
+		unit := newUnit(file, nil)
 		unit.Templating = tool
 		unit.Outcome = outcome.Skip(outcome.Template, "it is a "+tool+" template", "pipe its output to `capi-ls check -`")
 		return unit
@@ -32,7 +32,7 @@ func plainUnit(file *workspace.File, inChart bool) *Unit {
 	for _, written := range file.ClusterAPIObjects() {
 		objects = append(objects, &Object{Object: written, File: file})
 	}
-	return newUnit(file, objects, asWritten{})
+	return newUnit(file, objects)
 }
 
 // Problems returns the faults in the text of the unit's file. A template has none, since it is not meant to be YAML.

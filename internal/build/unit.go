@@ -80,9 +80,9 @@ type UnsetVariable struct {
 // ID names an object across snapshots: it stays the same while the object keeps its unit, its kind, its namespace and its name.
 type ID digest.Sum
 
-// newUnit completes a unit whose objects have their values and files.
-func newUnit(file *workspace.File, objects []*Object, tracer Tracer) *Unit {
-	unit := &Unit{File: file, Objects: objects, Outcome: outcome.Check(), tracer: tracer}
+// newUnit completes the unit of a plain file, whose objects have their values and files.
+func newUnit(file *workspace.File, objects []*Object) *Unit {
+	unit := &Unit{File: file, Objects: objects, Outcome: outcome.Check(), tracer: asWritten{}}
 	unit.identify(file.Path)
 	return unit
 }

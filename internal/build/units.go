@@ -123,7 +123,7 @@ func (u *Units) Plain(file *workspace.File) *Unit {
 	if built := u.built().plain[file]; built.written != nil {
 		return built.written
 	}
-	return newUnit(file, nil, asWritten{})
+	return newUnit(file, nil)
 }
 
 // ObjectsIn returns the Cluster API objects that are written in a file.

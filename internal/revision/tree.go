@@ -135,7 +135,8 @@ func (t *commitTree) resolve(path string, links *int) (place, error) {
 
 // step goes from a folder to one of its entries, and on to the end of any link there.
 func (t *commitTree) step(folder place, name string, links *int) (place, error) {
-	next, target := place{path: filepath.Join(folder.path, name)}, ""
+	next := place{path: filepath.Join(folder.path, name)}
+	var target string
 	switch {
 	case name == "" || name == "." || name == "..":
 		return t.resolve(next.path, links)

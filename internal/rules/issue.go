@@ -115,12 +115,12 @@ func (i *Issue) suggest(written string, candidates []string) string {
 }
 
 // offerValue offers another string in place of the one at the issue's place.
-func (i *Issue) offerValue(value string) *Issue {
+func (i *Issue) offerValue(value string) {
 	change := replace(i.At.Object, i.At.Path, value)
 	if i.At.Inside != nil {
 		change = overwrite(i.At, value)
 	}
-	return i.fix(unsafe, fmt.Sprintf("Change to %q", value), change)
+	i.fix(unsafe, fmt.Sprintf("Change to %q", value), change)
 }
 
 func (i *Issue) offerRemoval(risk risk, path manifest.Path) *Issue {

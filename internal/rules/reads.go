@@ -135,7 +135,6 @@ func (r read) lacksBuiltin() bool {
 	return !slices.Contains(parts, needed) && !hasFallback || len(parts) > 1 && !careful
 }
 
-
 func mayBeUnset(data *shape.Schema, path manifest.Path) bool {
 	for _, segment := range path {
 		child, _ := shape.Child(data, segment)
