@@ -84,6 +84,9 @@ func (s *Set) AddPlaceholders(file *manifest.File, span text.Span) {
 
 // addSubstituted takes the text of a placeholder. YAML reads it after the substitution, and may fold its lines or take it apart.
 func (s *Set) addSubstituted(substituted string) {
+	if strings.Trim(substituted, `"'`) == "" { // the usual default of a credential, and a common word in messages
+		return
+	}
 	s.addText(substituted)
 	for line := range strings.Lines(substituted) {
 		s.addText(strings.TrimSpace(line))
