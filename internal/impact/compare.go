@@ -111,14 +111,18 @@ func (c *comparison) comparePart(before, after *part) {
 			before.keyArgumentsByName(role)
 			after.keyArgumentsByName(role)
 		}
-		for _, field := range changedFields(nil, old, current) {
+		fields := changedFields(nil, old, current)
+		if fields == nil {
+			continue
+		}
+		secretPaths := slices.Concat(before.hiddenPaths(role), after.hiddenPaths(role))
+		for _, field := range fields {
 			v := judge(before, after, role, field.path)
 			if waits && role != healthCheck {
 				v = verdict{effect: Deferred}
 			}
 			verdicts = append(verdicts, v)
 			change := Change{Kind: kind, Name: placeholder.Restore(after.name), Path: c.secrets.text(field.path.String()), Effect: v.effect}
-			secretPaths := slices.Concat(before.secretPaths[role], after.secretPaths[role])
 			change.Before = c.secrets.value(field.before, field.path, secretPaths)
 			change.After = c.secrets.value(field.after, field.path, secretPaths)
 			c.Changes = append(c.Changes, change)

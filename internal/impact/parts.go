@@ -3,6 +3,7 @@ package impact
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/credential"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/shape"
 	"github.com/capi-ls/capi-ls/internal/target/admission"
 	"github.com/capi-ls/capi-ls/internal/target/topology"
 )
@@ -46,8 +48,9 @@ type part struct {
 	objects  map[role]map[string]any
 	// references holds what a written part names for each role, whether or not that is in the workspace.
 	references map[role]reference
-	// secretPaths lists the fields of each object that must not be shown.
+	// secretPaths lists the fields of each object that must not be shown, besides those that its schema calls passwords.
 	secretPaths map[role][]manifest.Path
+	schemas     map[role]*shape.Schema
 	// isV1Beta1 marks the objects whose author wrote that version.
 	isV1Beta1 map[role]bool
 	// hasTopology marks the Cluster's own part if the Cluster has a topology.
@@ -76,7 +79,7 @@ func newPart(kind model.TopologyPart, name string, from origin) *part {
 	return &part{
 		partKind: kind, name: name, origin: from,
 		objects: map[role]map[string]any{}, references: map[role]reference{}, secretPaths: map[role][]manifest.Path{},
-		isV1Beta1: map[role]bool{},
+		schemas: map[role]*shape.Schema{}, isV1Beta1: map[role]bool{},
 	}
 }
 
@@ -91,6 +94,10 @@ func (p *part) id() partID {
 		return partID{kind: p.kind(), name: p.name}
 	}
 	return partID{partKind: p.partKind, name: p.name}
+}
+
+func (p *part) hiddenPaths(r role) []manifest.Path {
+	return slices.Concat(p.secretPaths[r], credential.PasswordsIn(p.objects[r], nil, p.schemas[r]))
 }
 
 func (p *part) kind() string {
@@ -254,5 +261,5 @@ func (s *source) put(p *part, r role, admitted *admission.Result, written map[st
 	value = runtime.DeepCopyJSON(value)
 	manifest.Delete(value, manifest.P("metadata.name"))
 	version := s.Catalog().Version(manifest.String(value, apiVersionPath), manifest.String(value, kindPath))
-	p.objects[r], p.secretPaths[r] = value, credential.PasswordsIn(value, nil, version.Schema())
+	p.objects[r], p.schemas[r] = value, version.Schema()
 }
