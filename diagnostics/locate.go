@@ -21,6 +21,9 @@ type located struct {
 
 func locate(i *cause) located {
 	at := i.At.Locate()
+	if at.Note != "" {
+		i.Message += " (" + at.Note + ")"
+	}
 	f := finding.Finding{
 		Rule: i.Rule.ID, Severity: i.Severity, File: at.File, Span: at.Span, Provider: i.Provider, Migratable: i.Migratable,
 		Message: placeholder.Restore(i.Message + i.clustersAffected()), Sensitive: isSensitive(at.File, at.Span),

@@ -24,6 +24,8 @@ func (c *checker) noteUnread(unit *build.Unit) {
 	}
 	if unit.Outcome.IsSkipped() {
 		skip(text.Span{End: text.LineEnd(unit.File.Text, 0)}, unit.Outcome)
+	}
+	if unit.Templating != "" {
 		return
 	}
 	for _, problem := range unit.Problems() {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"strings"
 
@@ -48,6 +49,7 @@ func newRootCommand() *cobra.Command {
 }
 
 func main() {
+	slog.SetDefault(slog.New(slog.DiscardHandler)) // Helm logs the values that it cannot merge, which may be credentials
 	err := newRootCommand().ExecuteContext(context.Background())
 	if errors.Is(err, errFindings) {
 		os.Exit(exitFindings)

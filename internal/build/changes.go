@@ -13,17 +13,23 @@ func Deployed(before, after *Units) (wasDeployed, isDeployed *Units) {
 }
 
 func (u *Units) withoutUnlisted(other *Units, isLater bool) *Units {
-	if len(other.Builds()) == 0 {
+	if len(other.Builds())+len(u.Builds()) == 0 {
 		return u
 	}
 	whole := u.built()
-	isUnlisted := func(unit *Unit) bool { return u.isListedOnlyIn(other, unit, isLater) }
+	isUnlisted := func(unit *Unit) bool {
+		if unit.IsRelease() {
+			return unit.IsExample() && other.SameBuild(unit) == nil // no Cluster comes or goes with an example
+		}
+		return u.isListedOnlyIn(other, unit, isLater)
+	}
 	units := slices.DeleteFunc(slices.Clone(whole.units), isUnlisted)
 	if len(units) == len(whole.units) {
 		return u
 	}
 	builds := slices.DeleteFunc(slices.Clone(whole.builds), isUnlisted)
-	return u.view(&result{plain: whole.plain, roots: whole.roots, units: units, builds: builds})
+	return u.view(&result{plain: whole.plain, roots: whole.roots, releases: whole.releases, allReleases: whole.allReleases,
+		units: units, builds: builds})
 }
 
 // isListedOnlyIn reports whether a unit stands alone here, while in another snapshot a build lists its file.
@@ -36,6 +42,9 @@ func (u *Units) isListedOnlyIn(other *Units, unit *Unit, isLater bool) bool {
 	}
 	isOwn := func(file *workspace.File) bool { return file.Path == unit.File.Path }
 	return slices.ContainsFunc(other.BuildsWith(unit.File.Path), func(lister *Unit) bool {
+		if lister.IsRelease() {
+			return false
+		}
 		r := lister.output.root
 		if unit.output != nil && r.key == unit.output.root.key ||
 			!slices.ContainsFunc(slices.Concat(r.tree.Resources, r.tree.Kustomizations), isOwn) {

@@ -136,7 +136,9 @@ func (f *finder) loadDeployment(d described) *root {
 	}
 	var variables *gitops.Variables
 	if d.PostBuild != nil {
-		variables = d.PostBuild.Variables(func(wanted gitops.Reference) (*gitops.KeyValues, bool) { return f.findKeyValues(d, wanted) })
+		variables = d.PostBuild.Variables(func(wanted gitops.Reference) (*gitops.KeyValues, bool) {
+			return f.findKeyValues(d.file, d.parent, d.Namespace, wanted)
+		})
 	}
 	r := f.earlier[d.key]
 	if r == nil || r.deployment != d.Deployment || r.tree.Dir != dir || !r.variables.Equal(variables) || !r.tree.HoldsIn(f.snapshot) {
@@ -151,11 +153,12 @@ func (f *finder) loadDeployment(d described) *root {
 }
 
 // findKeyValues looks among what is applied with a deployment and above it, and then among the workspace's files.
-func (f *finder) findKeyValues(d described, wanted gitops.Reference) (found *gitops.KeyValues, certain bool) {
+func (f *finder) findKeyValues(file *workspace.File, parent *root, namespace string,
+	wanted gitops.Reference) (found *gitops.KeyValues, certain bool) {
 	isOther := func(k *gitops.KeyValues) bool {
-		return k.Reference != wanted || !SameNamespace(k.Namespace, d.Namespace)
+		return k.Reference != wanted || !SameNamespace(k.Namespace, namespace)
 	}
-	for above := d.parent; above != nil; above = above.parent {
+	for above := parent; above != nil; above = above.parent {
 		for _, k := range above.output().keyValues() {
 			if !isOther(k.KeyValues) {
 				return k.KeyValues, !k.isPartial
@@ -164,9 +167,9 @@ func (f *finder) findKeyValues(d described, wanted gitops.Reference) (found *git
 	}
 	candidates := slices.DeleteFunc(slices.Clone(f.written()[wanted]), isOther)
 	if len(candidates) > 1 { // each management cluster may have its own, beside its deployments
-		near := filepath.Dir(d.file.Path)
-		if d.parent != nil {
-			near = d.parent.top().tree.Dir
+		near := filepath.Dir(file.Path)
+		if parent != nil {
+			near = parent.top().tree.Dir
 		}
 		candidates = slices.DeleteFunc(candidates, func(k *gitops.KeyValues) bool { return !workspace.Within([]string{near}, k.File.Path) })
 	}
@@ -174,7 +177,7 @@ func (f *finder) findKeyValues(d described, wanted gitops.Reference) (found *git
 		return nil, false
 	}
 	// A kustomization beside it may patch in more keys, and one that is applied apart from a deployment may be another cluster's.
-	return candidates[0], d.parent == nil && f.folders[filepath.Dir(candidates[0].File.Path)] == nil
+	return candidates[0], parent == nil && f.folders[filepath.Dir(candidates[0].File.Path)] == nil
 }
 
 func (f *finder) indexKeyValues() map[gitops.Reference][]*gitops.KeyValues {

@@ -41,7 +41,7 @@ func newIndex(units []*Unit) *index {
 		byKind: map[groupKind][]*Object{}, byName: make(map[objectName]*namesakes, len(units)), unknownNames: map[groupKind][]*Object{},
 	}
 	for _, unit := range units {
-		if unit.output == nil && !unit.IsReadable() {
+		if !unit.IsBuilt() && !unit.IsRendered && !unit.IsReadable() {
 			x.unread = append(x.unread, unit)
 		}
 		for _, object := range unit.Objects {

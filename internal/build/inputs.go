@@ -11,10 +11,13 @@ import (
 )
 
 // IsBuilt reports whether the unit is a build's output, and not a plain file.
-func (u *Unit) IsBuilt() bool { return u.output != nil }
+func (u *Unit) IsBuilt() bool { return u.output != nil || u.rendered != nil }
 
 // Inputs returns the files that a unit is made from. Their text may have been dropped.
 func (u *Unit) Inputs() []*workspace.File {
+	if u.rendered != nil {
+		return u.rendered.inputs
+	}
 	if u.output == nil {
 		return []*workspace.File{u.File}
 	}
@@ -36,6 +39,9 @@ func (r *root) describers() []*workspace.File {
 
 // Definition returns the kustomization of a build, or the object that describes its deployment.
 func (u *Unit) Definition() Origin {
+	if u.rendered != nil {
+		return u.rendered.release.definition(nil)
+	}
 	if d := u.output.root.deployment; d != nil {
 		return d.At(nil)
 	}
@@ -44,12 +50,19 @@ func (u *Unit) Definition() Origin {
 
 // IsShared reports whether a file lies outside a build's own folder and description, as a base does.
 func (u *Unit) IsShared(file *workspace.File) bool {
+	if u.rendered != nil {
+		r := u.rendered.release
+		return (!r.isExample || r.Values != nil) && !slices.ContainsFunc(r.inputs, func(own *workspace.File) bool { return own.Path == file.Path })
+	}
 	r := u.output.root
 	return file.Path != u.File.Path && (r.deployment != nil || !workspace.Within([]string{r.tree.Dir}, file.Path)) || r.parent != nil
 }
 
 // Inputs returns the files that may have a part in an object. It builds nothing, so it may name more than do.
 func (o *Object) Inputs() []*workspace.File {
+	if o.fromChart != nil {
+		return o.Unit.Inputs()
+	}
 	if o.resource == nil {
 		return []*workspace.File{o.File}
 	}
@@ -59,7 +72,7 @@ func (o *Object) Inputs() []*workspace.File {
 // IsWithin reports whether one of the files that may have a part in an object is, or lies under, one of some paths.
 func (o *Object) IsWithin(paths []string) bool {
 	return workspace.Within(paths, o.File.Path) ||
-		o.resource != nil && slices.ContainsFunc(o.Inputs(), func(file *workspace.File) bool { return workspace.Within(paths, file.Path) })
+		o.Unit.IsBuilt() && slices.ContainsFunc(o.Inputs(), func(file *workspace.File) bool { return workspace.Within(paths, file.Path) })
 }
 
 // Source returns the object as it is written in its file, before any build changed it.
@@ -70,7 +83,7 @@ func (o *Object) Source() *manifest.Object {
 	return o.resource.Source.At(nil).Written
 }
 
-// Resource returns the object as Kustomize gave it, or nil for one of a plain file.
+// Resource returns the object as Kustomize gave it, or nil for any other.
 func (o *Object) Resource() *kustomize.Resource { return o.resource }
 
 // Patches returns the patches of a build in order, with those that could not be applied.
@@ -120,6 +133,9 @@ func (u *Units) AppliedFrom(files ...*workspace.File) (objects []*Object) {
 	isAmong := func(file *workspace.File) bool { return paths[file.Path] }
 	for _, unit := range u.Builds() {
 		if !slices.ContainsFunc(unit.Inputs(), isAmong) {
+			if u.isOnlyConfigured(unit) && len(files) == len(u.Files()) {
+				objects = append(objects, unit.Objects...)
+			}
 			continue
 		}
 		for _, object := range unit.Objects {
@@ -131,8 +147,23 @@ func (u *Units) AppliedFrom(files ...*workspace.File) (objects []*Object) {
 	return objects
 }
 
+// isOnlyConfigured reports whether a unit is a release that is made from no file of the workspace.
+func (u *Units) isOnlyConfigured(unit *Unit) bool {
+	return unit.IsRelease() && !slices.ContainsFunc(unit.Inputs(), func(file *workspace.File) bool { return u.File(file.Path) != nil })
+}
+
+// Overlays returns the units that Kustomize builds, in order of path.
+func (u *Units) Overlays() []*Unit {
+	return slices.DeleteFunc(slices.Clone(u.Builds()), (*Unit).IsRelease)
+}
+
 // SameBuild returns this snapshot's version of a build of another, or nil.
 func (u *Units) SameBuild(unit *Unit) *Unit {
+	if unit.rendered != nil {
+		if r := u.built().releases.byKey[unit.rendered.release.key]; r != nil {
+			return r.rendered().unit
+		}
+	}
 	if unit.output != nil {
 		if r := u.built().roots.loaded[unit.output.root.key]; r != nil && slices.Contains(u.built().roots.built, r) {
 			return r.output().unit
@@ -165,7 +196,7 @@ func (r *result) withoutBuilds(u *Units) *Units {
 	if len(r.builds) == 0 {
 		return u
 	}
-	plain := &result{plain: make(map[*workspace.File]plainFile, len(r.plain))}
+	plain := &result{allReleases: func() []*Unit { return nil }, plain: make(map[*workspace.File]plainFile, len(r.plain))}
 	for _, file := range u.Files() {
 		if f, parsed := r.plain[file]; parsed {
 			f.written = u.withBuiltFieldsUnknown(f.written)
@@ -204,6 +235,6 @@ func (u *Units) withBuiltFieldsUnknown(written *Unit) *Unit {
 // withObjects returns a plain unit of the same file.
 func (u *Unit) withObjects(objects []*Object) *Unit {
 	unit := newUnit(u.File, objects)
-	unit.Templating, unit.Outcome, unit.NeverClusterctl = u.Templating, u.Outcome, u.NeverClusterctl
+	unit.Templating, unit.IsRendered, unit.Outcome, unit.NeverClusterctl = u.Templating, u.IsRendered, u.Outcome, u.NeverClusterctl
 	return unit
 }

@@ -29,6 +29,8 @@ type output struct {
 	// renamed has the objects whose name the build changed, by the name that they had.
 	renamed     map[objectName][]*Object
 	deployments []described
+	releases    []describedRelease
+	sources     []*gitops.Source
 	// The rest is worked out on first use.
 	keyValues func() []builtKeyValues
 	taken     func() []*manifest.Object
@@ -58,8 +60,8 @@ func newOutput(r *root, values placeholder.Values) *output {
 	for _, resource := range o.build.Resources {
 		if workspace.IsClusterAPIGroup(resource.Group()) && resource.Source.File != nil {
 			o.addObject(resource, values)
-		} else if gitops.Describes(resource.Group(), resource.Kind) && resource.Source.File != nil {
-			o.addDeployments(resource)
+		} else if resource.Source.File != nil {
+			o.addDescribed(resource)
 		}
 	}
 	o.unit.identify(r.key)
@@ -224,11 +226,23 @@ func (o *output) asApplied(resource *kustomize.Resource) (*manifest.Object, orig
 	return object, func(path manifest.Path) Origin { return o.originIn(resource, path) }
 }
 
-func (o *output) addDeployments(resource *kustomize.Resource) {
-	if object, at := o.asApplied(resource); object != nil {
-		for _, d := range gitops.Read(object, at) {
-			o.deployments = append(o.deployments, described{Deployment: d, file: resource.Source.File, parent: o.root})
-		}
+// addDescribed records the deployments and the releases that an object describes.
+func (o *output) addDescribed(resource *kustomize.Resource) {
+	if !gitops.Describes(resource.Group(), resource.Kind) && !gitops.NamesCharts(resource.Group(), resource.Kind) {
+		return
+	}
+	object, at := o.asApplied(resource)
+	if object == nil {
+		return
+	}
+	for _, d := range gitops.Read(object, at) {
+		o.deployments = append(o.deployments, described{Deployment: d, file: resource.Source.File, parent: o.root})
+	}
+	var found gitops.Releases
+	found.Add(object, at)
+	o.sources = append(o.sources, found.Sources...)
+	for _, r := range found.Releases {
+		o.releases = append(o.releases, describedRelease{r, resource.Source.File.WithText(), o.root, resource})
 	}
 }
 
@@ -239,6 +253,7 @@ func (o *output) findKeyValues() (found []builtKeyValues) {
 		}
 		if object, at := o.asApplied(resource); object != nil {
 			if k := gitops.ReadKeyValues(object, at); k != nil {
+				k.Inputs = o.build.Inputs(resource)
 				found = append(found, builtKeyValues{k, resource.Source.IsPartial || o.build.Unknown(resource) != nil})
 			}
 		}

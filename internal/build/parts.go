@@ -177,7 +177,7 @@ func (f plainFile) playing(p part) plainFile {
 			}
 		}
 		unit := f.alone.withObjects(objects)
-		unit.NeverClusterctl = p.neverClusterctl
+		unit.NeverClusterctl = unit.NeverClusterctl || p.neverClusterctl
 		return unit
 	}
 	f.unit = derive(func(r role) bool { return r == appliedAsWritten || r == unbuilt })

@@ -1,9 +1,11 @@
 package build
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/build/helm"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/outcome"
 	"github.com/capi-ls/capi-ls/internal/workspace"
@@ -13,7 +15,13 @@ import (
 type asWritten struct{}
 
 func (asWritten) Origin(object *Object, path manifest.Path) Origin {
-	return Origin{File: object.File, Written: object.Object, Path: path, Editable: true}
+	found := Origin{File: object.File, Written: object.Object, Path: path, Editable: true}
+	if object.Unit.NeverClusterctl {
+		if source := helmSource.FindStringSubmatch(object.Document.Span.In(object.Document.File.Text)); source != nil {
+			found.Note = "from " + source[1]
+		}
+	}
+	return found
 }
 
 func (w asWritten) KeyOrigin(object *Object, path manifest.Path) Origin {
@@ -21,19 +29,30 @@ func (w asWritten) KeyOrigin(object *Object, path manifest.Path) Origin {
 }
 
 // plainUnit returns the unit of a file that is applied as it is. A template has no objects.
-func plainUnit(file *workspace.File, inChart bool) *Unit {
-	if tool := templating(file, inChart); tool != "" {
+func plainUnit(file *workspace.File, around setting) *Unit {
+	if tool := templating(file, around); tool != "" {
 		unit := newUnit(file, nil)
-		unit.Templating = tool
-		unit.Outcome = outcome.Skip(outcome.Template, "it is a "+tool+" template", "pipe its output to `capi-ls check -`")
+		unit.Templating, unit.IsRendered = tool, around.use != notRendered
+		switch around.use {
+		case notRendered:
+			unit.Outcome = outcome.Skip(outcome.Template, "it is a "+tool+" template", "pipe its output to `capi-ls check -`")
+		case switchedOff:
+			unit.Outcome = outcome.Skip(outcome.Template, "the values of no release switch it on", helm.GiveValues)
+		case givesObjects:
+		}
 		return unit
 	}
 	var objects []*Object
 	for _, written := range file.ClusterAPIObjects() {
 		objects = append(objects, &Object{Object: written, File: file})
 	}
-	return newUnit(file, objects)
+	unit := newUnit(file, objects)
+	unit.NeverClusterctl = strings.Contains(file.Text, "# Source: ") && helmSource.MatchString(file.Text)
+	return unit
 }
+
+// helmSource is the comment that `helm template` puts above each document.
+var helmSource = regexp.MustCompile(`(?m)^# Source: (\S+/templates/\S+)`)
 
 // Problems returns the faults in the text of the unit's file. A template has none, since it is not meant to be YAML.
 func (u *Unit) Problems() []manifest.Problem {

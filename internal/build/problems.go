@@ -38,7 +38,8 @@ func (u *Units) ProblemsWith(files []*workspace.File) []Problem {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(u.Problems()), func(problem Problem) bool {
-		return !slices.ContainsFunc(problem.Units, func(unit *Unit) bool { return concerned[unit] })
+		// The configuration is no file of the workspace, and a release of a remote chart may have no other.
+		return !slices.ContainsFunc(problem.Units, func(unit *Unit) bool { return concerned[unit] || u.isOnlyConfigured(unit) })
 	})
 }
 
@@ -82,7 +83,7 @@ func (use patchUse) concernsClusterAPI(snapshot *workspace.Snapshot, unit *Unit)
 		use.group == "" && isClusterAPIKind(snapshot, use.kind)
 }
 
-func gatherProblems(snapshot *workspace.Snapshot, built []*root) (problems []Problem) {
+func gatherProblems(snapshot *workspace.Snapshot, built []*root, releases []*release) (problems []Problem) {
 	type key struct {
 		place
 		message string
@@ -116,6 +117,11 @@ func gatherProblems(snapshot *workspace.Snapshot, built []*root) (problems []Pro
 			if !matched[use.entry] && use.concernsClusterAPI(snapshot, o.unit) {
 				add(*use.unmatched, o.unit)
 			}
+		}
+	}
+	for _, r := range releases {
+		for _, problem := range r.rendered().problems {
+			add(problem, r.rendered().unit)
 		}
 	}
 	return problems

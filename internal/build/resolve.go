@@ -29,7 +29,8 @@ func (u *Units) Resolve(from *Unit, wanted Referent) Resolution {
 		}
 	}
 	if len(candidates) == 0 {
-		mayBeLeftOut := from.output != nil && from.output.build.MayLackObjects && from.Renamed(wanted) == nil
+		mayBeLeftOut := from.output != nil && from.output.build.MayLackObjects && from.Renamed(wanted) == nil ||
+			from.IsRelease() && (!from.Outcome.IsChecked() || from.rendered.release.LacksValues)
 		return Resolution{Missing: !mayBeLeftOut && !x.mayHold(wanted)}
 	}
 	if slices.ContainsFunc(candidates[1:], func(other *Object) bool { return other.Digest() != candidates[0].Digest() }) {

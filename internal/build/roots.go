@@ -37,6 +37,8 @@ type roots struct {
 	built  []*root
 	// folders has the kustomization of each folder that has one.
 	folders map[string]*workspace.File
+	// tops are the roots that nothing else includes, whether or not they reach Cluster API.
+	tops []*root
 	// passedOver are the roots that the configuration leaves out.
 	passedOver []*root
 }
@@ -52,12 +54,13 @@ type finder struct {
 }
 
 // findRoots returns each deployment's folder, and each kustomization that neither a deployment nor another kustomization includes.
-func findRoots(snapshot *workspace.Snapshot, earlier roots) roots {
+func findRoots(snapshot *workspace.Snapshot, earlier roots) *finder {
 	f := &finder{snapshot: snapshot, earlier: earlier.loaded, roots: roots{loaded: map[string]*root{}}}
 	f.folders, f.written = kustomizationsOf(snapshot), sync.OnceValue(f.indexKeyValues)
 	alone := f.topKustomizations()
 	var deployed []*root
-	if slices.ContainsFunc(snapshot.Files(), (*workspace.File).IsParsed) {
+	mayBeOurs := func(file *workspace.File) bool { return file.IsParsed() || file.Mentions(workspace.Releases) }
+	if slices.ContainsFunc(snapshot.Files(), mayBeOurs) {
 		deployed = f.followDeployments(alone)
 	}
 	covered := filesOf(deployed)
@@ -65,9 +68,15 @@ func findRoots(snapshot *workspace.Snapshot, earlier roots) roots {
 	if snapshot.Config.Kustomizations != nil {
 		alone, deployed = f.asConfigured(alone, deployed)
 	}
-	f.built = slices.DeleteFunc(slices.Concat(alone, deployed), func(r *root) bool { return !f.reachesClusterAPI(r) })
+	f.tops = slices.Concat(alone, deployed)
+	return f
+}
+
+// build builds the roots that may give an object of ours, and those that install a chart which may.
+func (f *finder) build(installers []*root) {
+	f.built = slices.DeleteFunc(slices.Clone(f.tops), func(r *root) bool { return !f.reachesClusterAPI(r) && !slices.Contains(installers, r) })
 	parallel.Map(f.built, func(r *root) *output { return r.output() })
-	return f.roots
+	f.earlier = nil // it would keep every snapshot before this one
 }
 
 // kustomizationsOf also looks in the folders above the workspace's files, since a patch that is checked alone is still a patch.

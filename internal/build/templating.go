@@ -23,7 +23,7 @@ var (
 
 // templating names the tool that must render a file, or returns "". A template's marks inside a string do not count, since
 // ClusterClasses, cloud-init and ConfigMaps hold such text for others to render.
-func templating(file *workspace.File, inChart bool) string {
+func templating(file *workspace.File, around setting) string {
 	if !file.IsParsed() {
 		return ""
 	}
@@ -31,8 +31,10 @@ func templating(file *workspace.File, inChart bool) string {
 	namesItself := func(o *manifest.Object) bool { return helmAction.MatchString(o.Name + o.Namespace) }
 	hasLine := func(mark *regexp.Regexp) bool { return hasLineOutsideBlocks(file.Text, mark) }
 	switch {
-	case strings.Contains(file.Text, "{{") && inChart:
+	case around.use != notRendered, strings.Contains(file.Text, "{{") && around.inChart:
 		return "Helm"
+	case around.inTest:
+		return "Chainsaw"
 	case strings.Contains(file.Text, "{{") && slices.ContainsFunc(file.Objects, namesItself):
 		return "Helm"
 	case isBroken && hasLine(unquotedAction) && (hasLine(helmAction) || hasLine(actionAlone) && helmAction.MatchString(file.Text)):
@@ -69,15 +71,15 @@ func hasLineOutsideBlocks(source string, mark *regexp.Regexp) bool {
 	return false
 }
 
-// inChart reports whether a file lies in the templates folder of a Helm chart.
-func inChart(snapshot *workspace.Snapshot, path string) bool {
-	if !strings.Contains(path, "templates") {
-		return false
-	}
-	for dir := filepath.Dir(path); filepath.IsAbs(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if filepath.Base(dir) == "templates" && snapshot.Read(filepath.Join(filepath.Dir(dir), "Chart.yaml")) != nil {
-			return true
-		}
-	}
-	return false
+// setting is what the files around a file make of it.
+type setting struct {
+	inChart bool
+	use     templateUse
+	// inTest marks a file of a Chainsaw test, whose objects are templates or patterns to match.
+	inTest bool
+}
+
+func settingOf(snapshot *workspace.Snapshot, path string, use templateUse) setting {
+	test := filepath.Join(filepath.Dir(path), "chainsaw-test.yaml")
+	return setting{snapshot.ChartOf(path) != "", use, filepath.IsAbs(path) && snapshot.Find(test) != nil}
 }

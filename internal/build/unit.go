@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/capi-ls/capi-ls/internal/build/helm"
 	"github.com/capi-ls/capi-ls/internal/build/kustomize"
 	"github.com/capi-ls/capi-ls/internal/build/origin"
 	"github.com/capi-ls/capi-ls/internal/digest"
@@ -26,14 +27,17 @@ type Unit struct {
 	Outcome outcome.Outcome
 	// Templating names the tool, such as Helm, that must render the file before it is YAML.
 	Templating string
+	// IsRendered marks such a file that the releases of its chart answer for.
+	IsRendered bool
 	// Noun and Name are how messages name a build, such as overlay "sites/north". They are empty for a plain file.
 	Noun, Name string
-	// NeverClusterctl marks a plain file that only Flux reads, so that clusterctl's rules on placeholders do not hold in it.
+	// NeverClusterctl marks a plain file that only Flux reads, or that Helm has printed, so that clusterctl's rules on placeholders do not hold in it.
 	NeverClusterctl bool
 
 	tracer Tracer
-	// output is nil for a plain file.
-	output *output
+	// output is set for a kustomization, and rendered for a release.
+	output   *output
+	rendered *rendered
 }
 
 // Tracer leads from the fields of a unit's objects to the text that wrote them. It is asked only about findings, so it may be slow.
@@ -64,8 +68,10 @@ type Object struct {
 	// Unset lists the variables that Flux has made empty, since they have no value.
 	Unset []UnsetVariable
 
-	// resource is the object as Kustomize gave it, or nil in a plain file.
-	resource   *kustomize.Resource
+	// resource is the object as Kustomize gave it, or nil.
+	resource *kustomize.Resource
+	// fromChart is the object as Helm gave it, or nil.
+	fromChart  *helm.Object
 	id         ID
 	digestOnce sync.Once
 	digest     digest.Sum
@@ -128,7 +134,10 @@ func (o *Object) Digest() digest.Sum {
 func (o *Object) WithValue(value map[string]any) *Object {
 	written := *o.Object
 	written.Value = value
-	return &Object{Object: &written, Unit: o.Unit, File: o.File, Fragment: o.Fragment, Unknown: o.Unknown, resource: o.resource, id: o.id}
+	return &Object{
+		Object: &written, Unit: o.Unit, File: o.File, Fragment: o.Fragment, Unknown: o.Unknown,
+		resource: o.resource, fromChart: o.fromChart, id: o.id,
+	}
 }
 
 // Origin returns the place that wrote the field at a path, or the nearest place above it if nothing did.

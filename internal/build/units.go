@@ -24,8 +24,11 @@ type Units struct {
 
 // result is what building a snapshot gives.
 type result struct {
-	plain map[*workspace.File]plainFile
-	roots roots
+	plain    map[*workspace.File]plainFile
+	roots    roots
+	releases releases
+	// allReleases is the result of Releases.
+	allReleases func() []*Unit
 	// units are in order of path, and builds are those of them that are no plain file.
 	units, builds []*Unit
 	index         func() *index
@@ -36,7 +39,7 @@ type result struct {
 
 // plainFile is the unit of a file, with what it was made from besides the file.
 type plainFile struct {
-	inChart bool
+	setting setting
 	// alone is the unit that the file makes by itself. written is that with its patches marked as fragments,
 	// and unit is what is left of it besides the objects that builds have taken.
 	alone, written, unit *Unit
@@ -80,16 +83,17 @@ func buildAll(snapshot *workspace.Snapshot, earlier *result) *result {
 		}
 	}
 	r := &result{plain: make(map[*workspace.File]plainFile, len(files))}
+	r.findBuilds(snapshot, earlier)
+	uses := templateUses(r.releases.listed)
 	for i, built := range parallel.Map(files, func(file *workspace.File) plainFile {
-		known, chart := earlier.plain[file], inChart(snapshot, file.Path)
-		if known.alone == nil || known.inChart != chart {
-			known = plainFile{inChart: chart, alone: plainUnit(file, chart)}
+		known, now := earlier.plain[file], settingOf(snapshot, file.Path, uses[file.Path])
+		if known.alone == nil || known.setting != now {
+			known = plainFile{setting: now, alone: plainUnit(file, now)}
 		}
 		return known
 	}) {
 		r.plain[files[i]] = built
 	}
-	r.roots = findRoots(snapshot, earlier.roots)
 	parts := findParts(snapshot, r.roots)
 	for _, file := range files {
 		r.plain[file] = r.plain[file].playing(parts.of(r.plain[file].alone))
@@ -97,6 +101,9 @@ func buildAll(snapshot *workspace.Snapshot, earlier *result) *result {
 	}
 	for _, built := range r.roots.built {
 		r.builds = append(r.builds, built.output().unit)
+	}
+	for _, release := range r.releases.listed {
+		r.builds = append(r.builds, release.rendered().unit)
 	}
 	if r.builds != nil {
 		byPath := func(a, b *Unit) int { return strings.Compare(a.File.Path, b.File.Path) }
@@ -108,10 +115,23 @@ func buildAll(snapshot *workspace.Snapshot, earlier *result) *result {
 	return r
 }
 
+// findBuilds builds the kustomizations and renders the releases.
+func (r *result) findBuilds(snapshot *workspace.Snapshot, earlier *result) {
+	roots := findRoots(snapshot, earlier.roots)
+	found := findReleases(roots, earlier.releases, false)
+	roots.build(found.installers)
+	parallel.Map(found.listed, func(release *release) *rendered { return release.rendered() })
+	r.roots, r.releases = roots.roots, found.releases
+	r.allReleases = sync.OnceValue(func() []*Unit {
+		all := findReleases(roots, r.releases, true).byKey
+		return parallel.Map(manifest.Keys(all), func(key string) *Unit { return all[key].rendered().unit })
+	})
+}
+
 // finish sets up what is worked out on first use.
 func (r *result) finish(snapshot *workspace.Snapshot) {
 	r.index = sync.OnceValue(func() *index { return newIndex(r.units) })
-	r.problems = sync.OnceValue(func() []Problem { return gatherProblems(snapshot, r.roots.built) })
+	r.problems = sync.OnceValue(func() []Problem { return gatherProblems(snapshot, r.roots.built, r.releases.listed) })
 	r.builtFrom, r.buildsWith = sync.OnceValue(r.indexSources), sync.OnceValue(r.indexInputs)
 }
 

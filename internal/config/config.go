@@ -39,6 +39,7 @@ type Config struct {
 	FeatureGates  map[string]bool   `json:"featureGates"`
 	// Kustomizations are glob patterns of the folders to build. With none, the roots are discovered.
 	Kustomizations []string `json:"kustomizations"`
+	Charts         []Chart  `json:"charts"`
 
 	// Variables holds the file's own variables over those of its variable files.
 	Variables map[string]string `json:"-"`

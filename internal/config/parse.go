@@ -43,21 +43,21 @@ func Parse(path, content string, rules map[string]string) *Config {
 	return parse(path, content, rules, readText)
 }
 
-// VariablesAt returns the variables as they are in another state of the files. Today's text stands in for a file that it lacks.
-func (c *Config) VariablesAt(read func(path string) (string, error)) map[string]string {
+// At returns the configuration as it is in another state of the files. Today's text stands in for a file that it lacks.
+func (c *Config) At(read func(path string) (string, error)) *Config {
 	if c.Path == "" {
-		return c.Variables
+		return c
 	}
 	content, err := read(c.Path)
 	if err != nil {
-		return c.Variables
+		return c
 	}
 	return parse(c.Path, content, nil, func(path string) (string, error) {
 		if content, err := read(path); err == nil {
 			return content, nil
 		}
 		return readText(path)
-	}).Variables
+	})
 }
 
 // Files returns the paths of the configuration file and of its variable files.
@@ -101,6 +101,7 @@ func parse(path, content string, rules map[string]string, read func(string) (str
 		c.Reportf(nil, "%v", err)
 	}
 	c.checkPatterns(settings)
+	c.checkCharts()
 	c.readVariables(document, read)
 	return c
 }

@@ -88,35 +88,55 @@ func guarded(name string, m *meter) any {
 		standIn := placeholder.StandIn("<" + name + ">")
 		return func(...any) string { return standIn }
 	}
+	return guard{meter: m, largest: maxValue}.wrap(name, original)
+}
+
+// guard is the limits on the functions of one run.
+type guard struct {
+	*meter
+	// largest bounds the bytes and items of an argument or a result.
+	largest int
+	// shallow names functions that, like the lookups, do not look into what they are given, but may make a list of it.
+	shallow map[string]bool
+}
+
+func (g guard) wrap(name string, original any) any {
 	function := reflect.ValueOf(original)
 	call := function.Call
 	if function.Type().IsVariadic() {
 		call = function.CallSlice
 	}
 	spend := func(steps int) {
-		if err := m.spend(steps); err != nil {
+		if err := g.spend(steps); err != nil {
 			panic(err)
 		}
 	}
 	refuseIf := func(isTooLarge bool) {
 		if isTooLarge {
-			panic(pastLimit("%s would return more than %d KiB, or take too long", name, maxValue>>10))
+			panic(pastLimit("%s would return more than %d KiB, or take too long", name, g.largest>>10))
 		}
 	}
 	return reflect.MakeFunc(function.Type(), func(args []reflect.Value) []reflect.Value {
 		if spend(stepsPerCall); lookups[name] {
 			return call(args)
 		}
+		if g.shallow[name] {
+			results := call(args)
+			if result := reflect.ValueOf(results[0].Interface()); result.Kind() == reflect.Slice {
+				spend(result.Len())
+			}
+			return results
+		}
 		for _, arg := range args {
-			given := measure(arg)
-			refuseIf(given.total() > maxValue && arg.Kind() != reflect.String)
+			given := measureUpTo(arg, g.largest)
+			refuseIf(given.total() > g.largest && arg.Kind() != reflect.String)
 			spend(given.steps())
 		}
-		refuseIf(expected(name, args) > 64*maxValue)
+		refuseIf(expected(name, args) > 64*float64(g.largest))
 		spend(extraSteps(name, args))
 		results := call(args)
-		returned := measure(results[0])
-		refuseIf(returned.total() > maxValue)
+		returned := measureUpTo(results[0], g.largest)
+		refuseIf(returned.total() > g.largest)
 		spend(returned.steps())
 		return results
 	}).Interface()
@@ -203,40 +223,4 @@ func magnitude(value reflect.Value) float64 {
 		return max(float64(value.Int()), -float64(value.Int()))
 	}
 	return float64(measure(value).total())
-}
-
-// size is how large a value is: the number of values in it, itself included, and the bytes of its strings.
-type size struct{ items, bytes int }
-
-func (s size) total() int { return s.items + s.bytes }
-
-func (s size) steps() int { return s.items + s.bytes/bytesPerStep }
-
-// measure stops soon after maxValue, so a value that contains itself is simply too large.
-func measure(value reflect.Value) (s size) {
-	s.add(value, 0)
-	return s
-}
-
-func (s *size) add(value reflect.Value, depth int) {
-	const maxDepth = 100
-	if value.Kind() == reflect.Interface {
-		value = value.Elem()
-	}
-	s.items++
-	switch {
-	case depth > maxDepth:
-		s.items += maxValue
-	case value.Kind() == reflect.String:
-		s.bytes += value.Len()
-	case value.Kind() == reflect.Slice:
-		for i := 0; i < value.Len() && s.total() <= maxValue; i++ {
-			s.add(value.Index(i), depth+1)
-		}
-	case value.Kind() == reflect.Map:
-		for entries := value.MapRange(); entries.Next() && s.total() <= maxValue; {
-			s.add(entries.Key(), depth+1)
-			s.add(entries.Value(), depth+1)
-		}
-	}
 }

@@ -1,4 +1,5 @@
 // Package gotemplate compiles and runs the Go templates of ClusterClass patches, within limits, and finds what they read.
+// It also puts limits on the templates of Helm charts, which Helm runs.
 //
 // It knows nothing of schemas or of YAML.
 package gotemplate

@@ -26,6 +26,9 @@ func (w written) location() Location { return Location{w.file.Path, contentSpan(
 
 // writtenAt returns the scalar that gives a field of an object its value. Its node is nil if there is none.
 func writtenAt(object *build.Object, path manifest.Path) written {
+	if object.Unit.IsRelease() { // a template computes its names
+		return written{file: object.File}
+	}
 	at := object.Origin(path)
 	// A name to which a build has only added a prefix is still declared where it is written.
 	if value, _ := at.Value(); object.Unit.IsBuilt() && path.Equal(namePath) && value != any(object.Name) {

@@ -27,6 +27,8 @@ type fileComparison struct {
 	skips         []finding.Skip
 	// unbuilt marks, by the path of the file that defines it, each unit that is not built alike on both sides.
 	unbuilt map[string]bool
+	// unrendered has the releases that are not rendered alike on both sides.
+	unrendered []*build.Unit
 	// unmatched holds the text of each unreadable file that is on one side only. A Cluster may have moved into it, or out of it.
 	unmatched []string
 	broken    bool
@@ -79,6 +81,8 @@ func newFileComparison(in Input) *fileComparison {
 	f.before, f.after = build.Deployed(f.before, f.after)
 	f.findUnbuilt(f.after, f.before, "after")
 	f.findUnbuilt(f.before, f.after, "before")
+	f.findUnrendered(f.after, f.before, "after")
+	f.findUnrendered(f.before, f.after, "before")
 	return f
 }
 
@@ -108,13 +112,20 @@ func (f *fileComparison) isUnreadable(side *build.Units, file *workspace.File, w
 	switch unit := side.Plain(file); {
 	case file.Err != nil:
 		f.skip(outcome.Unreadable, file, text.Span{}, fmt.Sprintf("it cannot be read %s the change: %v", when, file.Err), "correct that")
+	case unit.IsRendered:
+		return false
 	case unit.Templating != "":
 		f.skip(outcome.Template, file, text.Span{}, "it is a "+unit.Templating+" template", renderBoth)
 	case !unit.IsReadable() && when == "before":
 		f.skip(outcome.Unreadable, file, text.Span{}, "a document in it cannot be read before the change", "review it by hand")
 	case !unit.IsReadable():
-		at := slices.IndexFunc(unit.Problems(), func(p manifest.Problem) bool { return p.Kind != manifest.DuplicateKey })
-		f.skip(outcome.Unreadable, file, unit.Problems()[at].Span, "a document in it cannot be read", "`capi-ls check` says why")
+		var span text.Span
+		if at := slices.IndexFunc(unit.Problems(), func(p manifest.Problem) bool { return p.Kind != manifest.DuplicateKey }); at >= 0 {
+			span = unit.Problems()[at].Span
+		} else {
+			span = file.HeaderSlips[0].Span()
+		}
+		f.skip(outcome.Unreadable, file, span, "a document in it cannot be read", "`capi-ls check` says why")
 	default:
 		return false
 	}
@@ -128,7 +139,7 @@ func (f *fileComparison) findUnbuilt(side, other *build.Units, when string) {
 		otherOutcomes[unit.File.Path] = append(otherOutcomes[unit.File.Path], unit.Outcome)
 	}
 	for _, unit := range side.All() {
-		if unit.Outcome.IsChecked() || unit.Templating != "" {
+		if unit.Outcome.IsChecked() || unit.Templating != "" || unit.IsRelease() {
 			continue
 		}
 		path := unit.File.Path
@@ -154,7 +165,7 @@ func (f *fileComparison) findUnbuilt(side, other *build.Units, when string) {
 
 // isOutOfSight reports whether a Cluster is on one side only, and may be in what could not be read or built on the other.
 func (f *fileComparison) isOutOfSight(p *pair) bool {
-	if len(f.unbuilt)+len(f.unmatched) == 0 {
+	if len(f.unbuilt)+len(f.unrendered)+len(f.unmatched) == 0 {
 		return false
 	}
 	old, current := p.before.written(), p.after.written()
@@ -162,8 +173,7 @@ func (f *fileComparison) isOutOfSight(p *pair) bool {
 		return false
 	}
 	name := regexp.MustCompile(`(?m)[\s"']` + regexp.QuoteMeta(placeholder.Restore(p.name)) + `($|[\s"',}])`)
-	inUnbuilt := func(o *build.Object) bool { return f.unbuilt[o.Unit.File.Path] }
-	return slices.ContainsFunc(slices.Concat(old, current), inUnbuilt) || slices.ContainsFunc(f.unmatched, name.MatchString)
+	return slices.ContainsFunc(slices.Concat(old, current), f.isUnbuilt) || slices.ContainsFunc(f.unmatched, name.MatchString)
 }
 
 // notCompared returns each changed file that could matter and that is not covered by the given pairs.
@@ -171,7 +181,7 @@ func (f *fileComparison) notCompared(pairs []*pair) []finding.Skip {
 	used, reachesOutside, isPatched := map[*build.Object]bool{}, false, false
 	for _, p := range pairs {
 		for _, object := range slices.Concat(p.before.inputs, p.after.inputs) {
-			used[object], isPatched = true, isPatched || len(object.Unknown) > 0
+			used[object], isPatched = true, isPatched || len(object.Unknown) > 0 && !object.Unit.IsRelease()
 		}
 		reachesOutside = reachesOutside || (p.before.unresolved || p.after.unresolved) && p.liesIn(f.Asked)
 	}
@@ -185,7 +195,9 @@ func (f *fileComparison) notCompared(pairs []*pair) []finding.Skip {
 		return s.Reason == outcome.Template && !reachesOutside && !workspace.Within(f.Asked, s.File.Path)
 	})
 	slices.SortStableFunc(skips, func(a, b finding.Skip) int { return strings.Compare(a.File.Path, b.File.Path) })
-	return slices.CompactFunc(skips, func(a, b finding.Skip) bool { return a.File.Path == b.File.Path && a.Kind == "" && b.Kind == "" })
+	return slices.CompactFunc(skips, func(a, b finding.Skip) bool {
+		return a.File.Path == b.File.Path && a.Kind == b.Kind && a.Name == b.Name
+	})
 }
 
 // findUnused records the changed objects that are part of no Cluster here. Clusters that are kept elsewhere may use them.
@@ -197,7 +209,7 @@ func (f *fileComparison) findUnused(used map[*build.Object]bool) {
 		}
 		object, verb := f.after.Counterpart(old, f.before), "has changed"
 		switch {
-		case object == nil && (strings.HasSuffix(old.Kind, "Template") || f.unbuilt[old.Unit.File.Path]):
+		case object == nil && (strings.HasSuffix(old.Kind, "Template") || f.isUnbuilt(old)):
 			continue
 		case object == nil:
 			object, verb = old, "is removed"

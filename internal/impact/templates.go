@@ -1,12 +1,14 @@
 package impact
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/build"
+	"github.com/capi-ls/capi-ls/internal/build/helm"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/outcome"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
@@ -14,12 +16,14 @@ import (
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
-// templates is what the workspace's templates of Cluster API objects take their input from. They are not rendered.
+// templates is what the workspace's templates of Cluster API objects take their input from.
 type templates struct {
 	// folders are the charts that have such templates, and the folders of the other tools' sources.
 	folders []string
 	// keys are the top-level values that they read.
 	keys map[string]bool
+	// hasCharts marks a workspace in which some of them are rendered.
+	hasCharts bool
 }
 
 // These match a read of a value in Helm or ytt, and in Jinja.
@@ -36,13 +40,7 @@ func (t *templates) add(side *build.Units, file *workspace.File) {
 	for _, match := range reads {
 		t.keys[match[1]] = true
 	}
-	folder := filepath.Dir(file.Path)
-	for dir := folder; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if filepath.Base(dir) == "templates" && side.Read(filepath.Join(filepath.Dir(dir), "Chart.yaml")) != nil {
-			folder = filepath.Dir(dir)
-		}
-	}
-	if !slices.Contains(t.folders, folder) {
+	if folder := cmp.Or(side.ChartOf(file.Path), filepath.Dir(file.Path)); !slices.Contains(t.folders, folder) {
 		t.folders = append(t.folders, folder)
 	}
 }
@@ -55,6 +53,7 @@ func (f *fileComparison) findTemplateInputs() {
 		for _, unit := range side.All() {
 			if unit.Templating != "" {
 				t.add(side, unit.File)
+				t.hasCharts = t.hasCharts || unit.IsRendered
 			}
 		}
 	}
@@ -77,7 +76,13 @@ func (f *fileComparison) findTemplateInputs() {
 	}
 	for _, file := range f.changed {
 		path := file.latest().Path
-		if t.folders != nil && !file.latest().IsParsed() && (t.mayRead(f.After.Read(path)) || t.mayRead(f.Before.Read(path))) {
+		isBuilt := f.after.BuildsWith(path) != nil || f.before.BuildsWith(path) != nil
+		if t.folders == nil || file.latest().IsParsed() || isBuilt || !t.mayRead(f.After.Read(path)) && !t.mayRead(f.Before.Read(path)) {
+			continue
+		}
+		if t.hasCharts {
+			f.skip(outcome.Template, file.latest(), text.Span{}, "it may hold values for a chart, and no release names it", helm.GiveValues)
+		} else {
 			f.skip(outcome.Template, file.latest(), text.Span{}, detail, renderBoth)
 		}
 	}
@@ -88,23 +93,16 @@ func sameLines(a, b string) bool {
 	return a == b || strings.ReplaceAll(a, "\r\n", "\n") == strings.ReplaceAll(b, "\r\n", "\n")
 }
 
-// mayRead reports whether a file may hold values for the templates, or is a release of their chart.
+// mayRead reports whether a file may hold values for the templates.
 func (t *templates) mayRead(file *workspace.File) bool {
 	if file == nil {
 		return false
 	}
 	for _, document := range manifest.Parse(file.Text, placeholder.Values{}).Documents {
-		switch kind := manifest.String(document.Value, kindPath); kind {
-		case "HelmRelease", "Application", "ApplicationSet":
-			source := document.Span.In(file.Text)
-			if slices.ContainsFunc(t.folders, func(folder string) bool { return strings.Contains(source, filepath.Base(folder)) }) {
-				return true
-			}
-		case "":
-			keys := manifest.Keys(manifest.Map(document.Value, nil))
-			if workspace.Within(t.folders, file.Path) || slices.ContainsFunc(keys, func(key string) bool { return t.keys[key] }) {
-				return true
-			}
+		keys := manifest.Keys(manifest.Map(document.Value, nil))
+		mayBeRead := workspace.Within(t.folders, file.Path) || slices.ContainsFunc(keys, func(key string) bool { return t.keys[key] })
+		if manifest.String(document.Value, kindPath) == "" && mayBeRead {
+			return true
 		}
 	}
 	return false

@@ -16,12 +16,12 @@ import (
 // sameBuilds checks that each build which reads a changed file still works, and gives objects that a cluster would take as the same.
 // Defaults are left unknown, since Kustomize drops the quotes around them, and the text keeps them anyway.
 func (m *migration) sameBuilds(texts map[string]string) []Remark {
-	if len(m.built.Builds()) == 0 {
+	if len(m.built.Overlays()) == 0 {
 		return nil
 	}
 	withoutDefaults := func(units *build.Units) *analysis.Analysis {
 		var inputs []*workspace.File
-		for _, unit := range units.Builds() {
+		for _, unit := range units.Overlays() {
 			for _, file := range unit.Inputs() {
 				inputs = append(inputs, file.WithText())
 			}
@@ -30,7 +30,7 @@ func (m *migration) sameBuilds(texts map[string]string) []Remark {
 	}
 	before := withoutDefaults(m.built)
 	p := proof{newMigration(before, before.Units, m.Options), withoutDefaults(m.built.With(texts))}
-	return slices.Concat(parallel.Map(before.Builds(), func(unit *build.Unit) []Remark { return p.sameBuild(unit, texts) })...)
+	return slices.Concat(parallel.Map(before.Overlays(), func(unit *build.Unit) []Remark { return p.sameBuild(unit, texts) })...)
 }
 
 func (p proof) sameBuild(unit *build.Unit, texts map[string]string) (failures []Remark) {

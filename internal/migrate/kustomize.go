@@ -53,7 +53,7 @@ func (m *migration) findOverlays() overlays {
 
 // eachBuilt visits what the builds make of each object that needs migration, even if its file is outside the workspace.
 func (m *migration) eachBuilt(visit func(base, built *build.Object)) {
-	for _, unit := range m.built.Builds() {
+	for _, unit := range m.built.Overlays() {
 		for _, built := range unit.Objects {
 			if base := m.Plain(built.File).Adopt(built.Source()); m.needsMigration(base) {
 				visit(base, built)

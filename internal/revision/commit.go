@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"github.com/capi-ls/capi-ls/internal/git"
-	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
@@ -56,7 +55,7 @@ func (c *commit) Load(w *workspace.Workspace) (*Base, error) {
 	}
 	listing.Files = slices.DeleteFunc(listing.Files, func(path string) bool { return files.leftOut[path] })
 	listing.Generators = slices.DeleteFunc(listing.Generators, func(path string) bool { return files.leftOut[path] })
-	base := newBase(w, files.read, listing, files.notCompared)
+	base := newBase(w, files.read, c.tree, listing, files.notCompared)
 	files.forgetUnchanged(base)
 	return base, nil
 }
@@ -168,7 +167,7 @@ func (f *commitFiles) fetch(paths []string) error {
 			return err
 		}
 		for i, content := range contents {
-			if f.texts[files[i].path], err = text.Decode(content); err != nil {
+			if f.texts[files[i].path], err = workspace.Decode(files[i].path, content); err != nil {
 				return fmt.Errorf("%s: %w", files[i].path, err)
 			}
 		}
@@ -199,7 +198,7 @@ func (f *commitFiles) read(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return text.Decode(contents[0])
+	return workspace.Decode(path, contents[0])
 }
 
 // forgetUnchanged frees the texts of the files that the base shares with the workspace, which are never asked for again.

@@ -102,7 +102,7 @@ func (o *olderCopy) Load(w *workspace.Workspace) (*Base, error) {
 			listing.Files = append(listing.Files, file.Path)
 		}
 	}
-	base := newBase(w, o.read, listing, nil)
+	base := newBase(w, o.read, o, listing, nil)
 	if o.replaced == "" {
 		base.OwnPaths = []string{o.old}
 	}

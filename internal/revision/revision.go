@@ -13,7 +13,8 @@ import (
 
 // Past is an earlier state of the files.
 type Past interface {
-	// Load returns a workspace in that state. Today's CRDs and configuration apply to it, with the variables of that time.
+	// Load returns a workspace in that state. Today's CRDs and configuration apply to it, with the variables and the
+	// releases of that time.
 	Load(w *workspace.Workspace) (*Base, error)
 }
 
@@ -28,10 +29,11 @@ type Base struct {
 	OwnPaths []string
 }
 
-func newBase(w *workspace.Workspace, source workspace.Source, listing workspace.Listing, notCompared []finding.Skip) *Base {
+func newBase(w *workspace.Workspace, source workspace.Source, tree workspace.Tree, listing workspace.Listing,
+	notCompared []finding.Skip) *Base {
 	generators := slices.Concat(listing.Generators, w.Generators)
 	slices.Sort(generators)
-	snapshot := w.From(source, listing.Files, w.VariablesAt(source))
+	snapshot := w.From(source, tree, listing.Files, w.SettingsAt(source))
 	return &Base{Snapshot: snapshot, NotCompared: notCompared, Generators: slices.Compact(generators)}
 }
 

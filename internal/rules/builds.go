@@ -36,7 +36,7 @@ func (s Set) CheckBuild(problem build.Problem) Result {
 
 func eachBuildProblem(kind origin.ProblemKind) func(*buildPass) {
 	return func(p *buildPass) {
-		if p.Kind != kind {
+		if p.Kind != kind || p.Quiet {
 			return
 		}
 		i := p.report(inText(p.At.File, p.Span()), "%s", p.Message)
@@ -88,7 +88,7 @@ var keyedLists = []keyedList{
 }
 
 func checkReplacedLists(p *pass) {
-	if !p.object.Unit.IsBuilt() {
+	if p.object.Resource() == nil {
 		return
 	}
 	for _, list := range keyedLists {

@@ -20,6 +20,16 @@ func editOrigin(object *build.Object, path manifest.Path, change func(build.Orig
 }
 
 func editAt(at Place, change func(build.Origin) []text.Edit) edit {
+	return respellAt(at, func(o build.Origin) []text.Edit {
+		if o.OnlyRespells {
+			return nil
+		}
+		return change(o)
+	})
+}
+
+// respellAt is editAt for a change of one word, which can be made in a template too.
+func respellAt(at Place, change func(build.Origin) []text.Edit) edit {
 	return edit{at.Object, func() finding.Change {
 		origin := at.origin()
 		if !origin.Editable {
@@ -30,7 +40,12 @@ func editAt(at Place, change func(build.Origin) []text.Edit) edit {
 }
 
 func replace(object *build.Object, path manifest.Path, value any) edit {
-	return editOrigin(object, path, func(o build.Origin) []text.Edit { return yamledit.Replace(o.Written, o.Path, value) })
+	return respellAt(valueOf(object, path), func(o build.Origin) []text.Edit {
+		if old, _ := manifest.Get(object.Value, path); o.OnlyRespells && (manifest.TypeName(old) != manifest.TypeName(value) || old == nil) {
+			return nil
+		}
+		return yamledit.Replace(o.Written, o.Path, value)
+	})
 }
 
 func setInline(object *build.Object, path manifest.Path, value any) edit {
@@ -43,7 +58,7 @@ func overwrite(at Place, raw string) edit {
 }
 
 func rename(object *build.Object, path manifest.Path, name string) edit {
-	return editAt(keyOf(object, path), func(o build.Origin) []text.Edit {
+	return respellAt(keyOf(object, path), func(o build.Origin) []text.Edit {
 		if o.Part != nil {
 			return respellPart(o, name)
 		}

@@ -50,6 +50,8 @@ type Location struct {
 	Span text.Span
 	// Others are the places that also had a part in the value.
 	Others []build.Contribution
+	// Note says where the field is, if the text is only the nearest place to it.
+	Note string
 }
 
 // Locate traces the place to the author's text.
@@ -58,7 +60,7 @@ func (p Place) Locate() Location {
 		return Location{File: p.file, Span: p.span}
 	}
 	origin := p.origin()
-	return Location{origin.File, p.spanIn(origin), origin.Others}
+	return Location{origin.File, p.spanIn(origin), origin.Others, origin.Note}
 }
 
 func (p Place) origin() build.Origin {

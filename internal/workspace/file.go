@@ -108,7 +108,7 @@ func (f *File) withoutText(source Source) *File {
 		}
 		return &File{
 			Path: dropped.Path, File: manifest.Unparsed(content), EncryptedBy: dropped.EncryptedBy,
-			textHash: dropped.textHash, derived: new(sync.Map),
+			textHash: dropped.textHash, topics: dropped.topics, derived: new(sync.Map),
 		}
 	})
 	return &dropped

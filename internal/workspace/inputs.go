@@ -3,6 +3,7 @@ package workspace
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -22,11 +23,39 @@ const (
 	GitOps Topic = 1 << iota
 	// KeyValues is a ConfigMap or a Secret.
 	KeyValues
+	// Releases is a Flux HelmRelease, a source that one names, or an Argo CD Application.
+	Releases
+	// APIVersions is one of Cluster API's groups with a version, as a template of its objects has somewhere.
+	APIVersions
+	// ChartFiles is Helm's .Files, by which a template reads any other file of its chart.
+	ChartFiles
 )
 
+// apiVersion passes over a contract's label, which has the same form and is a key.
+var apiVersion = regexp.MustCompile(`cluster\.x-k8s\.io/(v\d\w*["']?([^:\w"']|$)|\{\{|%s)`)
+
+// MentionsAPIVersion is the topic APIVersions for a text that is no file.
+func MentionsAPIVersion(content string) bool {
+	return strings.Contains(content, CoreGroup+"/") && apiVersion.MatchString(content)
+}
+
 func topicsIn(content string) (topics Topic) {
-	if strings.Contains(content, "kustomize.toolkit.fluxcd.io/v") || strings.Contains(content, "argoproj.io/v") {
-		topics |= GitOps
+	if strings.Contains(content, "argoproj.io/v") {
+		topics |= GitOps | Releases
+	}
+	if strings.Contains(content, ".toolkit.fluxcd.io/v") {
+		if strings.Contains(content, "kustomize.toolkit.fluxcd.io/v") {
+			topics |= GitOps
+		}
+		if strings.Contains(content, "helm.toolkit.fluxcd.io/v") || strings.Contains(content, "source.toolkit.fluxcd.io/v") {
+			topics |= Releases
+		}
+	}
+	if strings.Contains(content, ".Files") {
+		topics |= ChartFiles
+	}
+	if MentionsAPIVersion(content) {
+		topics |= APIVersions
 	}
 	if strings.Contains(content, "ConfigMap") || strings.Contains(content, "Secret") {
 		topics |= KeyValues

@@ -112,7 +112,7 @@ func load(loader *settingsLoader, configPath string, asked []string) (loaded *Wo
 	if err != nil {
 		return nil, nil, err
 	}
-	loaded = &Workspace{Snapshot: emptySnapshot(settings, readDisk), Asked: asked, Roots: asked, options: loader.options}
+	loaded = &Workspace{Snapshot: emptySnapshot(settings, readDisk, Disk{}), Asked: asked, Roots: asked, options: loader.options}
 	// Piped text is usually rendered from the workspace's own files, which would only shadow it.
 	if configPath != "" && !slices.Equal(asked, []string{Stdin}) {
 		loaded.Roots = []string{filepath.Dir(configPath)}
@@ -123,7 +123,7 @@ func load(loader *settingsLoader, configPath string, asked []string) (loaded *Wo
 	}
 	files := parallel.Map(found.files, func(path string) *File {
 		if path == Stdin {
-			return loaded.readFrom(func(string) (string, error) { return readText(loader.options.Stdin) }, path)
+			return loaded.readFrom(func(string) (string, error) { return readText(path, loader.options.Stdin) }, path)
 		}
 		return loaded.readFrom(readDisk, path)
 	})
@@ -137,7 +137,7 @@ func load(loader *settingsLoader, configPath string, asked []string) (loaded *Wo
 
 // Empty returns a workspace with no file of its own, whose builds can still read the disk. Buffers can be laid over it.
 func Empty(settings Settings) *Workspace {
-	return &Workspace{Snapshot: emptySnapshot(settings, readDisk)}
+	return &Workspace{Snapshot: emptySnapshot(settings, readDisk, Disk{})}
 }
 
 // Unread returns a file without text, by which a report can name a path that is not part of the workspace.
@@ -155,14 +155,22 @@ func readDisk(path string) (string, error) {
 		return "", err
 	}
 	defer func() { _ = file.Close() }()
-	return readText(file)
+	return readText(path, file)
 }
 
 // readText stops just past the size limit, which the parser then reports.
-func readText(source io.Reader) (string, error) {
+func readText(path string, source io.Reader) (string, error) {
 	data, err := text.ReadAll(source, 2*manifest.MaxFileSize+8) // UTF-16 halves when decoded
 	if err != nil {
 		return "", err
+	}
+	return Decode(path, data)
+}
+
+// Decode returns a file's bytes as a Source gives them: as text, or unchanged for the archive of a Helm chart.
+func Decode(path string, data []byte) (string, error) {
+	if filepath.Ext(path) == ArchiveExtension {
+		return string(data), nil
 	}
 	return text.Decode(data)
 }
@@ -174,7 +182,8 @@ func (w *Workspace) Reported() []*File {
 
 // Holds reports whether a file at path would belong to the workspace, as far as its name and the configuration tell.
 func (w *Workspace) Holds(path string) bool {
-	return slices.Contains(w.Asked, path) || isWanted(path) && Within(w.Roots, path) && !w.Config.Excludes(path)
+	mayBeWanted := isWanted(path) || isGenerator(path) && w.ChartOf(path) != ""
+	return slices.Contains(w.Asked, path) || mayBeWanted && Within(w.Roots, path) && !w.Config.Excludes(path)
 }
 
 // Within reports whether path is one of the roots, or lies under one.

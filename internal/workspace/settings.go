@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -19,6 +20,8 @@ import (
 type Settings struct {
 	Config    *config.Config
 	Variables map[string]string
+	// Releases is the configuration whose charts are installed. Before a change, it is the configuration of that time.
+	Releases *config.Config
 	// Builtin and Supplied hold the CRDs that rank below and above those in the workspace's files.
 	Builtin, Supplied *schema.Catalog
 
@@ -71,6 +74,7 @@ func (l *settingsLoader) load(configPath string) (settings Settings, err error) 
 			return settings, err
 		}
 	}
+	settings.Releases = settings.Config
 	for _, path := range l.options.Exclude {
 		if path, err = filepath.Abs(path); err != nil {
 			return settings, err
@@ -153,7 +157,13 @@ func (o Options) variablesWith(configured map[string]string) map[string]string {
 	return variables
 }
 
-// VariablesAt returns the workspace's variables as they are when its configuration is read from another source.
-func (w *Workspace) VariablesAt(source Source) map[string]string {
-	return w.options.variablesWith(w.Config.VariablesAt(source))
+// SettingsAt returns the workspace's settings with the variables and the releases that its configuration has in another source.
+func (w *Workspace) SettingsAt(source Source) Settings {
+	settings, earlier := w.Settings, w.Config.At(source)
+	settings.Variables = w.options.variablesWith(earlier.Variables)
+	// The first list of releases describes what is installed already.
+	if earlier.Charts != nil && !reflect.DeepEqual(earlier.Charts, w.Config.Charts) {
+		settings.Releases = earlier
+	}
+	return settings
 }

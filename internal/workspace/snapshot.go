@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/parallel"
@@ -30,11 +29,11 @@ type Snapshot struct {
 
 // NewSnapshot returns a workspace of the given texts, by path, and of nothing else.
 func NewSnapshot(settings Settings, texts map[string]string) *Snapshot {
-	return emptySnapshot(settings, func(string) (string, error) { return "", fs.ErrNotExist }).With(texts)
+	return emptySnapshot(settings, func(string) (string, error) { return "", fs.ErrNotExist }, nil).With(texts)
 }
 
-func emptySnapshot(settings Settings, source Source) *Snapshot {
-	return &Snapshot{Settings: settings, catalog: settings.catalog(), outside: &outsideFiles{source: source}}
+func emptySnapshot(settings Settings, source Source, tree Tree) *Snapshot {
+	return &Snapshot{Settings: settings, catalog: settings.catalog(), outside: &outsideFiles{source: source, tree: tree}}
 }
 
 // File returns the file at path, or nil. Its text may have been dropped; Read returns that too.
@@ -99,16 +98,15 @@ func (s *Snapshot) Reread(paths ...string) *Snapshot {
 	return s.Without(gone...).withFiles(present)
 }
 
-// From returns the workspace as another source has it: the files at the given paths, with other values for their placeholders.
+// From returns the workspace as another source has it: the files at the given paths, with the settings of that time.
 // A file that is the same in both is shared. The CRDs in force stay so, since a new default in one is no change to an object.
-func (s *Snapshot) From(source Source, paths []string, variables map[string]string) *Snapshot {
-	known, settings := s, s.Settings
-	settings.Variables = variables
-	if !maps.Equal(variables, s.Variables) {
-		known = emptySnapshot(settings, source)
+func (s *Snapshot) From(source Source, tree Tree, paths []string, settings Settings) *Snapshot {
+	known := s
+	if !maps.Equal(settings.Variables, s.Variables) {
+		known = emptySnapshot(settings, source, tree)
 	}
 	other := *s
-	other.Settings, other.files, other.outside = settings, nil, &outsideFiles{source: source}
+	other.Settings, other.files, other.outside = settings, nil, &outsideFiles{source: source, tree: tree}
 	earlier := other.withFiles(parallel.Map(paths, func(path string) *File { return known.readFrom(source, path) }))
 	if earlier.catalog != s.catalog {
 		earlier.catalog = earlier.catalog.With(s.catalog)
@@ -163,38 +161,5 @@ func (s *Snapshot) derive(files []*File) *Snapshot {
 	if !slices.Equal(next.fileCRDs, s.fileCRDs) {
 		next.catalog = s.Settings.catalog(rank(next.fileCRDs)...)
 	}
-	return &next
-}
-
-// outsideFiles remembers the files that builds have asked for and that are not part of the workspace, and those that were not there.
-type outsideFiles struct {
-	source Source
-	files  sync.Map // from a path to a func() *File
-}
-
-func (o *outsideFiles) read(path string, values placeholder.Values) *File {
-	entry, known := o.files.Load(path)
-	if !known {
-		entry, _ = o.files.LoadOrStore(path, sync.OnceValue(func() *File {
-			content, err := o.source(path)
-			if err != nil {
-				return nil
-			}
-			return newFile(path, content, values)
-		}))
-	}
-	return entry.(func() *File)()
-}
-
-// HasReadOutside reports whether Read was asked for a path that is not part of the workspace.
-func (s *Snapshot) HasReadOutside(path string) bool {
-	_, read := s.outside.files.Load(path)
-	return read
-}
-
-// ForgettingOutside returns a snapshot that reads again the files that are not part of the workspace.
-func (s *Snapshot) ForgettingOutside() *Snapshot {
-	next := *s
-	next.outside = &outsideFiles{source: s.outside.source}
 	return &next
 }

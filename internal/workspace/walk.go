@@ -101,7 +101,7 @@ func (w *walker) scopeAbove(dir string) ignoreScope {
 }
 
 func (w *walker) addFile(path string) {
-	if isWanted(path) {
+	if isWanted(path) || w.isChartHelper(path) {
 		w.addNamed(path)
 	} else if isGenerator(path) && !w.config.Excludes(path) {
 		w.generators = append(w.generators, path)

@@ -30,12 +30,15 @@ type argoOptions struct {
 	}
 }
 
-func readArgo(object map[string]any, at origin.Finder) (deployments []*Deployment) {
-	sources := manifest.Expand(object, manifest.P("spec.sources.*"))
-	if sources == nil {
-		sources = []manifest.Path{manifest.P("spec.source")}
+func argoSources(object map[string]any) []manifest.Path {
+	if sources := manifest.Expand(object, manifest.P("spec.sources.*")); sources != nil {
+		return sources
 	}
-	for _, path := range sources {
+	return []manifest.Path{manifest.P("spec.source")}
+}
+
+func readArgo(object map[string]any, at origin.Finder) (deployments []*Deployment) {
+	for _, path := range argoSources(object) {
 		source := manifest.Map(object, path)
 		// Helm, a plugin and a plain directory each take the place of Kustomize.
 		if source["path"] == nil || source["helm"] != nil || source["plugin"] != nil || source["directory"] != nil {
@@ -104,9 +107,9 @@ var (
 	notAName  = regexp.MustCompile(`\W+`)
 )
 
-// readArgoSet reads the template of an ApplicationSet as one Application, in which each parameter is a placeholder with no value.
+// applicationOf reads the template of an ApplicationSet as one Application, in which each parameter is a placeholder with no value.
 // One whose path has a parameter names no folder, and its kustomizations are found like any others.
-func readArgoSet(object map[string]any, at origin.Finder) []*Deployment {
+func applicationOf(object map[string]any) map[string]any {
 	template := runtime.DeepCopyJSON(manifest.Map(object, manifest.P("spec.template")))
 	manifest.Walk(template, nil, func(path manifest.Path, value any) {
 		if written, ok := value.(string); ok {
@@ -115,5 +118,5 @@ func readArgoSet(object map[string]any, at origin.Finder) []*Deployment {
 			}))
 		}
 	})
-	return readArgo(template, at.Under("spec", "template"))
+	return template
 }

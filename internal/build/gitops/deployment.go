@@ -1,4 +1,4 @@
-// Package gitops reads the objects by which Flux and Argo CD name a build, and does what Flux does to a build's result.
+// Package gitops reads the objects by which Flux and Argo CD name a build or a release, and does what Flux does to a build's result.
 //
 // It builds nothing itself, and knows nothing of Cluster API.
 package gitops
@@ -57,7 +57,7 @@ func Read(object *manifest.Object, at origin.Finder) (deployments []*Deployment)
 	case object.Kind == "Application":
 		deployments = readArgo(object.Value, at)
 	default:
-		deployments = readArgoSet(object.Value, at)
+		deployments = readArgo(applicationOf(object.Value), at.Under("spec", "template"))
 	}
 	for _, d := range deployments {
 		d.Kind, d.Name, d.Namespace = object.Kind, object.Name, object.Namespace
@@ -92,8 +92,22 @@ func eachObject(file *workspace.File, visit func(*manifest.Object, origin.Finder
 // Folder returns the deployment's folder, or "" if that is not in the repository of the file that describes it.
 // Which repository a source names is not written in it, so a path that exists here is taken to be meant.
 func (d *Deployment) Folder(snapshot *workspace.Snapshot, describedIn string) string {
-	path := filepath.Clean(strings.TrimLeft(filepath.FromSlash(d.Path), string(filepath.Separator)))
-	if !filepath.IsLocal(path) || path == "." && !d.isOwnRepository {
+	if relativePath(d.Path) == "." && !d.isOwnRepository {
+		return ""
+	}
+	return findFromTop(snapshot, describedIn, d.Path, func(dir string) bool {
+		return len(snapshot.FilesUnder(dir)) > 0 || snapshot.Find(filepath.Join(dir, kustomize.FileNames[0])) != nil
+	})
+}
+
+func relativePath(written string) string {
+	return filepath.Clean(strings.TrimLeft(filepath.FromSlash(written), string(filepath.Separator)))
+}
+
+// findFromTop returns what a path names from the top of the repository of a file, or "".
+func findFromTop(snapshot *workspace.Snapshot, describedIn, written string, exists func(path string) bool) string {
+	path := relativePath(written)
+	if !filepath.IsLocal(path) {
 		return ""
 	}
 	tops := []string{workspace.RepositoryTop(filepath.Dir(describedIn))}
@@ -106,9 +120,8 @@ func (d *Deployment) Folder(snapshot *workspace.Snapshot, describedIn string) st
 		}
 	}
 	for _, top := range tops {
-		dir := filepath.Join(top, path)
-		if top != "" && (len(snapshot.FilesUnder(dir)) > 0 || snapshot.Find(filepath.Join(dir, kustomize.FileNames[0])) != nil) {
-			return dir
+		if found := filepath.Join(top, path); top != "" && exists(found) {
+			return found
 		}
 	}
 	return ""

@@ -5,11 +5,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/fluxcd/pkg/envsubst"
 	"github.com/fluxcd/pkg/envsubst/parse"
 
 	"github.com/capi-ls/capi-ls/internal/build/origin"
+	"github.com/capi-ls/capi-ls/internal/digest"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/workspace"
@@ -20,9 +22,22 @@ type KeyValues struct {
 	Reference
 	Namespace string
 	// File is set where the object is read as it is written.
-	File   *workspace.File
+	File *workspace.File
+	// Inputs are the files that a build has made the object from.
+	Inputs []*workspace.File
 	values map[string]string
 	at     origin.Finder
+	digest digest.Sum
+	// parsed keeps the results of Values, each a func() *helm.Values.
+	parsed sync.Map
+}
+
+// Fingerprint differs between two objects whose data does. The object may be nil.
+func (k *KeyValues) Fingerprint() string {
+	if k == nil {
+		return ""
+	}
+	return string(k.digest[:])
 }
 
 // ReadKeyValues returns the variables of a ConfigMap or a Secret, and nil for any other object.
@@ -31,7 +46,7 @@ func ReadKeyValues(object *manifest.Object, at origin.Finder) *KeyValues {
 		return nil
 	}
 	k := &KeyValues{Reference: Reference{object.Kind, object.Name}, Namespace: object.Namespace, at: at.Under("data")}
-	k.values = map[string]string{}
+	k.values, k.digest = map[string]string{}, digest.Of(manifest.JSON(object.Value["data"]), manifest.JSON(object.Value["stringData"]))
 	for _, field := range []string{"data", "stringData"} {
 		for name, value := range manifest.Map(object.Value, manifest.Path{field}) {
 			// SOPS leaves the keys readable.

@@ -30,9 +30,7 @@ func (l *loader) find(path string) *workspace.File {
 	return ask(l, func(s *workspace.Snapshot) *workspace.File { return s.Find(path) })
 }
 
-func (l *loader) mayRead(path string) bool {
-	return l.repository == "" || workspace.Within([]string{l.repository}, path) || l.snapshot.File(path) != nil
-}
+func (l *loader) mayRead(path string) bool { return l.snapshot.MayRead(l.repository, path) }
 
 // kustomizationsIn returns the kustomizations of a folder, of which Kustomize accepts only one.
 func (l *loader) kustomizationsIn(dir string) (files []*workspace.File) {

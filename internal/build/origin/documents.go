@@ -150,3 +150,24 @@ func embeddedSpans(source string, node *manifest.Node) (spans []text.Span, edita
 	add(end)
 	return spans, source[node.Span.Start] == '|'
 }
+
+// AtEntry returns the origin of a key and its value on one line of a text that is not YAML, such as a template.
+// The value is empty if it is not on that line. Only a value that is written out, and a key, can be edited.
+func AtEntry(file *workspace.File, key, value text.Span, isWrittenOut bool) Origin {
+	source := file.WithText().Text
+	entry := blankBefore(source, key.Start) + key.In(source) + ":"
+	if value.Start = max(value.Start, len(entry)+1); value.Start < value.End {
+		entry += strings.Repeat(" ", value.Start-len(entry))
+		if isWrittenOut {
+			entry += value.In(source)
+		} else {
+			entry += strings.Repeat("x", value.End-value.Start)
+		}
+	}
+	parsed := manifest.Parse(entry, placeholder.Values{Verbatim: true})
+	written := objectOf(parsed.DocumentAt(key.End), 0)
+	if written == nil || len(written.Value) != 1 {
+		return AtSpan(file, key)(nil)
+	}
+	return Origin{File: file.WithText(), Written: written, Path: manifest.Keys(written.Value), Editable: true, OnlyRespells: true}
+}

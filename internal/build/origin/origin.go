@@ -17,6 +17,10 @@ type Origin struct {
 	Path    manifest.Path
 	// Editable marks an origin whose text is the field itself, so that an edit of the text is an edit of the field.
 	Editable bool
+	// OnlyRespells narrows Editable to a new name for the key, or another scalar of the same type.
+	OnlyRespells bool
+	// Note says, for a message, where the field is when the origin is only the nearest place to it.
+	Note string
 	// Part is set where a key is written inside the string at Path, as in a JSON pointer. It is the key's span in that string.
 	Part *text.Span
 	// Others are the places that also had a part in the field's value.

@@ -31,6 +31,8 @@ type Problem struct {
 	Suggestion string
 	// Sensitive marks a problem whose line may hold a Secret's data.
 	Sensitive bool
+	// Quiet marks a part that is left out and that most likely holds nothing of ours. It is counted, and draws no finding.
+	Quiet bool
 	// Reason and Remedy are set for LeftOut.
 	Reason outcome.Reason
 	Remedy string

@@ -1,0 +1,41 @@
+package impact
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/capi-ls/capi-ls/internal/build"
+	"github.com/capi-ls/capi-ls/internal/outcome"
+)
+
+// findUnrendered records the releases that have changed, and that could not be rendered on one side, or only in part.
+func (f *fileComparison) findUnrendered(side, other *build.Units, when string) {
+	for _, unit := range side.Releases() {
+		if unit.Outcome.IsChecked() {
+			continue
+		}
+		twin := other.SameRelease(unit)
+		if twin != nil && unit.InstallsAlike(twin) {
+			continue
+		}
+		detail, remedy := unit.Outcome.Detail, cmp.Or(unit.Outcome.Remedy, "`capi-ls check` says why")
+		if twin == nil || twin.Outcome != unit.Outcome {
+			detail = when + " the change, " + detail
+			// What the other side has may be in the part that is missing here.
+			f.unrendered = append(f.unrendered, unit, twin)
+		}
+		if when == "before" && unit.Outcome.Reason == outcome.Remote {
+			remedy += " with --base"
+		}
+		f.broken = f.broken || when == "after" && unit.Outcome.IsRefused()
+		at := unit.Definition()
+		f.skip(cmp.Or(unit.Outcome.Reason, outcome.Unreadable), at.File, at.KeySpan(), unit.Noun+" "+strconv.Quote(unit.Name)+": "+detail, remedy)
+		f.skips[len(f.skips)-1].Kind, f.skips[len(f.skips)-1].Name = unit.Noun, unit.Name
+	}
+}
+
+// isUnbuilt reports whether an object's unit was not built alike on both sides.
+func (f *fileComparison) isUnbuilt(object *build.Object) bool {
+	return f.unbuilt[object.Unit.File.Path] || slices.Contains(f.unrendered, object.Unit)
+}
