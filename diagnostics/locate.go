@@ -24,6 +24,9 @@ func locate(i *cause) located {
 	if at.Note != "" {
 		i.Message += " (" + at.Note + ")"
 	}
+	if at.Doubt != "" && i.Severity == finding.Error {
+		i.Severity, i.Message = finding.Warning, i.Message+"; "+at.Doubt
+	}
 	f := finding.Finding{
 		Rule: i.Rule.ID, Severity: i.Severity, File: at.File, Span: at.Span, Provider: i.Provider, Migratable: i.Migratable,
 		Message: placeholder.Restore(i.Message + i.clustersAffected()), Sensitive: isSensitive(at.File, at.Span),

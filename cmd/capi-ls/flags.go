@@ -49,6 +49,15 @@ func (f *workspaceFlags) options() (workspace.Options, error) {
 
 // load reads the workspaces of some paths, or of the working directory. A mistake in a configuration is an error.
 func (f *workspaceFlags) load(cmd *cobra.Command, paths []string) ([]*workspace.Workspace, error) {
+	workspaces, err := f.loadAnyway(cmd, paths)
+	for _, w := range workspaces {
+		err = errors.Join(err, w.Config.Err())
+	}
+	return workspaces, err
+}
+
+// loadAnyway is load for a command that can work with a faulty configuration.
+func (f *workspaceFlags) loadAnyway(cmd *cobra.Command, paths []string) ([]*workspace.Workspace, error) {
 	options, err := f.options()
 	if err != nil {
 		return nil, err
@@ -57,11 +66,7 @@ func (f *workspaceFlags) load(cmd *cobra.Command, paths []string) ([]*workspace.
 	if options.Stdin = cmd.InOrStdin(); len(paths) == 0 {
 		paths = []string{"."}
 	}
-	workspaces, err := workspace.Load(paths, options)
-	for _, w := range workspaces {
-		err = errors.Join(err, w.Config.Err())
-	}
-	return workspaces, err
+	return workspace.Load(paths, options)
 }
 
 // choice is a flag with a fixed set of values, which the shell completes.

@@ -27,7 +27,7 @@ var errFindings = errors.New("findings")
 
 var commands = []func() *cobra.Command{
 	newServeCommand, newCheckCommand, newRenderCommand, newMigrateCommand, newDiffCommand,
-	newExplainCommand, newSchemasCommand, newVersionCommand,
+	newExplainCommand, newSchemasCommand, newFetchCommand, newVersionCommand,
 }
 
 func newRootCommand() *cobra.Command {

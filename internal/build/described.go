@@ -30,6 +30,9 @@ type describedRelease struct {
 func (f *releaseFinder) describedReleases() (found []describedRelease) {
 	written := map[string][]describedRelease{}
 	for _, file := range f.snapshot.Files() {
+		if !file.Mentions(workspace.Releases) || f.snapshot.ChartOf(file.Path) != "" {
+			continue
+		}
 		described := gitops.ReleasesIn(file)
 		f.sources = append(f.sources, described.Sources...)
 		for _, r := range described.Releases {

@@ -29,10 +29,10 @@ type Reference struct {
 }
 
 // credentials are a URL's user and password, and its query, which may hold a token.
-var credentials = regexp.MustCompile(`[^/\s]*@|\?[^\s"]*`)
+var credentials = regexp.MustCompile(`(://)[^/\s]*@|\?[^\s"]*`)
 
 // WithoutCredentials returns a text with the secret parts of its URLs taken out.
-func WithoutCredentials(text string) string { return credentials.ReplaceAllString(text, "") }
+func WithoutCredentials(text string) string { return credentials.ReplaceAllString(text, "$1") }
 
 func (r Reference) String() string {
 	return fmt.Sprintf("%s from %s", strings.TrimSpace(r.Name+" "+r.Version), WithoutCredentials(r.Repository))

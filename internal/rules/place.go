@@ -52,6 +52,8 @@ type Location struct {
 	Others []build.Contribution
 	// Note says where the field is, if the text is only the nearest place to it.
 	Note string
+	// Doubt says why the value may be another in a real cluster.
+	Doubt string
 }
 
 // Locate traces the place to the author's text.
@@ -60,7 +62,7 @@ func (p Place) Locate() Location {
 		return Location{File: p.file, Span: p.span}
 	}
 	origin := p.origin()
-	return Location{origin.File, p.spanIn(origin), origin.Others, origin.Note}
+	return Location{origin.File, p.spanIn(origin), origin.Others, origin.Note, origin.Doubt}
 }
 
 func (p Place) origin() build.Origin {

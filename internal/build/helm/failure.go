@@ -45,43 +45,72 @@ type call struct {
 	line int
 }
 
-// explain returns the problem of a run that failed, and the template without which the others may run.
-func (r *Rendering) explain(err error, failed *run) (problem origin.Problem, culprit string) {
-	message := err.Error()
-	if match := parseFailure.FindStringSubmatch(message); match != nil && r.templates[match[1]] != nil {
-		line, _ := strconv.Atoi(match[2])
-		return r.failureAt(r.templates[match[1]].unparsed(call{match[1], line}, match[3]), quotedIn(match[3]),
-			"Helm cannot parse this template: "+plainly(match[3])), ""
-	}
-	var calls []call
+// failure is why a run has stopped.
+type failure struct {
+	// calls lead from the template that was being printed to the line that failed.
+	calls []call
+	// operand is the part of that line which failed.
+	operand, cause string
+}
+
+func (r *Rendering) readFailure(message string) (f failure) {
 	for _, match := range callPlace.FindAllStringSubmatch(message, -1) {
 		if line, _ := strconv.Atoi(match[2]); r.templates[match[1]] != nil {
-			calls = append(calls, call{match[1], line})
+			f.calls = append(f.calls, call{match[1], line})
 		}
 	}
-	if calls == nil {
-		return origin.Failure(r.At(nil), "Helm cannot render the chart: %s", plainly(message)), ""
+	if f.cause = message; expression.MatchString(message) {
+		all := expression.FindAllStringSubmatchIndex(message, -1)
+		last := all[len(all)-1]
+		f.cause, f.operand = message[last[1]:], gotemplate.WithoutLimits(message[last[2]:last[3]])
 	}
-	cause, operand, last := message, "", calls[len(calls)-1]
-	if all := expression.FindAllStringSubmatchIndex(message, -1); all != nil {
-		at := all[len(all)-1]
-		cause, operand = message[at[1]:], gotemplate.WithoutLimits(message[at[2]:at[3]])
+	return f
+}
+
+// recoverFrom records why a run has failed, and reports whether another may get further.
+func (r *Rendering) recoverFrom(err error, failed *run) bool {
+	if match := parseFailure.FindStringSubmatch(err.Error()); match != nil && r.templates[match[1]] != nil {
+		line, _ := strconv.Atoi(match[2])
+		at := r.templates[match[1]].unparsed(call{match[1], line}, match[3])
+		r.fail(r.failureAt(at, quotedIn(match[3]), "Helm cannot parse this template: "+plainly(match[3])))
+		return false
 	}
-	problem = r.failureAt(last, operand, "Helm fails on this template: "+plainly(cause))
-	for _, earlier := range slices.Backward(calls[max(0, len(calls)-4) : len(calls)-1]) {
-		if r.templates[earlier.name].file != nil && earlier != last {
-			problem.At.Others = append(problem.At.Others, r.failureAt(earlier, "", "").At.As("it is called from here"))
-		}
+	f := r.readFailure(err.Error())
+	if f.calls == nil {
+		r.fail(origin.Failure(r.At(nil), "Helm cannot render the chart: %s", plainly(f.cause)))
+		return false
 	}
+	problem, absent := r.problemOf(f), r.absentMapping(f)
 	switch {
-	case strings.Contains(cause, gotemplate.ErrLimit.Error()):
-		return origin.Omission(problem.At, outcome.NotBuilt, "the chart was stopped: "+plainly(gotemplate.Reason(err)), "simplify it"), ""
-	case r.Chart.Absences() != nil && strings.Contains(cause, "no template "):
-		problem = origin.Omission(problem.At, outcome.NotBuilt, "it uses a named template of a chart that is not at hand", FetchRemedy)
-	case r.LacksValues && (failed.excused || r.mayLackValue(last, operand, cause)):
-		problem = origin.Omission(problem.At, outcome.NotBuilt, "it needs a value that the chart leaves to its user", GiveValues)
+	case strings.Contains(f.cause, gotemplate.ErrLimit.Error()):
+		r.fail(origin.Omission(problem.At, outcome.NotBuilt, "the chart was stopped: "+plainly(gotemplate.Reason(err)), "simplify it"))
+		return false
+	case r.Chart.Absences() != nil && undefinedTemplate.MatchString(f.cause): // that chart's absence is reported
+	case !r.LacksValues || ownMistake.MatchString(f.cause):
+		r.fail(problem)
+	case absent != nil && r.isLeftToUser(f.calls[0].name, absent):
+		manifest.Set(r.topValues(), absent, map[string]any{})
+		return true
+	case absent != nil && !failed.excused:
+		r.fail(problem)
+	default:
+		r.fail(origin.Omission(problem.At, outcome.NotBuilt, "it needs a value that the chart leaves to its user", GiveValues))
 	}
-	return problem, calls[0].name
+	isNew := !r.failed[f.calls[0].name]
+	r.failed[f.calls[0].name] = true
+	return isNew
+}
+
+func (r *Rendering) problemOf(f failure) origin.Problem {
+	const mostCallers = 3
+	last, callers := f.calls[len(f.calls)-1], f.calls[:len(f.calls)-1]
+	problem := r.failureAt(last, f.operand, "Helm fails on this template: "+plainly(f.cause))
+	for _, caller := range slices.Backward(callers[max(0, len(callers)-mostCallers):]) {
+		if r.templates[caller.name].file != nil && caller != last {
+			problem.At.Others = append(problem.At.Others, r.failureAt(caller, "", "").At.As("it is called from here"))
+		}
+	}
+	return problem
 }
 
 func quotedIn(message string) string {
@@ -124,30 +153,45 @@ func (r *Rendering) failureAt(at call, words, message string) origin.Problem {
 	return origin.Failure(origin.AtSpan(t.file, span)(nil), "%s", message)
 }
 
-// ownMistake matches the failures that no value can mend.
-var ownMistake = regexp.MustCompile(`no template "|template "[^"]*" not defined|wrong number of args|is not a method but has arguments|` +
-	`can't give argument to non-function|undefined variable`)
+var (
+	undefinedTemplate = regexp.MustCompile(`no template "|template "[^"]*" not defined`)
+	// ownMistake matches the failures that no value can mend.
+	ownMistake = regexp.MustCompile(undefinedTemplate.String() +
+		`|wrong number of args|is not a method but has arguments|can't give argument to non-function|undefined variable`)
+)
 
-// mayLackValue reports whether a failure may be due to a value that the chart's user would give.
-func (r *Rendering) mayLackValue(at call, operand, cause string) bool {
-	if ownMistake.MatchString(cause) {
-		return false
+// absentMapping returns the path of the value below which a failed template has read, if that value is absent.
+func (r *Rendering) absentMapping(f failure) manifest.Path {
+	_, dotted, isValue := strings.Cut(f.operand, ".Values.")
+	if !isValue || !strings.Contains(f.cause, "nil pointer evaluating") {
+		return nil
 	}
-	if !strings.Contains(cause, "nil pointer evaluating") || !strings.Contains(operand, ".Values.") {
+	path := r.scopeOf(f.calls[0].name).scope.Dot(dotted)
+	for length := 1; length < len(path); length++ {
+		if valueAt(r.topValues(), path[:length]) == nil {
+			return path[:length]
+		}
+	}
+	return nil
+}
+
+// isLeftToUser tells a value that the chart's user gives from a misspelled one. Such a value is declared somewhere, or is read in several
+// places. A release that has values of its own may have it among those that are lacking.
+func (r *Rendering) isLeftToUser(template string, path manifest.Path) bool {
+	key, chart := path.Last(), r.scopeOf(template).chart
+	declares := func(name string) bool {
+		p := chart.part(name)
+		return p != nil && slices.Contains(word.FindAllString(p.text(), -1), key)
+	}
+	if key == "global" || declares(valuesFile) || declares(schemaFile) {
 		return true
 	}
-	// A read below a mapping that is absent. It is a mistake unless the chart says somewhere that its user may give that mapping.
-	_, dotted, _ := strings.Cut(operand, ".Values.")
-	scope := r.scopeOf(at.name)
-	path := scope.scope.Dot(dotted)
-	absent := path[min(len(manifest.Present(r.topValues(), path)), len(path)-1)]
-	if absent == "global" || r.Values != nil || scope.chart.TestValues() != nil {
-		return true
+	reads := 0
+	for _, t := range r.templates {
+		reads += strings.Count(t.source, "."+key+".")
 	}
-	return slices.ContainsFunc([]string{valuesFile, schemaFile}, func(name string) bool {
-		p := scope.chart.part(name)
-		return p != nil && slices.Contains(word.FindAllString(p.text(), -1), absent)
-	})
+	isMisspelled := text.Nearest(key, manifest.Keys(manifest.Map(r.topValues(), path.Parent()))) != ""
+	return !isMisspelled && (reads > 1 || key[0] == '_' || r.Values != nil || chart.TestValues() != nil)
 }
 
 // scopeOf returns the chart of a template.

@@ -44,6 +44,8 @@ type Rendering struct {
 	defaults []scopedValues
 	// failed has the templates that Helm fails on, which are left out of every later run.
 	failed map[string]bool
+	// usesLookup marks a release that asks the cluster for something, and here gets nothing.
+	usesLookup bool
 	// probes keeps the results of the runs that trace fields, each a func() *manifest.File.
 	probes sync.Map
 }
@@ -72,7 +74,7 @@ type scopedValues struct {
 }
 
 // maxFailures bounds the runs that look for more templates that fail.
-const maxFailures = 8
+const maxFailures = 40
 
 // Render runs the release's templates. One that fails is reported and left out.
 func Render(release *Release) *Rendering {
@@ -86,14 +88,16 @@ func Render(release *Release) *Rendering {
 		attempt := &run{mutes: func(name string) bool { return r.failed[name] }}
 		output, err := r.run(attempt)
 		if err == nil {
+			r.usesLookup = attempt.usedLookup
 			r.collect(output)
+			return r
+		}
+		if !r.recoverFrom(err, attempt) {
 			break
 		}
-		problem, culprit := r.explain(err, attempt)
-		if r.Problems = append(r.Problems, problem); culprit == "" || r.failed[culprit] {
-			break
-		}
-		r.failed[culprit] = true
+	}
+	if r.Problems == nil {
+		r.fail(origin.Omission(r.At(nil), outcome.NotBuilt, "it needs many values that the chart leaves to its user", GiveValues))
 	}
 	return r
 }
@@ -204,6 +208,7 @@ func (r *Rendering) index(c *helmchart.Chart, scope manifest.Path, own map[*comm
 	}
 	for _, absent := range source.absent {
 		if slices.ContainsFunc(c.Metadata.Dependencies, func(d *helmchart.Dependency) bool { return nameOf(d) == absent.name }) {
+			absent.problem.Quiet = false // the chart is known to be about Cluster API
 			r.fail(absent.problem)
 		}
 	}
@@ -221,7 +226,8 @@ type run struct {
 	// change alters the values. It may be nil.
 	change func(values map[string]any)
 	// excused is set if a template has asked for a value that is lacking.
-	excused bool
+	excused    bool
+	usedLookup bool
 }
 
 func (r *Rendering) run(this *run) (map[string]string, error) {
@@ -246,6 +252,16 @@ func (r *Rendering) run(this *run) (map[string]string, error) {
 			return "", nil
 		}
 		return "", errors.New(message)
+	}
+	functions["lookup"] = func(_, _, _, _ string) map[string]any {
+		this.usedLookup = true
+		return map[string]any{}
+	}
+	functions[orUnknown] = func(standIn string, value any) any {
+		if value == nil || value == "" {
+			return standIn
+		}
+		return value
 	}
 	return engine.Engine{CustomTemplateFuncs: functions}.Render(r.variant(r.chart, this), values)
 }

@@ -47,7 +47,7 @@ func (t *template) isPartial() bool { return strings.HasPrefix(path.Base(t.name)
 
 // with returns the text for Helm, with its limits and some more insertions.
 func (t *template) with(insertions []text.Edit, onlyDefinitions bool) []byte {
-	source, insertions := t.source, slices.Concat(t.limits, insertions)
+	source, insertions := t.source, slices.Concat(insertions, t.limits)
 	if onlyDefinitions {
 		defined := t.definedSpans()
 		blank := []byte(source)

@@ -110,7 +110,11 @@ func (r *Rendering) locatePresent(o *Object, path manifest.Path, onKey bool) ori
 		}
 		return at
 	}
-	return r.inTemplate(o, path, t, onKey)
+	at := r.inTemplate(o, path, t, onKey)
+	if isComputed := !isOwnKey || t.literal.isComputed; r.usesLookup && isComputed && !onKey && len(manifest.Segments(rendered)) == 0 {
+		at.Doubt = "the chart may take this from `lookup`, which here finds nothing"
+	}
+	return at
 }
 
 // onlyKey returns an origin whose value is its key, for a place that stands for more than the one entry.

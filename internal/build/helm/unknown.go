@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"fmt"
 	"reflect"
 	"regexp"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
+	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
@@ -17,16 +19,13 @@ import (
 // runWithUnknowns renders the templates of Cluster API's objects with a stand-in for each empty value. It returns nil if that fails.
 func (r *Rendering) runWithUnknowns(output map[string]string) map[string]string {
 	isAlone := !r.includesFiles()
-	// A null may as well stand for a mapping, in which case a template fails on the stand-in.
-	for _, withNulls := range []bool{true, false} {
-		empty := r.emptyValues(withNulls)
-		if empty == nil {
-			break
-		}
+	// A null may as well stand for a mapping, and a template may parse a string. It then fails on the stand-in.
+	for _, empty := range slices.CompactFunc([][]manifest.Path{r.emptyValues(true), r.emptyValues(false), nil}, sameLength) {
 		other, err := r.run(&run{
 			mutes: func(name string) bool {
 				return r.failed[name] || isAlone && !strings.Contains(output[name], workspace.CoreGroup+"/")
 			},
+			insertions: (*template).printsUnknown,
 			change: func(values map[string]any) {
 				for _, path := range empty {
 					manifest.Set(values, path, placeholder.StandIn("{{ .Values."+path.String()+" }}"))
@@ -38,6 +37,24 @@ func (r *Rendering) runWithUnknowns(output map[string]string) map[string]string 
 		}
 	}
 	return nil
+}
+
+func sameLength(a, b []manifest.Path) bool { return len(a) == len(b) }
+
+const orUnknown = "capiLsOrUnknown"
+
+var printedValue = regexp.MustCompile(`^\s*[$\w]*(\.Values(\.\w+)+)`)
+
+// printsUnknown returns the insertions that print a stand-in for a value which is empty, or which the chart does not even declare.
+func (t *template) printsUnknown() (insertions []text.Edit) {
+	for _, action := range t.actions {
+		body := action.Body.In(t.source)
+		if match := printedValue.FindStringSubmatch(body); match != nil && strings.TrimSpace(body[len(match[0]):]) == "" {
+			call := fmt.Sprintf("|%s %q", orUnknown, placeholder.StandIn("{{ "+match[1]+" }}"))
+			insertions = append(insertions, text.Edit{Span: text.At(action.Body.End), Text: call})
+		}
+	}
+	return insertions
 }
 
 // includesFiles reports whether one template may print another as a whole, which must then not be muted.
@@ -82,15 +99,14 @@ func (r *Rendering) markUnknowns(o *Object, withUnknowns *manifest.File) {
 	literals, marked := r.templates[o.template].literals(), *o.Object
 	marked.Value = copyOf(o.Value).(map[string]any)
 	manifest.Walk(o.Value, nil, func(path manifest.Path, value any) {
-		filled, _ := manifest.Get(other, path)
-		text, _ := filled.(string)
+		filled := manifest.String(other, path)
 		isWrittenOut := func(l *literal) bool {
 			written, found := l.written()
 			return found && l.name == path.Last() && reflect.DeepEqual(written, value)
 		}
 		switch {
-		case placeholder.IsUnknown(text) && (isEmpty(value) || isUnfinished(value, text)):
-			manifest.Set(marked.Value, path, text)
+		case placeholder.IsUnknown(filled) && (isEmpty(value) || isUnfinished(value, filled)):
+			manifest.Set(marked.Value, path, filled)
 		case isEmpty(value) && !slices.ContainsFunc(literals, isWrittenOut) && path.Last() != "namespace":
 			manifest.Set(marked.Value, path, placeholder.StandIn("<"+path.String()+" of "+o.Kind+", which the chart leaves empty>"))
 		}
@@ -105,12 +121,12 @@ var standIns = regexp.MustCompile(`\{\{ \.Values\..*? \}\}`)
 
 // isUnfinished reports whether a value is what is left of a text without its stand-ins, as "v" is of "v{{ .Values.version }}".
 func isUnfinished(value any, filled string) bool {
-	text, isString := value.(string)
+	written, isString := value.(string)
 	if !isString {
 		return false
 	}
 	rest := standIns.ReplaceAllString(placeholder.Restore(filled), "")
-	return strings.Trim(rest, "-. ") == strings.Trim(text, "-. ")
+	return strings.Trim(rest, "-. ") == strings.Trim(written, "-. ")
 }
 
 // switchedOff returns the fields that an object lacks, and that its template writes once it has other values.

@@ -21,6 +21,8 @@ type Origin struct {
 	OnlyRespells bool
 	// Note says, for a message, where the field is when the origin is only the nearest place to it.
 	Note string
+	// Doubt says why the value may be another in a real cluster, as a sentence.
+	Doubt string
 	// Part is set where a key is written inside the string at Path, as in a JSON pointer. It is the key's span in that string.
 	Part *text.Span
 	// Others are the places that also had a part in the field's value.
