@@ -33,6 +33,7 @@ func newRenderCommand() *cobra.Command {
 		Use:   "render [PATH...|-]",
 		Short: "Print the objects that each Cluster's topology generates",
 		Long: `Print the objects that each Cluster's topology generates, with its class's patches applied.
+For a Helm release whose Cluster has no topology, print the release's Cluster API objects.
 Standard error says what could not be applied.
 
 Exit codes: 0 rendered, 1 a Cluster could not be rendered or would fail to reconcile, 2 could not run.`,
@@ -68,13 +69,19 @@ func (c *renderCommand) run(cmd *cobra.Command, paths []string) error {
 			}
 		}
 		for _, object := range a.AppliedFrom(w.Reported()...) {
-			if name := placeholder.Restore(object.Name); analysis.HasTopology(object) && !object.Fragment {
+			if name := placeholder.Restore(object.Name); isRendered(object) {
 				if names = append(names, name); c.cluster == "" || c.cluster == name || c.cluster == object.Namespace+"/"+name {
 					clusters = append(clusters, object)
 				}
 			}
 		}
-		renderCluster := func(cluster *build.Object) render.Output { return render.Cluster(a, cluster, c.explain) }
+		clusters = withOnePerRelease(clusters)
+		renderCluster := func(cluster *build.Object) render.Output {
+			if analysis.HasTopology(cluster) {
+				return render.Cluster(a, cluster, c.explain)
+			}
+			return render.Release(cluster.Unit, c.explain)
+		}
 		for i, output := range parallel.Map(clusters, renderCluster) {
 			if rendered++; output.Err != nil || output.Failed {
 				result = errFindings
@@ -93,6 +100,24 @@ func (c *renderCommand) run(cmd *cobra.Command, paths []string) error {
 	return errors.New("there is no Cluster with a topology in these files")
 }
 
+// isRendered reports whether an object is a Cluster whose objects a topology or a chart makes.
+func isRendered(object *build.Object) bool {
+	return !object.Fragment && analysis.HasTopology(object) || object.Is("Cluster") && object.Unit.IsRelease()
+}
+
+// withOnePerRelease keeps the first of a release's Clusters without a topology, since all its objects are printed with that.
+func withOnePerRelease(clusters []*build.Object) []*build.Object {
+	printed := map[*build.Unit]bool{}
+	return slices.DeleteFunc(clusters, func(cluster *build.Object) bool {
+		if analysis.HasTopology(cluster) {
+			return false
+		}
+		isRepeated := printed[cluster.Unit]
+		printed[cluster.Unit] = true
+		return isRepeated
+	})
+}
+
 func unreadablePart(unit *build.Unit) string {
 	file := unit.File
 	if file.Err != nil {
@@ -109,7 +134,9 @@ func unreadablePart(unit *build.Unit) string {
 
 // buildProblems returns the entries that fail or are left out, in the builds that read some files.
 func buildProblems(units *build.Units, files []*workspace.File) []build.Problem {
-	return slices.DeleteFunc(units.ProblemsWith(files), func(problem build.Problem) bool { return problem.Kind == origin.Unmatched })
+	return slices.DeleteFunc(units.ProblemsWith(files), func(problem build.Problem) bool {
+		return problem.Kind == origin.Unmatched || problem.Quiet
+	})
 }
 
 func describeProblem(problem build.Problem) string {

@@ -253,7 +253,7 @@ func (o *output) findKeyValues() (found []builtKeyValues) {
 		}
 		if object, at := o.asApplied(resource); object != nil {
 			if k := gitops.ReadKeyValues(object, at); k != nil {
-				k.Inputs = o.build.Inputs(resource)
+				k.Inputs = slices.DeleteFunc(o.build.Inputs(resource), func(file *workspace.File) bool { return file == nil }) // it is generated
 				found = append(found, builtKeyValues{k, resource.Source.IsPartial || o.build.Unknown(resource) != nil})
 			}
 		}

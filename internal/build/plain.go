@@ -33,12 +33,13 @@ func plainUnit(file *workspace.File, around setting) *Unit {
 	if tool := templating(file, around); tool != "" {
 		unit := newUnit(file, nil)
 		unit.Templating, unit.IsRendered = tool, around.use != notRendered
-		switch around.use {
-		case notRendered:
+		switch {
+		case around.inTest && !unit.IsRendered:
+			unit.Outcome = outcome.Skip(outcome.Template, "it is a "+tool+" template", "exclude its folder if it holds only tests")
+		case around.use == notRendered:
 			unit.Outcome = outcome.Skip(outcome.Template, "it is a "+tool+" template", "pipe its output to `capi-ls check -`")
-		case switchedOff:
+		case around.use == switchedOff:
 			unit.Outcome = outcome.Skip(outcome.Template, "the values of no release switch it on", helm.GiveValues)
-		case givesObjects:
 		}
 		return unit
 	}

@@ -223,7 +223,7 @@ func (f *releaseFinder) add(r *release) {
 	} else {
 		r.rendered = sync.OnceValue(r.render)
 	}
-	if f.byKey[r.key] = r; r.Chart == nil || r.Chart.Absences() != nil || r.reachesClusterAPI() {
+	if f.byKey[r.key] = r; r.Chart == nil || r.Chart.Unreadable != "" || r.Chart.Absences() != nil || r.reachesClusterAPI() {
 		f.listed = append(f.listed, r)
 	}
 }

@@ -35,6 +35,8 @@ func (r *release) render() *rendered {
 	switch {
 	case r.Chart == nil:
 		o.problems = slices.DeleteFunc(o.problems, func(p origin.Problem) bool { return !p.Quiet })
+	case r.Chart.Unreadable != "":
+		o.problems = []origin.Problem{r.Chart.NotUnpacked(r.At(nil))}
 	case !r.reachesClusterAPI():
 		o.problems = r.Chart.Absences()
 	default:
@@ -185,4 +187,9 @@ func (u *Units) FieldWrittenAt(file *workspace.File, offset int) (object *Object
 		}
 	}
 	return nil, nil
+}
+
+// TemplateLinesFor returns the keys that a rendered object's template has at a path, whether or not its values switch them on.
+func (o *Object) TemplateLinesFor(pattern manifest.Path) []Origin {
+	return o.Unit.rendered.rendering.WrittenFor(o.fromChart, pattern)
 }

@@ -23,6 +23,8 @@ import (
 const (
 	maxChartSteps = 20_000_000
 	maxChartValue = 4 << 20
+	// stepsPerChartCall stands for the operands and the conditions around a call too, which are not counted one by one.
+	stepsPerChartCall = 40
 )
 
 // Helm parses and runs a chart's templates itself, so calls of these functions are written into their text.
@@ -139,7 +141,7 @@ var (
 // ChartFunctions returns the functions for one run of templates that have their Limits. They take the place of Helm's.
 func ChartFunctions() template.FuncMap {
 	m := newMeter(maxChartSteps)
-	g := guard{meter: &m, largest: maxChartValue, shallow: structural}
+	g := guard{meter: &m, largest: maxChartValue, callSteps: stepsPerChartCall, shallow: structural}
 	bound := make(template.FuncMap, len(chartFunctions()))
 	for name, function := range chartFunctions() {
 		bound[name] = g.wrap(name, function)
@@ -152,9 +154,9 @@ func ChartFunctions() template.FuncMap {
 		}
 	}
 	bound["now"] = func() time.Time { return fixedNow }
-	bound[stepFunction] = func(steps int) (string, error) { return "", m.spend(steps) }
+	bound[stepFunction] = func(steps int) (string, error) { return "", m.spend(stepsPerChartCall + steps) }
 	bound[printFunction] = func(value any) (any, error) {
-		return value, m.spend(measureUpTo(reflect.ValueOf(value), maxChartSteps).total() / outputBytesPerStep * 2)
+		return value, m.spend(stepsPerChartCall + measureUpTo(reflect.ValueOf(value), maxChartSteps).total()/outputBytesPerStep)
 	}
 	bound[limitFunction] = func(source string) (string, error) {
 		return ApplyInsertions(source, Limits(source, Actions(source))), m.spend(len(source) + stepsPerTemplate)

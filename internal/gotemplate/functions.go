@@ -88,14 +88,15 @@ func guarded(name string, m *meter) any {
 		standIn := placeholder.StandIn("<" + name + ">")
 		return func(...any) string { return standIn }
 	}
-	return guard{meter: m, largest: maxValue}.wrap(name, original)
+	return guard{meter: m, largest: maxValue, callSteps: stepsPerCall}.wrap(name, original)
 }
 
 // guard is the limits on the functions of one run.
 type guard struct {
 	*meter
 	// largest bounds the bytes and items of an argument or a result.
-	largest int
+	largest   int
+	callSteps int
 	// shallow names functions that, like the lookups, do not look into what they are given, but may make a list of it.
 	shallow map[string]bool
 }
@@ -117,7 +118,7 @@ func (g guard) wrap(name string, original any) any {
 		}
 	}
 	return reflect.MakeFunc(function.Type(), func(args []reflect.Value) []reflect.Value {
-		if spend(stepsPerCall); lookups[name] {
+		if spend(g.callSteps); lookups[name] {
 			return call(args)
 		}
 		if g.shallow[name] {

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
@@ -43,6 +44,8 @@ type Completion struct {
 // completer makes the completions of one cursor.
 type completer struct {
 	*site
+	// view is set in a Helm template, and source is then its text.
+	view   *chartView
 	source string
 	offset int
 }
@@ -53,10 +56,16 @@ func Complete(units *build.Units, file *workspace.File, offset int) []Completion
 		offset = max(offset, len(text.BOM))
 	}
 	c := &completer{source: file.Text, offset: offset}
+	if isChartTemplate(units, file) {
+		if c.view = viewOfTemplate(file.Text, offset); c.view == nil {
+			return nil
+		}
+		c.source = c.view.source
+	}
 	var completions []Completion
 	switch {
-	case units.Plain(file).Templating != "":
-	case file.Documents != nil && openPlaceholder.MatchString(c.linePrefix()):
+	case c.view == nil && units.Plain(file).Templating != "":
+	case c.view == nil && file.Documents != nil && openPlaceholder.MatchString(c.linePrefix()):
 		completions = c.placeholders(units)
 	case c.mayTakeDash():
 		completions = c.itemOrKeys(units, file)
@@ -72,7 +81,7 @@ func Complete(units *build.Units, file *workspace.File, offset int) []Completion
 }
 
 func (c *completer) keysOrValues(units *build.Units, file *workspace.File) []Completion {
-	if c.site = typingSite(units, file, c.source, c.offset); c.site == nil {
+	if c.site = c.siteIn(units, file, c.source, c.offset); c.site == nil {
 		return nil
 	}
 	if c.inOperation {
@@ -88,6 +97,14 @@ func (c *completer) keysOrValues(units *build.Units, file *workspace.File) []Com
 		return c.keys()
 	}
 	return c.values()
+}
+
+func (c *completer) siteIn(units *build.Units, file *workspace.File, typed string, offset int) *site {
+	s := typingSite(units, file, typed, offset)
+	if c.view == nil || s == nil || len(s.object.Value) <= 1 && len(s.path) == 1 && !isInDefinition(file.Text, c.offset) {
+		return s // a new document is begun as in any file
+	}
+	return c.view.retype(s, file, sync.OnceValue(func() *build.Units { return withoutLineAt(units, file, c.offset) }))
 }
 
 func (c *completer) linePrefix() string { return c.source[text.LineStart(c.source, c.offset):c.offset] }

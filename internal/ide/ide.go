@@ -32,7 +32,7 @@ const maxBlankedLines = 6
 func mended(units *build.Units, file *workspace.File) (*build.Units, *workspace.File) {
 	for range maxBlankedLines {
 		source := withoutBrokenLines(file.File)
-		if source == file.Text || units.Plain(file).Templating != "" {
+		if source == file.Text || units.ChartOf(file.Path) != "" || units.Plain(file).Templating != "" {
 			break
 		}
 		units = units.With(map[string]string{file.Path: source})

@@ -49,7 +49,7 @@ func (c *completer) mayTakeDash() bool {
 // itemOrKeys offers a new item and, where the list is not indented under its key, the keys beside that one. One parse serves both.
 func (c *completer) itemOrKeys(units *build.Units, file *workspace.File) []Completion {
 	word := c.word(yamlPunctuation)
-	c.site = typingSite(units, file, c.source[:word.Start]+"- "+c.source[word.End:], word.Start+len("- "))
+	c.site = c.siteIn(units, file, c.source[:word.Start]+"- "+c.source[word.End:], word.Start+len("- "))
 	if c.site == nil || c.inOperation || !c.isKey || len(c.path) < 3 { // the list, the index and the marker
 		return nil
 	}

@@ -5,13 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/yaml"
-
 	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/build/origin"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
+	"github.com/capi-ls/capi-ls/internal/render"
 	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
@@ -111,15 +110,20 @@ func lensName(unit *build.Unit) string { return buildPrefix + unit.Name }
 func buildLenses(units *build.Units, file *workspace.File) (lenses []Lens) {
 	for _, unit := range units.BuildsWith(file.Path) {
 		isListed := func(lens Lens) bool { return lens.Object == lensName(unit) }
-		if unit.File.Path != file.Path || !slices.ContainsFunc(unit.Objects, isCluster) || slices.ContainsFunc(lenses, isListed) {
+		isWorthSeeing := slices.ContainsFunc(unit.Objects, isCluster) || unit.IsRelease() && unit.Objects != nil
+		if unit.File.Path != file.Path || !isWorthSeeing || slices.ContainsFunc(lenses, isListed) {
 			continue
 		}
-		root := unit.Definition().Locate()
-		lenses = append(lenses, Lens{
-			Span: root.KeySpan(), Extent: root.Node.Span, Title: "Preview the built Clusters", Object: lensName(unit), Previews: true,
-		})
+		root, title := unit.Definition().Locate(), "Preview the built Clusters"
+		if root.Node == nil {
+			continue
+		}
+		if unit.IsRelease() {
+			title = releaseTitle(unit)
+		}
+		lenses = append(lenses, Lens{Span: root.KeySpan(), Extent: root.Node.Span, Title: title, Object: lensName(unit), Previews: true})
 	}
-	return lenses
+	return append(lenses, releaseLenses(units, file)...)
 }
 
 func isCluster(object *build.Object) bool { return object.Is("Cluster") }
@@ -133,11 +137,10 @@ func previewBuild(a *analysis.Analysis, unit *build.Unit) string {
 			out.WriteString(comment("Left out: the entry at " + lineOf(problem.At.File, problem.Span()) + "."))
 		}
 	}
-	onlyClusters := !slices.ContainsFunc(unit.Objects, func(o *build.Object) bool { return isCluster(o) && !analysis.HasTopology(o) })
+	onlyClusters := !unit.IsRelease() && !slices.ContainsFunc(unit.Objects, func(o *build.Object) bool { return isCluster(o) && !analysis.HasTopology(o) })
 	for _, object := range unit.Objects {
 		if isCluster(object) || !onlyClusters {
-			printed, _ := yaml.Marshal(object.Value) // it was read from YAML
-			out.WriteString("---\n" + placeholder.Restore(string(printed)))
+			out.WriteString(render.Object(object, false))
 		}
 		if analysis.HasTopology(object) {
 			out.WriteString(previewCluster(a, object))

@@ -90,7 +90,7 @@ func Preview(a *analysis.Analysis, file *workspace.File, name string) string {
 	}
 	var out strings.Builder
 	for _, unit := range units.BuildsWith(file.Path) {
-		if unit.File.Path == file.Path && lensName(unit) == name {
+		if (unit.File.Path == file.Path || unit.IsRelease()) && lensName(unit) == name {
 			out.WriteString(previewBuild(a, unit))
 		}
 	}

@@ -111,8 +111,14 @@ func (r *renaming) checkUnreadFiles() error {
 			file = file.WithText()
 			isUnbuilt = !slices.ContainsFunc(r.units.BuildsWith(file.Path), func(u *build.Unit) bool { return u.Outcome.IsChecked() })
 		}
+		isForHelm := slices.ContainsFunc(r.units.BuildsWith(file.Path), (*build.Unit).IsRelease)
+		if isForHelm {
+			file = file.WithText()
+		}
 		switch {
 		case !strings.Contains(file.Text, r.written()):
+		case isForHelm && r.isMentionedIn(file.Text):
+			return fmt.Errorf("%s mentions %s, but a rename cannot follow a name through a chart", name, r.written())
 		case !unit.IsReadable():
 			return fmt.Errorf("%s mentions %s, but cannot be read as YAML", name, r.written())
 		case isUnbuilt && r.isMentionedIn(file.Text):

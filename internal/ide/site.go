@@ -100,6 +100,9 @@ func isAmbiguous(objects []*build.Object) bool {
 
 // siteAt returns what is written at an offset, or nil.
 func siteAt(units *build.Units, file *workspace.File, offset int) *site {
+	if isChartTemplate(units, file) {
+		return siteInTemplate(units, file, offset)
+	}
 	if units.Plain(file).Templating != "" {
 		return nil
 	}

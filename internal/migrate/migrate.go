@@ -86,6 +86,7 @@ func Plan(ctx context.Context, a *analysis.Analysis, files []*workspace.File) (*
 func (o Options) Plan(ctx context.Context, a *analysis.Analysis, files []*workspace.File) (*Result, error) {
 	m, withoutDefaults := o.migrationOf(a, a.Units), o.migrationOf(a, a.WithoutDefaultsIn(a.Files()))
 	withoutDefaults.distrustsDefaults = true
+	inCharts := linesToChange(a.Units, files)
 	files, reparsed := splitByDefaults(files, m, withoutDefaults)
 	result := m.plan(ctx, files)
 	if reparsed != nil {
@@ -93,7 +94,7 @@ func (o Options) Plan(ctx context.Context, a *analysis.Analysis, files []*worksp
 		maps.Copy(result.Texts, other.Texts)
 		result.Leftovers, result.Notes = append(result.Leftovers, other.Leftovers...), append(result.Notes, other.Notes...)
 	}
-	result.Leftovers, result.Notes = inOrder(result.Leftovers), inOrder(result.Notes)
+	result.Leftovers, result.Notes = inOrder(append(result.Leftovers, inCharts...)), inOrder(result.Notes)
 	return result, ctx.Err()
 }
 

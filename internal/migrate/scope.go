@@ -55,7 +55,7 @@ func (m *migration) unreadable(file *workspace.File) (leftovers []Remark) {
 		return []Remark{{File: file, Message: fmt.Sprintf("the file cannot be read: %v", file.Err)}}
 	}
 	unit := m.Plain(file)
-	if unit.Templating != "" {
+	if unit.Templating != "" && !unit.Outcome.IsChecked() { // the lines of a template that is rendered are listed one by one
 		for _, span := range manifest.Split(file.Text) {
 			document := span.In(file.Text)
 			version, kind := writtenVersion.FindStringSubmatchIndex(document), writtenKind.FindStringSubmatch(document)

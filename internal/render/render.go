@@ -157,6 +157,9 @@ func scalar(value any) *yaml.Node {
 		return &yaml.Node{Kind: yaml.ScalarNode, Value: manifest.JSON(value)}
 	}
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s}
+	if restored := placeholder.Restore(s); restored != s && !strings.HasPrefix(restored, "${") && !strings.Contains(s, "\n") {
+		node.Value = restored // what a chart leaves unknown is described in words, which may need quotes
+	}
 	if typed, err := manifest.ParseValue(s); err == nil && manifest.TypeName(typed) == "boolean" { // kubectl reads YAML 1.1
 		node.Style = yaml.DoubleQuotedStyle
 	}
@@ -191,4 +194,25 @@ func (r *renderer) overlayComment(object *topology.Object, path manifest.Path) s
 		return ""
 	}
 	return fmt.Sprintf("%s %q (%s)", template.Unit.Noun, template.Unit.Name, r.lineOf(written))
+}
+
+// Object returns an object as its build gives it, as one YAML document. With explain, a comment names its build and its file.
+func Object(object *build.Object, explain bool) string {
+	r, out := renderer{}, bytes.NewBufferString("---\n")
+	if explain {
+		name, _ := filepath.Rel(filepath.Dir(object.Unit.File.Path), object.File.Path) // both are absolute
+		fmt.Fprintf(out, "# Of %s %q, from %q\n", object.Unit.Noun, object.Unit.Name, filepath.ToSlash(name))
+	}
+	encoder := yaml.NewEncoder(out)
+	encoder.SetIndent(2)
+	_ = errors.Join(encoder.Encode(r.node(nil, object.Value, nil)), encoder.Close()) // it was read from YAML
+	return placeholder.Restore(out.String())
+}
+
+// Release renders the Cluster API objects of a Helm release.
+func Release(unit *build.Unit, explain bool) (output Output) {
+	for _, object := range unit.Objects {
+		output.YAML += Object(object, explain)
+	}
+	return output
 }

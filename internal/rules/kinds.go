@@ -126,9 +126,17 @@ func explainVersion(p *pass, t typeProblem) {
 }
 
 func checkHasKind(p *pass) {
-	if p.object.Kind == "" && !placeholder.IsUnknown(p.object.APIVersion) {
-		p.report(p.atKey(apiVersionPath), "the object has no kind")
+	if p.object.Kind != "" || placeholder.IsUnknown(p.object.APIVersion) {
+		return
 	}
+	for _, key := range manifest.Keys(p.object.Value) {
+		if key != "kind" && text.Nearest(key, kindPath) != "" {
+			p.report(p.atKey(manifest.Path{key}), "the object has no kind; did you mean %q for %q?", "kind", key).
+				fix(unsafe, `Change to "kind"`, rename(p.object, manifest.Path{key}, "kind"))
+			return
+		}
+	}
+	p.report(p.atKey(apiVersionPath), "the object has no kind")
 }
 
 func checkDeprecation(p *pass) {

@@ -40,7 +40,7 @@ func eachProblem(kind manifest.ProblemKind, explain func(*textPass, manifest.Pro
 func checkTemplating(p *textPass) {
 	if tool := p.unit.Templating; tool != "" && !p.unit.IsRendered {
 		firstLine := text.Span{End: text.LineEnd(p.file.Text, 0)}
-		p.report(inText(p.file, firstLine), "this %s template was not checked; pipe its output to `capi-ls check -`", tool)
+		p.report(inText(p.file, firstLine), "this %s template was not checked; %s", tool, p.unit.Outcome.Remedy)
 	}
 }
 

@@ -86,7 +86,7 @@ local function preview_at_cursor()
     if chosen then
       open_preview(chosen.command, { client_id = client.id })
     else
-      vim.notify('capi-ls: this file has no Cluster with a topology', vim.log.levels.WARN)
+      vim.notify('capi-ls: this file has no Cluster with a topology, and no build', vim.log.levels.WARN)
     end
   end)
 end
@@ -96,7 +96,7 @@ vim.api.nvim_create_user_command('CapiPreview', preview_at_cursor, { desc = 'Sho
 ---@type vim.lsp.Config
 return {
   cmd = { 'capi-ls', 'serve' },
-  filetypes = { 'yaml' },
+  filetypes = { 'yaml', 'helm', 'yaml.helm-values' },
   root_markers = { '.capi-ls.yaml', '.git' },
   init_options = { statusNotifications = true },
   commands = { [preview_command] = open_preview, ['capi-ls.users'] = list_users },

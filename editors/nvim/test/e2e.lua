@@ -134,7 +134,49 @@ step("a class's lens lists its Clusters", function()
   vim.cmd.cclose()
 end)
 
+step('a Helm template is checked, completed and previewed', function()
+  vim.fn.mkdir('chart/templates', 'p')
+  vim.fn.writefile({ 'apiVersion: v2', 'name: toys', 'version: 1.0.0' }, 'chart/Chart.yaml')
+  vim.fn.writefile({ 'size: small' }, 'chart/values.yaml')
+  vim.fn.writefile({
+    'apiVersion: infrastructure.cluster.x-k8s.io/v1beta2',
+    'kind: ToyMachine',
+    'metadata:',
+    '  name: {{ .Release.Name }}',
+    'spec:',
+    '  size: {{ .Values.size }}',
+    '  imgae: toy',
+  }, 'chart/templates/machine.yaml')
+  vim.filetype.add({ pattern = { ['.*/templates/.*%.yaml'] = 'helm' } })
+  open('chart/templates/machine.yaml')
+  assert(vim.bo.filetype == 'helm', vim.bo.filetype)
+  await_rule('unknown-field', true)
+  assert(vim.diagnostic.get(0)[1].lnum == 6)
+  vim.api.nvim_buf_set_lines(0, 6, 7, true, { '  ima' })
+  vim.fn.cursor(7, 5)
+  local client = vim.lsp.get_clients({ name = 'capi_ls', bufnr = 0 })[1]
+  local answer = client:request_sync('textDocument/completion', vim.lsp.util.make_position_params(0, client.offset_encoding), 60000, 0)
+  assert(vim.iter(answer.result.items or answer.result):any(function(item)
+    return item.label == 'image'
+  end))
+  vim.api.nvim_buf_set_lines(0, 6, 7, true, { '  image: toy' })
+  await('the findings to clear', function()
+    return #vim.diagnostic.get(0) == 0
+  end)
+  vim.cmd.CapiPreview()
+  await('the preview', function()
+    return vim.fn.bufnr('build toys') > 0
+  end)
+  local preview = vim.fn.bufnr('build toys')
+  await_text('size: small', preview)
+  open('chart/values.yaml')
+  vim.cmd('%s/small/huge/')
+  await_rule('invalid-value', true)
+  await_text('size: huge', preview)
+end)
+
 step('a file deleted on disk is noticed', function()
+  open('class.yaml')
   assert(os.remove('toy-provider.yaml'))
   await_rule('no-schema', true)
 end)

@@ -92,6 +92,39 @@ await test("the packaged extension edits a ClusterClass and its Clusters", async
   });
 });
 
+await test("a Helm template is checked, completed and previewed", async (t) => {
+  const code = new Workbench();
+  const step = stepsOf(t, code);
+  const header = "apiVersion: infrastructure.cluster.x-k8s.io/v1beta2\nkind: ToyMachine\nmetadata:\n  name: {{ .Release.Name }}\n";
+  code.write("Chart.yaml", "apiVersion: v2\nname: toys\nversion: 1.0.0\n");
+  code.write("values.yaml", "size: small\n");
+  code.write("templates/machine.yaml", `${header}spec:\n  size: {{ .Values.size }}\n  imgae: toy\n`);
+  code.write(".vscode/settings.json", JSON.stringify({ "files.associations": { "**/templates/*.yaml": "helm" } }));
+  await code.start({ trusted: true });
+  const { keyboard } = code.page;
+
+  await step("a typo in a template is fixed", async () => {
+    await code.open("values.yaml");
+    await (await code.see(".explorer-folders-view .monaco-list-row", "templates")).click();
+    await code.goTo("templates/machine.yaml", "  img");
+    await code.see(".statusbar-item", /^\s*helm\s*$/i);
+    await code.pressUntil("Control+.", ".action-widget .monaco-list-row.focused", "image");
+    await keyboard.press("Enter");
+    await code.see(line, /image:\stoy/);
+  });
+
+  await step("a key is completed in a template", async () => {
+    await code.newLine(2);
+    await code.complete("diskG", "diskGiB");
+    await keyboard.insertText("40");
+  });
+
+  await step("a release is previewed", async () => {
+    await (await code.see(".codelens-decoration a", /Preview\schart/)).click();
+    await code.see(previewLine, /diskGiB:\s40/);
+  });
+});
+
 await test("a ClusterClass is written from an empty file by completion", async (t) => {
   const code = new Workbench();
   const step = stepsOf(t, code);

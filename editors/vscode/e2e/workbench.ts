@@ -127,7 +127,7 @@ export class Workbench {
   }
 
   async open(name: string): Promise<void> {
-    await (await this.see(".explorer-folders-view .monaco-list-row", name)).dblclick();
+    await (await this.see(".explorer-folders-view .monaco-list-row", path.basename(name))).dblclick();
     await this.see(`.monaco-editor.focused[data-uri$="${name}"] .view-line`);
   }
 

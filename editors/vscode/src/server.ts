@@ -69,7 +69,10 @@ export class Server {
       "Cluster API",
       { command: this.program(settings), args: ["serve"] },
       {
-        documentSelector: ["file", "untitled"].flatMap((scheme) => ["yaml", "json"].map((language) => ({ scheme, language }))),
+        documentSelector: [
+          ...["file", "untitled"].flatMap((scheme) => ["yaml", "json", "helm"].map((language) => ({ scheme, language }))),
+          { scheme: "file", pattern: "**/templates/**/*.tpl" }, // without a Helm extension these are plain text
+        ],
         outputChannel: this.log,
         initializationOptions: {
           crds: settings.get<string[]>("crds"),

@@ -27,11 +27,16 @@ func (l *chartLoader) loadArchive(path string) *Chart {
 		c, err := FromArchive([]byte(file.Text))
 		if err != nil {
 			c = newChart(nil)
-			c.problems = []origin.Problem{{Kind: origin.Failed, Message: fmt.Sprintf("%s is no chart: %v", filepath.Base(path), err)}}
+			c.Unreadable = fmt.Sprintf("%s is no chart: %v", filepath.Base(path), err)
 		}
 		c.archive = file
 		return c
 	})
+}
+
+// NotUnpacked returns the problem of an archive that cannot be read. It may only be one that Git LFS has not downloaded.
+func (c *Chart) NotUnpacked(at origin.Origin) origin.Problem {
+	return origin.Omission(at, outcome.Unreadable, c.Unreadable, "replace it with the chart's archive")
 }
 
 // FromArchive reads a packaged chart.

@@ -31,6 +31,8 @@ type Chart struct {
 	Name, Version string
 	// IsLibrary marks a chart that has only named templates, for others to use.
 	IsLibrary bool
+	// Unreadable says why an archive cannot be unpacked, as a clause. The chart is then empty.
+	Unreadable string
 
 	parts     []*part
 	subcharts []*Chart
@@ -38,8 +40,7 @@ type Chart struct {
 	remote []chartcache.Reference
 	absent []absentDependency
 	// archive is the file that an archive in the repository was read from.
-	archive  *workspace.File
-	problems []origin.Problem
+	archive *workspace.File
 	// lookups repeat each question that loading asked of the snapshot, and report whether the answer is the same.
 	lookups []func(*workspace.Snapshot) bool
 	// These are worked out on first use.
@@ -74,7 +75,7 @@ func (p *part) mentionsClusterAPI() bool {
 	return workspace.MentionsAPIVersion(p.content)
 }
 
-// absentDependency is a subchart that Chart.yaml lists and that is not at hand.
+// absentDependency is a subchart that Chart.yaml lists and that is not at hand. An archive that cannot be read has no name.
 type absentDependency struct {
 	name    string
 	problem origin.Problem

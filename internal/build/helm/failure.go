@@ -110,6 +110,9 @@ func (r *Rendering) problemOf(f failure) origin.Problem {
 			problem.At.Others = append(problem.At.Others, r.failureAt(caller, "", "").At.As("it is called from here"))
 		}
 	}
+	if r.absentMapping(f) != nil {
+		return r.blamingValue(problem, f.operand)
+	}
 	return problem
 }
 
@@ -219,7 +222,8 @@ func (r *Rendering) explainOutput(name string, parsed *manifest.File, fault mani
 	if lines := strings.SplitAfter(tagged.Text, "\n"); line <= len(lines) {
 		if tags := tag.FindAllString(strings.Join(lines[:line], ""), -1); tags != nil {
 			l := r.literalOf(tags[len(tags)-1])
-			return r.failureAt(call{r.nameOf(l.in), 1 + strings.Count(l.in.source[:l.key.Start], "\n")}, "", message)
+			at := call{r.nameOf(l.in), 1 + strings.Count(l.in.source[:l.key.Start], "\n")}
+			return r.blamingValue(r.failureAt(at, "", message), l.below().In(l.in.source))
 		}
 	}
 	return r.failureAt(call{name, 1}, "", message)

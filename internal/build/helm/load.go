@@ -92,7 +92,11 @@ func (l *chartLoader) load(dir string, includers []string) *Chart {
 		if name[0] == '_' || name[0] == '.' || slices.Contains(files, name) && filepath.Ext(name) != workspace.ArchiveExtension {
 			continue
 		}
-		if subchart := l.load(filepath.Join(dir, subchartsFolder, name), append(includers, dir)); subchart != nil {
+		switch subchart := l.load(filepath.Join(dir, subchartsFolder, name), append(includers, dir)); {
+		case subchart == nil:
+		case subchart.Unreadable != "":
+			c.absent = append(c.absent, absentDependency{problem: subchart.NotUnpacked(origin.InFile(file)(nil))})
+		default:
 			c.subcharts = append(c.subcharts, subchart)
 		}
 	}

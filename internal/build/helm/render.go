@@ -159,18 +159,13 @@ func (r *Rendering) prepare() bool {
 
 // assemble returns a copy of a chart for Helm to change. own leads from the first file of each copy to its chart.
 func (r *Rendering) assemble(c *Chart, own map[*common.File]*Chart) *helmchart.Chart {
-	for _, problem := range c.problems {
-		r.fail(problem)
-	}
 	if p := c.part(valuesFile); p != nil && explodes(p.text()) {
 		r.fail(origin.Omission(r.At(nil), outcome.Unreadable, "the aliases in the values of "+c.Name+" expand too far", "simplify them"))
 		return nil
 	}
 	read, err := c.read()
 	if err != nil {
-		if c.problems == nil {
-			r.fail(c.explainUnreadable(err))
-		}
+		r.fail(c.explainUnreadable(err))
 		return nil
 	}
 	copied, metadata := *read.Chart, *read.Metadata
@@ -207,7 +202,8 @@ func (r *Rendering) index(c *helmchart.Chart, scope manifest.Path, own map[*comm
 		r.templates[path.Join(c.ChartFullPath(), file.Name)] = r.byFile[file]
 	}
 	for _, absent := range source.absent {
-		if slices.ContainsFunc(c.Metadata.Dependencies, func(d *helmchart.Dependency) bool { return nameOf(d) == absent.name }) {
+		isWanted := func(d *helmchart.Dependency) bool { return nameOf(d) == absent.name }
+		if absent.name == "" || slices.ContainsFunc(c.Metadata.Dependencies, isWanted) {
 			absent.problem.Quiet = false // the chart is known to be about Cluster API
 			r.fail(absent.problem)
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/capi-ls/capi-ls/internal/build/origin"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
@@ -197,4 +198,19 @@ func (r *Rendering) PathWrittenAt(o *Object, file *workspace.File, offset int) (
 		}
 	})
 	return found
+}
+
+// WrittenFor returns the keys of an object's template that are written out at a path, in which "*" stands for a list's item.
+// They need not have been rendered.
+func (r *Rendering) WrittenFor(o *Object, pattern manifest.Path) (places []origin.Origin) {
+	kind := r.writerOf(o, manifest.Path{"kind"})
+	if kind == nil || kind.in.file == nil {
+		return nil
+	}
+	for _, l := range kind.in.literals() {
+		if l.document == kind.document && l.path.Equal(pattern) {
+			places = append(places, l.origin())
+		}
+	}
+	return places
 }

@@ -111,6 +111,12 @@ func (r *Rendering) locatePresent(o *Object, path manifest.Path, onKey bool) ori
 		return at
 	}
 	at := r.inTemplate(o, path, t, onKey)
+	if isOwnKey && t.literal.isComputed && !onKey {
+		if value, found := r.misspelledValue(t.literal.actionsAfter()); found {
+			value.Others = []origin.Contribution{at.As("the template reads it here")}
+			return value
+		}
+	}
 	if isComputed := !isOwnKey || t.literal.isComputed; r.usesLookup && isComputed && !onKey && len(manifest.Segments(rendered)) == 0 {
 		at.Doubt = "the chart may take this from `lookup`, which here finds nothing"
 	}

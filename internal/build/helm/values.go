@@ -3,12 +3,14 @@ package helm
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/build/origin"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
+	"github.com/capi-ls/capi-ls/internal/text"
 )
 
 // To learn which value a field comes from, the values that look like it are changed one at a time, until the field changes too.
@@ -182,4 +184,43 @@ func another(value any) any {
 		return []any{"another"}
 	}
 	return textOf(value) + "1"
+}
+
+var readName = regexp.MustCompile(`\.([A-Za-z_]\w*)`)
+
+// misspelledValue returns the key of a value that some actions would read if it were spelled as they have it. No template names that key.
+func (r *Rendering) misspelledValue(actions string) (at origin.Origin, found bool) {
+	var read []string
+	for _, match := range readName.FindAllStringSubmatch(actions, -1) {
+		read = append(read, match[1])
+	}
+	isNamed := func(key string) bool {
+		return slices.ContainsFunc(r.names, func(name string) bool { return slices.Contains(word.FindAllString(r.templates[name].source, -1), key) })
+	}
+	var meant string
+	guesses := r.bestGuesses(func(path manifest.Path, _ any) int {
+		near := text.Nearest(path.Last(), read)
+		if near == "" || text.Distance(near, path.Last()) > 2 || valueAt(r.topValues(), path.Parent().Child(near)) != nil || isNamed(path.Last()) {
+			return 0
+		}
+		meant = near
+		return 1
+	})
+	if len(guesses) != 1 {
+		return at, false
+	}
+	if at, found = r.valueOrigin(guesses[0].path); found {
+		at = onlyKey(at)
+		at.Note = fmt.Sprintf("the template reads %q, and not %q", meant, guesses[0].path.Last())
+	}
+	return at, found
+}
+
+// blamingValue moves a problem to a misspelled value that some actions read, if there is one.
+func (r *Rendering) blamingValue(problem origin.Problem, actions string) origin.Problem {
+	if at, found := r.misspelledValue(actions); found {
+		at.Others = []origin.Contribution{problem.At.As("the template reads it here")}
+		problem.At, problem.Message = at, problem.Message+" ("+at.Note+")"
+	}
+	return problem
 }

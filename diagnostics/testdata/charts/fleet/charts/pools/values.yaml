@@ -1,0 +1,6 @@
+pools:
+- name: batch
+  machine: {size: small, diskGiB: 40}
+- name: web
+  machine:
+    size: large

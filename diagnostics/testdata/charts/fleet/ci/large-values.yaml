@@ -1,0 +1,3 @@
+controlPlane:
+  replicas: 5
+  size: large
