@@ -15,6 +15,9 @@ inputs:
     default: "false"
   diff-fail-on:
     description: What else fails the step when there is a base, as a list with commas of rolls, deletes and not-compared.
+  fetch-charts:
+    description: Whether to download the Helm charts that releases and dependencies name, so that they are checked.
+    default: "false"
   summary:
     description: Whether to write the report and the diff to the job summary.
     default: "true"
@@ -71,6 +74,7 @@ runs:
       INPUT_FAIL_ON: ${{ inputs.fail-on }}
       INPUT_STRICT: ${{ inputs.strict }}
       INPUT_DIFF_FAIL_ON: ${{ inputs.diff-fail-on }}
+      INPUT_FETCH_CHARTS: ${{ inputs.fetch-charts }}
       INPUT_SUMMARY: ${{ inputs.summary }}
       INPUT_FORMAT: ${{ inputs.format }}
       INPUT_OUTPUT: ${{ inputs.output }}

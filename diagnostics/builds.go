@@ -25,6 +25,11 @@ func (c *checker) noteBuilt(objects []*build.Object) {
 	}
 }
 
+// hasPartInRelease reports whether a file is a template or values from which a release makes objects of ours.
+func (c *checker) hasPartInRelease(file *workspace.File) bool {
+	return slices.ContainsFunc(c.BuildsWith(file.Path), func(unit *build.Unit) bool { return unit.IsRelease() && unit.Objects != nil })
+}
+
 // buildFindings returns the problems of the builds that read a reported file. Such a build is not applied, or not all of it was
 // checked, so they are reported wherever they lie.
 func (c *checker) buildFindings() (found []located) {

@@ -100,8 +100,10 @@ func (c *checker) runRules(ctx context.Context) (issues []*rules.Issue) {
 			c.report.Failures = append(c.report.Failures, fmt.Sprintf("%s cannot be read: %v", file.Path, file.Err))
 		}
 		c.noteEncrypted(file)
-		if file.IsParsed() {
+		if file.IsParsed() || c.hasPartInRelease(file) {
 			c.report.Files++
+		}
+		if file.IsParsed() {
 			c.noteUnread(c.Plain(file))
 			issues = append(issues, c.take(rules.All().CheckText(c.Plain(file)))...)
 		}

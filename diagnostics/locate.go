@@ -21,7 +21,7 @@ type located struct {
 
 func locate(i *cause) located {
 	at := i.At.Locate()
-	if at.Note != "" {
+	if at.Note != "" && !i.Rule.OncePerFile {
 		i.Message += " (" + at.Note + ")"
 	}
 	if at.Doubt != "" && i.Severity == finding.Error {

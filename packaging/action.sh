@@ -50,6 +50,10 @@ for path in "${arguments[@]:first_path}"; do
   fi
 done
 
+if [[ $INPUT_FETCH_CHARTS == true ]]; then
+  GITHUB_TOKEN=$INPUT_TOKEN "$binary" fetch "${arguments[@]}" >&2
+fi
+
 # The step ends with the highest exit code of its commands.
 status=0
 keep_highest() {

@@ -5,14 +5,14 @@ import (
 	"github.com/capi-ls/capi-ls/internal/finding"
 )
 
-var builds = family("Kustomize, Flux and Argo CD",
+var builds = family("Kustomize, Helm, Flux and Argo CD",
 	&Rule{
 		ID:       "build-failed",
 		Severity: finding.Error,
 		build:    eachBuildProblem(origin.Failed),
 		Doc: Doc{
-			Summary: "A kustomization does not build, or Flux cannot substitute its variables.",
-			Details: "Nothing of it is applied. capi-ls builds the rest without the faulty entry, and checks that.",
+			Summary: "A kustomization does not build, a Helm release does not render, or Flux cannot substitute its variables.",
+			Details: "Nothing of it is applied. capi-ls builds the rest without the faulty entry or template, and checks that.",
 			Example: `
  # kustomization.yaml
 -resources: [bsae.yaml]
@@ -25,7 +25,7 @@ var builds = family("Kustomize, Flux and Argo CD",
 		Severity: finding.Info,
 		build:    eachBuildProblem(origin.LeftOut),
 		Doc: Doc{
-			Summary: "An entry of a kustomization was left out of the build, such as a URL, a plugin or a Helm chart.",
+			Summary: "A part of a build was left out, such as a URL or a plugin of a kustomization, or values that a release keeps in a Secret.",
 			Details: "Checking uses no network and runs no program. The rest is built and checked. To check all of it, pipe the build:\n" +
 				"`kustomize build . | capi-ls check -`.",
 			Example: `

@@ -73,8 +73,8 @@ var reading = family("Reading",
 		Severity: finding.Info,
 		text:     checkTemplating,
 		Doc: Doc{
-			Summary: "A Helm, Jinja or ytt template was not checked, since it is not YAML until it is rendered.",
-			Details: "A cluster sees only the output, so check that: `helm template . | capi-ls check -`.",
+			Summary: "A Jinja, ytt or Chainsaw template, or a Helm template outside a chart, was not checked.",
+			Details: "A cluster sees only the output, so pipe that to `capi-ls check -`.",
 			Example: `
  apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
  kind: ToyMachine

@@ -55,6 +55,9 @@ func readKustomization(file *workspace.File) *kustomization {
 	if err != nil {
 		k.salvage(file, err)
 	}
+	if err == nil && k.CheckEmpty() != nil {
+		k.problems = append(k.problems, origin.Failure(k.at(nil), "Kustomize refuses an empty kustomization; list what it is to build"))
+	}
 	for _, mistake := range k.EnforceFields() {
 		key := "apiVersion"
 		if strings.HasPrefix(mistake, "kind") {
