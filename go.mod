@@ -2,6 +2,9 @@ module github.com/capi-ls/capi-ls
 
 go 1.26.8
 
+// One of the packages that the extension is built with has Go files.
+ignore ./editors/vscode/node_modules
+
 require (
 	github.com/Masterminds/semver/v3 v3.5.0
 	github.com/Masterminds/sprig/v3 v3.3.0

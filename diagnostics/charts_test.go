@@ -168,7 +168,8 @@ func TestATypoInAChartIsFoundOnItsLine(t *testing.T) {
 			if found++; slices.ContainsFunc(errs, isOnItsLine) {
 				inPlace++
 			} else {
-				t.Logf("%s %s is reported at %s: %s", where(k.file, k.Span), source[k.Start:k.End], where(errs[0].File, errs[0].Span), errs[0].Message)
+				t.Logf("%s %s is reported at %s: %s", where(k.file, k.Span), source[k.Start:k.End],
+					where(errs[0].File, errs[0].Span), errs[0].Message)
 			}
 		}
 	}

@@ -44,7 +44,8 @@ var reserved = map[string][]string{
 	"net/http":                        {"source", "chartfetch"},
 	"os/exec":                         {"git", "crd", "cmd"},
 	"os": {
-		"cmd", "server", "report", "revision", "source", "workspace", "schema", "config", "crd", "atomicfile", "git", "chartcache", "chartfetch",
+		"cmd", "server", "report", "revision", "source", "workspace", "schema", "config", "crd", "atomicfile", "git",
+		"chartcache", "chartfetch",
 	},
 }
 

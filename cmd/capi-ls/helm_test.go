@@ -53,7 +53,8 @@ func TestAChangeOfValuesSaysWhoseMachinesRoll(t *testing.T) {
 	u.run("diff --base main", 0, "No Cluster changes.")
 
 	u.edit("prod.yaml", "v1.33.1", "v1.35.0")
-	if output := u.run("diff --base main --fail-on rolls", 1, "default/prod", "KubeadmControlPlane prod rolls"); strings.Contains(output, "/dev") {
+	output := u.run("diff --base main --fail-on rolls", 1, "default/prod", "KubeadmControlPlane prod rolls")
+	if strings.Contains(output, "/dev") {
 		t.Errorf("the other release is named:\n%s", output)
 	}
 	u.run("check --base main", 1, "prod.yaml:1:19: error", "[version-change]")
@@ -87,7 +88,8 @@ func TestValuesThatNoReleaseNamesAreNotCompared(t *testing.T) {
 
 func TestAnArchiveIsASubchart(t *testing.T) {
 	u := newUser(t, map[string]string{
-		"site/Chart.yaml":  "apiVersion: v2\nname: site\nversion: 1.0.0\ndependencies: [{name: fleet, version: 1.2.0, repository: https://charts.invalid}]",
+		"site/Chart.yaml": "apiVersion: v2\nname: site\nversion: 1.0.0\n" +
+			"dependencies: [{name: fleet, version: 1.2.0, repository: https://charts.invalid}]",
 		"site/values.yaml": "fleet:\n  controlPlane: {replicas: 3}\n",
 	})
 	u.run("check --strict", 1, "1 remote resource not fetched", "capi-ls fetch")

@@ -52,7 +52,8 @@ func (u *Unit) Definition() Origin {
 func (u *Unit) IsShared(file *workspace.File) bool {
 	if u.rendered != nil {
 		r := u.rendered.release
-		return (!r.isExample || r.Values != nil) && !slices.ContainsFunc(r.inputs, func(own *workspace.File) bool { return own.Path == file.Path })
+		isOwn := slices.ContainsFunc(r.inputs, func(own *workspace.File) bool { return own.Path == file.Path })
+		return !isOwn && (!r.isExample || r.Values != nil)
 	}
 	r := u.output.root
 	return file.Path != u.File.Path && (r.deployment != nil || !workspace.Within([]string{r.tree.Dir}, file.Path)) || r.parent != nil

@@ -74,7 +74,8 @@ func findRoots(snapshot *workspace.Snapshot, earlier roots) *finder {
 
 // build builds the roots that may give an object of ours, and those that install a chart which may.
 func (f *finder) build(installers []*root) {
-	f.built = slices.DeleteFunc(slices.Clone(f.tops), func(r *root) bool { return !f.reachesClusterAPI(r) && !slices.Contains(installers, r) })
+	isForeign := func(r *root) bool { return !f.reachesClusterAPI(r) && !slices.Contains(installers, r) }
+	f.built = slices.DeleteFunc(slices.Clone(f.tops), isForeign)
 	parallel.Map(f.built, func(r *root) *output { return r.output() })
 	f.earlier = nil // it would keep every snapshot before this one
 }

@@ -57,6 +57,11 @@ func isExact(version string) bool {
 	return err == nil || isDigest(version)
 }
 
+func isRange(version string) bool {
+	_, err := semver.NewConstraint(version)
+	return version == "" || err == nil && !isExact(version)
+}
+
 func isDigest(version string) bool { return strings.HasPrefix(version, "sha256:") }
 
 // Fetch puts a chart in the cache, unless its exact version is there.
@@ -186,7 +191,7 @@ func (f *Fetcher) fromRegistry(ctx context.Context, r chartcache.Reference) ([]b
 		if isDigest(r.Version) {
 			return name + "@" + r.Version, nil
 		}
-		if _, err := semver.NewConstraint(r.Version); r.Version != "" && (err != nil || isExact(r.Version)) {
+		if !isRange(r.Version) {
 			return name + ":" + r.Version, nil
 		}
 		tags, err := client.Tags(name)

@@ -38,7 +38,7 @@ func Schema(rules map[string]string) *shape.Schema {
 			"rules": shape.Object("Severities by rule ID.", severities),
 		}, "paths", "rules")),
 		"kustomizations": shape.ListOf("Glob patterns of the folders that Kustomize builds, in place of those that are discovered.", text),
-		"charts": shape.ListOf("Releases of Helm charts. A chart that has none is rendered with its defaults.", shape.Object("", shape.Properties{
+		"charts": shape.ListOf("Releases of Helm charts. A chart with none is rendered with its defaults.", shape.Object("", shape.Properties{
 			"path":       shape.Scalar("string", "The chart's folder or archive, relative to this file."),
 			"repository": shape.Scalar("string", "In place of a path, the URL of a Helm repository or an OCI registry, for `capi-ls fetch`."),
 			"name":       shape.Scalar("string", "The chart's name in the repository."),

@@ -137,7 +137,8 @@ func previewBuild(a *analysis.Analysis, unit *build.Unit) string {
 			out.WriteString(comment("Left out: the entry at " + lineOf(problem.At.File, problem.Span()) + "."))
 		}
 	}
-	onlyClusters := !unit.IsRelease() && !slices.ContainsFunc(unit.Objects, func(o *build.Object) bool { return isCluster(o) && !analysis.HasTopology(o) })
+	isWrittenOut := func(o *build.Object) bool { return isCluster(o) && !analysis.HasTopology(o) }
+	onlyClusters := !unit.IsRelease() && !slices.ContainsFunc(unit.Objects, isWrittenOut)
 	for _, object := range unit.Objects {
 		if isCluster(object) || !onlyClusters {
 			out.WriteString(render.Object(object, false))

@@ -2,10 +2,11 @@ package impact
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/capi-ls/capi-ls/internal/build"
+	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/outcome"
 )
 
@@ -30,8 +31,10 @@ func (f *fileComparison) findUnrendered(side, other *build.Units, when string) {
 		}
 		f.broken = f.broken || when == "after" && unit.Outcome.IsRefused()
 		at := unit.Definition()
-		f.skip(cmp.Or(unit.Outcome.Reason, outcome.Unreadable), at.File, at.KeySpan(), unit.Noun+" "+strconv.Quote(unit.Name)+": "+detail, remedy)
-		f.skips[len(f.skips)-1].Kind, f.skips[len(f.skips)-1].Name = unit.Noun, unit.Name
+		f.skips = append(f.skips, finding.Skip{
+			Reason: cmp.Or(unit.Outcome.Reason, outcome.Unreadable), File: at.File, Span: at.KeySpan(), Kind: unit.Noun, Name: unit.Name,
+			Detail: fmt.Sprintf("%s %q: %s", unit.Noun, unit.Name, detail), Remedy: remedy,
+		})
 	}
 }
 

@@ -2,6 +2,8 @@ package manifest
 
 import (
 	"encoding/json"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/text"
@@ -67,3 +69,18 @@ func splitJSON(stream string, start int) []text.Span {
 }
 
 func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\r' || c == '\n' }
+
+var contentLine = regexp.MustCompile(`(?m)^[ \t]*[^#\s]`)
+
+// DocumentsIn returns the spans of the documents that hold more than comments.
+func DocumentsIn(source string) []text.Span {
+	return slices.DeleteFunc(Split(source), func(span text.Span) bool { return !contentLine.MatchString(span.In(source)) })
+}
+
+// FirstDocument returns the first document that holds more than comments, or "".
+func FirstDocument(source string) string {
+	if spans := DocumentsIn(source); len(spans) > 0 {
+		return spans[0].In(source)
+	}
+	return ""
+}

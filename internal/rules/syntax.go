@@ -40,6 +40,10 @@ func eachProblem(kind manifest.ProblemKind, explain func(*textPass, manifest.Pro
 func checkTemplating(p *textPass) {
 	if tool := p.unit.Templating; tool != "" && !p.unit.IsRendered {
 		firstLine := text.Span{End: text.LineEnd(p.file.Text, 0)}
+		if strings.Contains(firstLine.In(p.file.Text), IgnoreMarker) && strings.HasPrefix(p.file.Text, "#") { // it covers the next line
+			start := text.NextLine(p.file.Text, 0)
+			firstLine = text.Span{Start: start, End: text.LineEnd(p.file.Text, start)}
+		}
 		p.report(inText(p.file, firstLine), "this %s template was not checked; %s", tool, p.unit.Outcome.Remedy)
 	}
 }

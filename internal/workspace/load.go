@@ -129,7 +129,7 @@ func load(loader *settingsLoader, configPath string, asked []string) (loaded *Wo
 	})
 	loaded.Snapshot = loaded.withFiles(slices.Concat(files, found.unreadable))
 	loaded.Generators = found.generators
-	if piped := loaded.File(Stdin); piped != nil {
+	if piped := loaded.File(Stdin); piped != nil && piped.Err == nil { // the check reports what cannot be read
 		err = checkPiped(piped)
 	}
 	return loaded, found.configs, err

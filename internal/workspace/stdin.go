@@ -13,7 +13,7 @@ import (
 // the only sign that the command failed.
 func checkPiped(file *File) error {
 	const advice = "; the command before the pipe may have failed"
-	if isReportedElsewhere := file.Err != nil; isReportedElsewhere || file.IsParsed() {
+	if file.IsParsed() {
 		return nil
 	}
 	if strings.TrimSpace(file.Text) == "" {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/build/origin"
 	"github.com/capi-ls/capi-ls/internal/chartcache"
+	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
@@ -64,6 +65,15 @@ func (p *part) text() string {
 		return p.file.WithText().Text
 	}
 	return p.content
+}
+
+// forHelm returns the text as a checkout on any system has it. Helm would take an empty document for all of Chart.yaml.
+func (p *part) forHelm() []byte {
+	content := strings.TrimPrefix(p.text(), text.BOM)
+	if p.name == workspace.ChartFile {
+		content = manifest.FirstDocument(content)
+	}
+	return []byte(strings.ReplaceAll(content, "\r\n", "\n"))
 }
 
 func (p *part) isTemplate() bool { return strings.HasPrefix(p.name, workspace.TemplatesFolder+"/") }
@@ -180,8 +190,7 @@ func newChart(parts []*part) *Chart {
 	c.read = sync.OnceValues(func() (*readChart, error) {
 		var files []*archive.BufferedFile
 		for _, p := range c.parts {
-			content := strings.TrimPrefix(p.text(), text.BOM)
-			files = append(files, &archive.BufferedFile{Name: p.name, Data: []byte(strings.ReplaceAll(content, "\r\n", "\n"))})
+			files = append(files, &archive.BufferedFile{Name: p.name, Data: p.forHelm()})
 		}
 		loaded, err := loader.LoadFiles(files)
 		read := &readChart{Chart: loaded, templates: map[*common.File]*template{}}

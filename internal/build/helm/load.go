@@ -18,7 +18,6 @@ import (
 	"github.com/capi-ls/capi-ls/internal/build/origin"
 	"github.com/capi-ls/capi-ls/internal/chartcache"
 	"github.com/capi-ls/capi-ls/internal/outcome"
-	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
@@ -113,7 +112,7 @@ func (c *Chart) readMetadata() *helmchart.Metadata {
 	// Charts of the first API version list their dependencies in a file of their own. Helm's loader reports what is wrong in either.
 	for _, name := range []string{workspace.ChartFile, "requirements.yaml"} {
 		if p := c.part(name); p != nil {
-			_ = yaml.Unmarshal([]byte(strings.TrimPrefix(p.text(), text.BOM)), metadata)
+			_ = yaml.Unmarshal(p.forHelm(), metadata)
 		}
 	}
 	c.Name, c.Version, c.IsLibrary = metadata.Name, metadata.Version, metadata.Type == "library"
@@ -161,7 +160,7 @@ func nameOf(dependency *helmchart.Dependency) string {
 // lockedVersion returns the version that Chart.lock gives a dependency, or else the one that Chart.yaml asks for.
 func (c *Chart) lockedVersion(wanted *helmchart.Dependency) string {
 	var lock helmchart.Lock
-	if p := c.part("Chart.lock"); p != nil && yaml.Unmarshal([]byte(p.text()), &lock) == nil {
+	if p := c.part("Chart.lock"); p != nil && yaml.Unmarshal(p.forHelm(), &lock) == nil {
 		for _, locked := range lock.Dependencies {
 			if locked != nil && locked.Name == wanted.Name && chartutil.IsCompatibleRange(wanted.Version, locked.Version) {
 				return locked.Version

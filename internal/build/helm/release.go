@@ -97,7 +97,8 @@ func ParseValues(source string, at origin.Finder) *Values {
 // explodes reports whether the aliases of a text are past our limits. Helm would expand them.
 func explodes(source string) bool {
 	isLimit := func(p manifest.Problem) bool { return p.Kind == manifest.Limit }
-	return strings.Contains(source, "&") && alias.MatchString(source) && slices.ContainsFunc(manifest.Parse(source, verbatim).Problems, isLimit)
+	return strings.Contains(source, "&") && alias.MatchString(source) &&
+		slices.ContainsFunc(manifest.Parse(source, verbatim).Problems, isLimit)
 }
 
 var (

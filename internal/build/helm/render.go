@@ -187,7 +187,7 @@ func (c *Chart) explainUnreadable(cause error) origin.Problem {
 	if values := c.ValuesOf(valuesFile); values != nil && values.Problem != nil {
 		return *values.Problem
 	}
-	problem := origin.Failure(origin.Origin{}, "Helm cannot load the chart %s: %s", c.Name, plainly(cause.Error()))
+	problem := origin.Failure(origin.Origin{}, "Helm cannot load the %s: %s", strings.TrimSpace("chart "+c.Name), plainly(cause.Error()))
 	if c.File != nil {
 		problem.At = origin.InFile(c.File)(nil)
 	}

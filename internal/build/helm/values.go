@@ -195,12 +195,15 @@ func (r *Rendering) misspelledValue(actions string) (at origin.Origin, found boo
 		read = append(read, match[1])
 	}
 	isNamed := func(key string) bool {
-		return slices.ContainsFunc(r.names, func(name string) bool { return slices.Contains(word.FindAllString(r.templates[name].source, -1), key) })
+		return slices.ContainsFunc(r.names, func(name string) bool {
+			return slices.Contains(word.FindAllString(r.templates[name].source, -1), key)
+		})
 	}
 	var meant string
 	guesses := r.bestGuesses(func(path manifest.Path, _ any) int {
 		near := text.Nearest(path.Last(), read)
-		if near == "" || text.Distance(near, path.Last()) > 2 || valueAt(r.topValues(), path.Parent().Child(near)) != nil || isNamed(path.Last()) {
+		isClose := near != "" && text.Distance(near, path.Last()) <= 2
+		if !isClose || valueAt(r.topValues(), path.Parent().Child(near)) != nil || isNamed(path.Last()) {
 			return 0
 		}
 		meant = near

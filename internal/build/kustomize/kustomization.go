@@ -50,7 +50,7 @@ func readKustomization(file *workspace.File) *kustomization {
 	k := &kustomization{at: origin.InFile(file)}
 	err := withinLimits(file.Text)
 	if err == nil {
-		err = k.Unmarshal([]byte(firstDocument(file.Text)))
+		err = k.Unmarshal([]byte(manifest.FirstDocument(file.Text)))
 	}
 	if err != nil {
 		k.salvage(file, err)
@@ -83,7 +83,7 @@ func (k *kustomization) salvage(file *workspace.File, cause error) {
 		return
 	}
 	var fields map[string]json.RawMessage
-	for _, span := range documentsIn(file.Text) {
+	for _, span := range manifest.DocumentsIn(file.Text) {
 		if encoded, err := manifest.ToJSON(span.In(file.Text)); err == nil && fields == nil {
 			_ = json.Unmarshal(encoded, &fields) // what is no mapping has no field to keep
 		}

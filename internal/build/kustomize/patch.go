@@ -50,7 +50,7 @@ func (l *loader) loadPatch(in *layer, entry types.Patch, at origin.Finder, inlin
 		}
 		content, l.tree.Patches = file.Text, append(l.tree.Patches, file)
 	}
-	spans := documentsIn(content)
+	spans := manifest.DocumentsIn(content)
 	if len(spans) > 1 && entry.Target != nil {
 		l.report(origin.Failure(at.At("target"), "Kustomize refuses a target for a patch of several documents; give each its own entry"))
 	}

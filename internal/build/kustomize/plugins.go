@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/capi-ls/capi-ls/internal/build/origin"
+	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/outcome"
 )
 
@@ -36,7 +37,7 @@ const pipeRemedy = "pipe the build to `capi-ls check -`"
 // loadPlugins loads an entry of generators, transformers or validators: a file, a folder, or the documents themselves.
 func (l *loader) loadPlugins(in *layer, entry string, at origin.Finder) {
 	if isInline(entry) {
-		for i, span := range documentsIn(entry) {
+		for i, span := range manifest.DocumentsIn(entry) {
 			l.loadDocuments(in, readResources(span.In(entry)), at.Embedded(i))
 		}
 		return

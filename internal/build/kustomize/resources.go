@@ -91,7 +91,7 @@ func withoutSpec(document string) (head string, cut bool) {
 func readResourceFile(file *workspace.File, withCRDs bool) *resourceFile {
 	r := &resourceFile{}
 	var marked []string
-	for _, span := range documentsIn(file.Text) {
+	for _, span := range manifest.DocumentsIn(file.Text) {
 		document := span.In(file.Text)
 		if !withCRDs && manifest.IsCRD(document) {
 			if head, cut := withoutSpec(document); cut {

@@ -3,7 +3,6 @@ package kustomize
 import (
 	"errors"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/build/origin"
@@ -12,10 +11,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
-var (
-	anchor      = regexp.MustCompile(`[\s\[{,:]&[\w-]|^&`)
-	contentLine = regexp.MustCompile(`(?m)^[ \t]*[^#\s]`)
-)
+var anchor = regexp.MustCompile(`[\s\[{,:]&[\w-]|^&`)
 
 // withinLimits refuses YAML whose aliases loop or explode, since Kustomize expands them without a bound.
 func withinLimits(source string) error {
@@ -31,19 +27,6 @@ func withinLimits(source string) error {
 		}
 	}
 	return nil
-}
-
-// documentsIn returns the spans of the documents that hold more than comments.
-func documentsIn(source string) []text.Span {
-	return slices.DeleteFunc(manifest.Split(source), func(span text.Span) bool { return !contentLine.MatchString(span.In(source)) })
-}
-
-// firstDocument returns the first document that holds more than comments, or "".
-func firstDocument(source string) string {
-	if spans := documentsIn(source); len(spans) > 0 {
-		return spans[0].In(source)
-	}
-	return ""
 }
 
 // syntaxFailure explains a document that Kustomize cannot read. Our own parser's message is used if it has one, as it has a position.
