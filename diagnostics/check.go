@@ -148,7 +148,9 @@ func (c *checker) withUpdate(object *build.Object, result rules.Result) rules.Re
 		return result
 	}
 	if old := c.base.Counterpart(object, c.Units); old != nil {
-		updated := rules.All().CheckUpdate(rules.Update{Object: object, Old: old, Now: c.Analysis, Base: c.base, IsReported: c.isReported})
+		update := rules.Update{Object: object, Old: old, Now: c.Analysis, Base: c.base, IsReported: c.isReported}
+		updated := rules.All().CheckUpdate(update)
+		result.Issues = update.Reweigh(result.Issues)
 		result.Issues, result.Failures = slices.Concat(result.Issues, updated.Issues), slices.Concat(result.Failures, updated.Failures)
 	}
 	return result

@@ -107,6 +107,12 @@ func (c *Catalog) IsMutated(kind *Kind) bool {
 	return slices.Contains(c.mutated, kind.definition.Plural+"."+kind.Group)
 }
 
+// Plural returns the name of the kind's resource.
+func (k *Kind) Plural() string { return k.definition.Plural }
+
+// IsNamespaced reports whether objects of the kind lie in a namespace.
+func (k *Kind) IsNamespaced() bool { return k.definition.Namespaced }
+
 // IsBuiltin reports whether the kind's CRD is the one that comes with capi-ls.
 func (k *Kind) IsBuiltin() bool { return k.definition.Origin == builtinOrigin }
 

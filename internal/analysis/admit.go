@@ -7,6 +7,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/outcome"
+	"github.com/capi-ls/capi-ls/internal/pack"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/target/admission"
 	"github.com/capi-ls/capi-ls/internal/target/topology"
@@ -105,7 +106,7 @@ func schemaOutcome(kind string, version *schema.Version) outcome.Outcome {
 
 // CRDRemedy says how to supply the CRD of a kind.
 func CRDRemedy(kind string) string {
-	if provider := model.ProviderOf(kind); provider != "" {
+	if provider := pack.ProviderOf(kind); provider != "" {
 		return "run `capi-ls schemas add " + provider + "`, or pass --crds"
 	}
 	return "run `capi-ls schemas add` with its provider's name or the URL of its components, or pass --crds"

@@ -39,7 +39,7 @@ func New(units *build.Units) *Analysis { return new(Cache).Analyze(units) }
 
 // Analyze starts an analysis that keeps its results in the cache, on the cluster that the workspace's configuration describes.
 func (c *Cache) Analyze(units *build.Units) *Analysis {
-	return &Analysis{Units: units, Target: target.New(units.Catalog(), units.Config.FeatureGates), cache: c, indexes: &indexes{}}
+	return &Analysis{Units: units, Target: c.targetOf(units), cache: c, indexes: &indexes{}}
 }
 
 // On starts an analysis of other units, such as an earlier revision's, with the same cache.

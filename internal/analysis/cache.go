@@ -4,6 +4,8 @@ import (
 	"github.com/capi-ls/capi-ls/internal/digest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/target"
+	"github.com/capi-ls/capi-ls/internal/target/policy"
+	"github.com/capi-ls/capi-ls/internal/target/provider"
 )
 
 // Cache keeps what has been worked out, by the content that it was worked out from. Any number of snapshots and workspaces may
@@ -13,6 +15,8 @@ type Cache struct {
 	written  memo[digest.Sum, *model.Class]
 	admitted memo[contentKey, Admission]
 	prepared memo[contentKey, *Prepared]
+	packs    memo[digest.Sum, *provider.Packs]
+	policies memo[digest.Sum, *policy.Set]
 }
 
 // contentKey is some content as one management cluster sees it.
@@ -34,7 +38,7 @@ type forgetful interface {
 }
 
 func (c *Cache) each(forget func(forgetful)) {
-	for _, m := range []forgetful{&c.refs, &c.written, &c.admitted, &c.prepared} {
+	for _, m := range []forgetful{&c.refs, &c.written, &c.admitted, &c.prepared, &c.packs, &c.policies} {
 		forget(m)
 	}
 }

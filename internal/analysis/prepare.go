@@ -178,6 +178,11 @@ func (a *Analysis) served(slot *model.Slot, input slotInput) (template topology.
 			template.Unknown = append(template.Unknown, standIn.Path)
 		}
 	}
+	for _, path := range result.UnknownDefaults {
+		if !manifest.Has(result.Stored.Value, path) {
+			template.Unknown = append(template.Unknown, path)
+		}
+	}
 	template.Value, err = result.Served(version)
 	return template, err
 }

@@ -7,6 +7,9 @@ import (
 	"github.com/capi-ls/capi-ls/internal/digest"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/target"
+	"github.com/capi-ls/capi-ls/internal/target/policy"
+	"github.com/capi-ls/capi-ls/internal/target/provider"
 	"github.com/capi-ls/capi-ls/internal/target/topology"
 	"github.com/capi-ls/capi-ls/schema"
 )
@@ -63,6 +66,22 @@ func (r *Reader) Pin(object *build.Object) {
 
 // Catalog returns the target's CRDs. They are not recorded, since results are kept apart for each target.
 func (r *Reader) Catalog() *schema.Catalog { return r.analysis.Target.Catalog }
+
+// Target returns the management cluster, which is not recorded either.
+func (r *Reader) Target() target.Target { return r.analysis.Target }
+
+// ProviderVerdict is Analysis.ProviderVerdict. cluster must find the Cluster through the reader.
+func (r *Reader) ProviderVerdict(admitted Admission, cluster func() *build.Object) provider.Verdict {
+	return r.analysis.ProviderVerdict(admitted, cluster)
+}
+
+// AdmitCopy is Analysis.AdmitCopy.
+func (r *Reader) AdmitCopy(template Admission) Admission { return r.analysis.AdmitCopy(template) }
+
+// PolicyVerdict is Analysis.PolicyVerdict for a new object.
+func (r *Reader) PolicyVerdict(admitted Admission) policy.Verdict {
+	return r.analysis.PolicyVerdict(admitted, nil)
+}
 
 // Schema is Analysis.Schema.
 func (r *Reader) Schema(object *build.Object) *schema.Version { return r.analysis.Schema(object) }

@@ -141,5 +141,5 @@ func fileNames(from *build.Object, objects []*build.Object) (names []string) {
 // Fails reports whether an event surely stops the reconcile. A provider's mutating webhook may add a path that seems missing.
 func (a *Analysis) Fails(event topology.Event) bool {
 	slot := event.Object.Slot
-	return event.Kind.Fails() && (event.Kind != topology.MissingPath || !model.IsMutated(a.Target.Catalog, slot.Group, slot.Kind))
+	return event.Kind.Fails() && (event.Kind != topology.MissingPath || !a.Target.MayFillIn(slot.APIVersion, slot.Kind))
 }

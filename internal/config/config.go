@@ -14,7 +14,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/capi-ls/capi-ls/internal/digest"
 	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/pack"
 	"github.com/capi-ls/capi-ls/internal/text"
 )
 
@@ -33,6 +35,7 @@ type Config struct {
 	CRDs          []string          `json:"crds"`
 	Providers     []Provider        `json:"providers"`
 	VariableFiles []string          `json:"variableFiles"`
+	Packs         []string          `json:"packs"`
 	Exclude       []string          `json:"exclude"`
 	Rules         map[string]string `json:"rules"`
 	Overrides     []Override        `json:"overrides"`
@@ -42,6 +45,9 @@ type Config struct {
 
 	// Variables holds the file's own variables over those of its variable files.
 	Variables map[string]string `json:"-"`
+	// OwnPacks are the files of Packs, and OwnPacksDigest names their content.
+	OwnPacks       []*pack.Pack `json:"-"`
+	OwnPacksDigest digest.Sum   `json:"-"`
 	// ExcludedPaths are the absolute paths that the command line leaves out, besides Exclude.
 	ExcludedPaths []string `json:"-"`
 	// Path is where the file is, or "" without one.

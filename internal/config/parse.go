@@ -60,18 +60,18 @@ func (c *Config) VariablesAt(read func(path string) (string, error)) map[string]
 	}).Variables
 }
 
-// Files returns the paths of the configuration file and of its variable files.
+// Files returns the paths of the configuration file, of its variable files and of its packs.
 func (c *Config) Files() (paths []string) {
 	if c.Path != "" {
 		paths = append(paths, c.Path)
 	}
-	for _, name := range c.VariableFiles {
+	for _, name := range slices.Concat(c.VariableFiles, c.Packs) {
 		paths = append(paths, c.Resolve(name))
 	}
 	return paths
 }
 
-// DependsOn reports whether path is the configuration file or one of its variable files.
+// DependsOn reports whether path is one of Files.
 func (c *Config) DependsOn(path string) bool { return slices.Contains(c.Files(), path) }
 
 func parse(path, content string, rules map[string]string, read func(string) (string, error)) *Config {
@@ -102,6 +102,7 @@ func parse(path, content string, rules map[string]string, read func(string) (str
 	}
 	c.checkPatterns(settings)
 	c.readVariables(document, read)
+	c.readPacks(read)
 	return c
 }
 

@@ -31,6 +31,7 @@ func Schema(rules map[string]string) *shape.Schema {
 		}, "name")),
 		"variables":     shape.MapOf("Values for ${VAR} placeholders.", shape.Anything("")),
 		"variableFiles": shape.ListOf("Files of values for placeholders: YAML mappings, or NAME=VALUE lines. A later file wins.", text),
+		"packs":         shape.ListOf("Files with rule packs of your own, relative to this file.", text),
 		"exclude":       shape.ListOf("Glob patterns of files and folders to leave out, relative to this file.", text),
 		"rules":         shape.Object("Severities by rule ID.", severities),
 		"overrides": shape.ListOf("Severities for some paths. A later entry wins.", shape.Object("", shape.Properties{

@@ -12,6 +12,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/pack"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/target/admission"
 )
@@ -40,10 +41,13 @@ func explainNoBootstrap(p *pass, r refusal) {
 		}
 		return insert(machine, bootstrap, manifest.Field{Key: "configRef", Value: ref})
 	}
-	managed := machine.Is("MachinePool") && model.IsManagedPool(p.stringAt(bootstrap.Parent().Dot("infrastructureRef.kind")))
+	pool := p.managedPool()
+	managed := pool.isManaged && pool.readsBootstrap == nil
 	if managed {
 		i.adding(`; a managed pool needs no bootstrap data, and says so with dataSecretName: ""`).
-			fix(safe, `Add dataSecretName: ""`, setSecret(""))
+			fix(risk(pool.isSeen), `Add dataSecretName: ""`, setSecret(""))
+	} else if pool.isManaged {
+		i.adding("; a managed pool with %s does read bootstrap data", pool.readsBootstrap.Last())
 	}
 	takesTemplate := machine.Is("MachineSet") || machine.Is("MachineDeployment")
 	existing := refsToExisting(p, takesTemplate, setRef)
@@ -54,6 +58,35 @@ func explainNoBootstrap(p *pass, r refusal) {
 	if secret := machine.Name + "-bootstrap"; !managed {
 		i.fix(unsafe, "Add dataSecretName: "+secret, setSecret(secret))
 	}
+}
+
+// poolFacts say whether the cloud bootstraps the nodes of a MachinePool.
+type poolFacts struct {
+	isManaged bool
+	// readsBootstrap is the field of the infrastructure pool for which it needs bootstrap data all the same.
+	readsBootstrap manifest.Path
+	// isSeen is false where the infrastructure pool may have such a field, and is not in the workspace.
+	isSeen bool
+}
+
+func (f *facts) managedPool() poolFacts {
+	at := slices.IndexFunc(f.Refs(f.object), func(ref model.Ref) bool { return ref.Role == model.InfraMachinePool })
+	if at < 0 {
+		return poolFacts{}
+	}
+	ref := f.Refs(f.object)[at]
+	for _, kind := range f.known(ref.Group, ref.Kind) {
+		if kind.ManagedPool == nil || kind.ManagedPool.Unless == nil {
+			continue
+		}
+		pool := f.Resolve(f.object, ref.Referent).Object
+		if pool == nil || !pool.IsWholeAt(manifest.P("spec")) {
+			return poolFacts{isManaged: true}
+		}
+		return poolFacts{true, kind.ManagedPool.ReadsBootstrap(pool.Value), true}
+	}
+	isListed := slices.ContainsFunc(f.known(ref.Group, ref.Kind), func(kind *pack.Kind) bool { return kind.ManagedPool != nil })
+	return poolFacts{isManaged: isListed || strings.Contains(ref.Kind, "Managed"), isSeen: true}
 }
 
 // workerWithoutBootstrap returns the worker class, if the fault is that it has no bootstrap template or has a dataSecretName.
@@ -167,6 +200,10 @@ func checkEmptySecretName(p *pass) {
 	name, path := secretName(p.facts)
 	if path == nil || name != "" || p.has(path.Parent().Child("configRef")) {
 		return
+	}
+	if field := p.managedPool().readsBootstrap; field != nil {
+		p.report(p.at(path), "a managed pool with %s reads its bootstrap Secret, so with an empty name it never gets nodes; "+
+			"add a bootstrap ref", field.Last())
 	}
 	// A pool's controller writes the empty name on its own Machines.
 	if !p.object.Is("MachinePool") && !p.has(manifest.Path{"metadata", "labels", clusterv1.MachinePoolNameLabel}) {

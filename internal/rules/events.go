@@ -129,7 +129,7 @@ func adviseAbsence(p trialPass, i *Issue, event topology.Event) {
 	} else if manifest.Has(class.Templates[slot].Value, event.Path) && model.IsUpstream(slot.Group, slot.Kind) {
 		i.adding(" as stored, since a cluster drops an empty value")
 	}
-	if model.IsMutated(p.Catalog(), slot.Group, slot.Kind) {
+	if p.Target().MayFillIn(slot.APIVersion, slot.Kind) {
 		i.adding(", unless the provider's webhook adds it").as(finding.Warning)
 	}
 }

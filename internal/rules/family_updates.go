@@ -58,7 +58,7 @@ spec:
 		Severity: finding.Error,
 		update:   eachUpdateFault(otherChange, explainUpdate),
 		Doc: Doc{
-			Summary: "A webhook, or a CEL rule that compares old and new, refuses a change.",
+			Summary: "A webhook, or a CEL rule or a policy that compares old and new, refuses a change.",
 			Details: "The object would be accepted as a new one, but not as an update.",
 			Before: `
 apiVersion: controlplane.cluster.x-k8s.io/v1beta2
@@ -81,7 +81,8 @@ spec: {version: v1.34.1, tier: standard}
 		update:   checkTemplateEdit,
 		Doc: Doc{
 			Summary: "A provider's machine or cluster template is edited under the same name.",
-			Details: "By Cluster API's contract, providers refuse this. It is a warning, since their webhooks cannot be run offline.",
+			Details: "By Cluster API's contract, providers refuse this. It is an error where a [rule pack](providers.md) has proven that, and\n" +
+				"is not reported where a pack knows that the provider allows it.",
 			Before: `
 kind: ToyClusterTemplate
 spec: {template: {spec: {region: north}}}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/finding"
@@ -42,16 +43,19 @@ func eachGeneratedFault(wanted cause, explain func(trialPass, generatedFault)) c
 	})
 }
 
-func (f *facts) sortGeneratedFaults(t *trial) (byObject map[*topology.Object][]generatedFault) {
+// admitGenerated sends each object of a trial through the cluster.
+func (f *facts) admitGenerated(t *trial) {
+	t.faults, t.objections = map[*topology.Object][]generatedFault{}, map[*topology.Object][]objection{}
 	for _, object := range t.Objects {
-		for _, fault := range f.AdmitGenerated(object, object.Value).Faults() {
-			if byObject == nil {
-				byObject = map[*topology.Object][]generatedFault{}
-			}
-			byObject[object] = append(byObject[object], f.findCause(t, generatedFault{Fault: fault, object: object}))
+		admitted := f.AdmitGenerated(object, object.Value)
+		for _, fault := range admitted.Faults() {
+			t.faults[object] = append(t.faults[object], f.findCause(t, generatedFault{Fault: fault, object: object}))
+		}
+		found := f.objectionsToGenerated(t, object, admitted)
+		if t.undecided = cmp.Or(t.undecided, found.undecided); found.list != nil {
+			t.objections[object] = found.list
 		}
 	}
-	return byObject
 }
 
 func (f *facts) findCause(t *trial, g generatedFault) generatedFault {
@@ -152,21 +156,31 @@ func explainPatchedValue(p trialPass, g generatedFault) {
 	case inValue && o.Value != nil:
 		i.At.Path, i.At.OnKey = i.At.Path.Child(below...), g.Stage == admission.UnknownField
 	case inValue && o.Variable != "" && t.cluster != nil && !g.IsStructural() && g.Stage != admission.Rule:
-		// The patch only carries the value over, so the Cluster that sets it is the one to mend.
-		if set := t.inCluster(g.object.SourceOf(inputs[0].Child(below...))); len(set.Path) > 0 && manifest.Has(t.cluster.Value, set.Path) {
-			i.relate(i.At, "the patch that writes it").about(set.Path).At = set
+		if t.moveToVariable(i, g.object, inputs[0].Child(below...)) {
 			return
 		}
 	}
 	t.showPatchContext(i, g)
 }
 
+// moveToVariable moves an issue from a patch that only carries a value over to the Cluster that sets it, which is the one to mend.
+// It reports whether the Cluster does set it.
+func (t *trial) moveToVariable(i *Issue, object *topology.Object, input manifest.Path) bool {
+	set := t.inCluster(object.SourceOf(input))
+	if len(set.Path) == 0 || !manifest.Has(t.cluster.Value, set.Path) {
+		return false
+	}
+	i.relate(i.At, "the patch that writes it").about(set.Path).At = set
+	return true
+}
+
 func explainUnpatched(p trialPass, g generatedFault) {
 	t, slot := p.trial, g.object.Slot
 	at, found := t.placeOfSetting(g)
-	mayBeFilledIn := slot != nil && g.IsMissing() && !model.IsUpstream(slot.Group, slot.Kind)
+	mayBeFilledIn := slot != nil && g.IsMissing() && !model.IsUpstream(slot.Group, slot.Kind) &&
+		!p.Target().KnowsDefaults(g.object.APIVersion(), g.object.Kind())
 	// A field that the template's own schema does not require is, as a rule, one that the provider fills in.
-	isFilledIn := mayBeFilledIn && model.IsMutated(p.Catalog(), slot.Group, slot.Kind) &&
+	isFilledIn := mayBeFilledIn && p.Target().MayFillIn(slot.APIVersion, slot.Kind) &&
 		!p.IsLeftToPatch(t.class.Templates[slot], g.object.ToTemplate(g.Path))
 	if !found || isFilledIn {
 		return

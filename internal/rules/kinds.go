@@ -8,6 +8,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/pack"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
@@ -68,10 +69,14 @@ func (f *facts) judgeType(path manifest.Path, group, version, kind string) typeP
 		}
 		return t
 	}
+	// A provider may release a kind apart from its others, and two providers' kinds may be spelled almost alike.
+	if f.known(group, kind) != nil {
+		return t
+	}
 	for _, known := range f.Catalog().Kinds() {
 		if known.Group == group {
 			t.siblings = append(t.siblings, known.Name)
-		} else if known.Name == kind && len(known.Versions) > 0 {
+		} else if known.Name == kind && len(known.Versions) > 0 && !isProviderSubgroup(group, known.Group) {
 			t.fault, t.known = inAnotherGroup, known
 			return t
 		}
@@ -85,6 +90,12 @@ func (f *facts) judgeType(path manifest.Path, group, version, kind string) typeP
 		t.fault = nearAnotherKind
 	}
 	return t
+}
+
+// isProviderSubgroup reports whether a group is one that a provider has made for itself below the shared group of its type.
+// It may have the same kinds in both.
+func isProviderSubgroup(group, shared string) bool {
+	return shared != workspace.CoreGroup && strings.HasSuffix(group, "."+shared)
 }
 
 func checkOwnKind(p *pass) { explainKind(p, p.ownType()) }
@@ -149,6 +160,6 @@ func checkHasSchema(p *pass) {
 	o := p.object
 	if p.Schema(o) == nil && o.Kind != "" && !placeholder.IsUnknown(o.APIVersion+o.Kind) && p.ownType().fault == mayBeServed {
 		i := p.report(p.at(kindPath), "%s was not checked, since its CRD is not known; %s", o.Kind, analysis.CRDRemedy(o.Kind))
-		i.Provider = model.ProviderOf(o.Kind)
+		i.Provider = pack.ProviderOf(o.Kind)
 	}
 }

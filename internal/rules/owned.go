@@ -2,11 +2,13 @@ package rules
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/pack"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/shape"
 )
@@ -23,15 +25,24 @@ func forControlPlaneTemplate(run check) check {
 	}
 }
 
-func versionQuirk(f *facts) *model.Quirk {
-	return model.QuirkOf(model.NeedsVersion, f.object.Kind, f.Schema(f.object))
+// needingVersion returns what is known of a template that the cluster's release of its provider refuses without a version, or nil.
+// Such a release writes an empty version into the template, and has a pattern that does not match it.
+func needingVersion(f *facts) *pack.Kind {
+	for _, kind := range f.known(f.object.Group(), f.object.Kind) {
+		if kind.NeedsVersion != "" {
+			if pattern, err := regexp.Compile(shape.Constraints(f.schemaAt(templateVersionPath)).Pattern); err == nil && !pattern.MatchString("") {
+				return kind
+			}
+		}
+	}
+	return nil
 }
 
 func checkNeededVersion(p *pass) {
-	if quirk := versionQuirk(p.facts); quirk != nil && !p.has(templateVersionPath) && p.object.IsWholeAt(templateVersionPath) {
+	if kind := needingVersion(p.facts); kind != nil && !p.has(templateVersionPath) && p.object.IsWholeAt(templateVersionPath) {
 		p.report(p.atKey(templateVersionPath),
-			"this release of the provider refuses a template without a version, although the topology overwrites it: %s", quirk.Evidence).
-			fix(unsafe, "Add a version", insert(p.object, model.TemplateSpec, manifest.Field{Key: "version", Value: quirk.Accepted}))
+			"this release of the provider refuses a template without a version, although the topology overwrites it: %s", kind.Evidence).
+			fix(unsafe, "Add a version", insert(p.object, model.TemplateSpec, manifest.Field{Key: "version", Value: kind.NeedsVersion}))
 	}
 }
 
@@ -40,7 +51,7 @@ func checkPinnedVersion(p *pass) {
 	if pinned := p.stringAt(path); pinned == "" || placeholder.IsUnknown(pinned) || !p.object.IsWholeAt(path) || p.Schema(p.object) == nil {
 		return
 	}
-	isNeeded := versionQuirk(p.facts) != nil || shape.Requires(p.schemaAt(model.TemplateSpec), "version")
+	isNeeded := needingVersion(p.facts) != nil || shape.Requires(p.schemaAt(model.TemplateSpec), "version")
 	if !isNeeded && !p.usesPlaceholder(p.object, path) {
 		p.report(p.atKey(path), "the topology overwrites this version with the Cluster's spec.topology.version").offerRemoval(unsafe, path)
 	}

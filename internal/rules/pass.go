@@ -7,6 +7,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/pack"
 	"github.com/capi-ls/capi-ls/internal/shape"
 )
 
@@ -31,6 +32,7 @@ type facts struct {
 
 	ownType    func() typeProblem
 	refusals   func() []refusal
+	objections func() objections
 	references func() []reference
 	operations func() []operation
 	reads      func() []read
@@ -42,6 +44,7 @@ func newFacts(reader *analysis.Reader, object *build.Object) *facts {
 	f.class, f.simulation, f.admission = sync.OnceValue(f.findClass), sync.OnceValue(f.simulate), sync.OnceValue(f.admit)
 	f.ownType, f.refusals, f.references = sync.OnceValue(f.judgeOwnType), sync.OnceValue(f.sortFaults), sync.OnceValue(f.sortReferences)
 	f.operations, f.reads, f.trials = sync.OnceValue(f.sortOperations), sync.OnceValue(f.sortReads), sync.OnceValue(f.runTrials)
+	f.objections = sync.OnceValue(func() objections { return f.objectionsTo(f.object, f.admission()) })
 	return f
 }
 
@@ -101,6 +104,9 @@ func (f *facts) templateRole() (role model.Role, isTemplate bool) {
 	}
 	return role, true
 }
+
+// known returns what the rule packs know about a kind.
+func (f *facts) known(group, kind string) []*pack.Kind { return f.Target().Packs.Kinds(group, kind) }
 
 // source returns the text that wrote a field of an object, before placeholders were substituted.
 func (f *facts) source(object *build.Object, path manifest.Path) string {

@@ -9,6 +9,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/pack"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/target/admission"
 	"github.com/capi-ls/capi-ls/internal/text"
@@ -95,7 +96,7 @@ func (f *facts) judgeReference(ref model.Ref) reference {
 		ignored := judged.named.fault == versionNotServed && !f.object.Is("ClusterClass")
 		if judged.named.fault != mayBeServed && !ignored {
 			judged.fault = unservedType
-		} else if !ref.Fits(ref.Group, ref.Kind) {
+		} else if !ref.Fits(ref.Group, ref.Kind) && !f.playsSecondRole(ref) {
 			judged.fault = unfitKind
 		}
 	}
@@ -107,6 +108,14 @@ func (f *facts) judgeReference(ref model.Ref) reference {
 		judged.fault = missingTarget
 	}
 	return judged
+}
+
+// playsSecondRole reports whether a reference names a kind that is known to play a part which its name does not show.
+func (f *facts) playsSecondRole(ref model.Ref) bool {
+	_, isTemplate := model.RoleOf(ref.Group, ref.Kind)
+	return isTemplate == ref.Template && slices.ContainsFunc(f.known(ref.Group, model.GeneratedKind(ref.Kind)), func(kind *pack.Kind) bool {
+		return slices.Contains(kind.Roles, string(ref.Role))
+	})
 }
 
 // missesGroup reports whether a reference names a known kind, with its group left out or misspelled.

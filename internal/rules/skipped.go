@@ -25,6 +25,8 @@ func (f *facts) skipped(issues []*Issue) *outcome.Outcome {
 	case admitted.IsRefused() && !isRefusalShown && !hasError(issues):
 		ended = outcome.Skip(outcome.Incomplete, "a fault in it may be due to a placeholder or to another object",
 			"give the placeholders values with --var, and correct the errors in the objects that it refers to")
+	case f.objections().undecided != nil:
+		ended = *f.objections().undecided
 	case analysis.HasTopology(f.object):
 		ended = f.simulationOutcome()
 	case f.object.Is("ClusterClass") && f.class().Outcome.IsSkipped():
@@ -53,6 +55,9 @@ func (f *facts) simulationOutcome() outcome.Outcome {
 		return outcome.Skip(outcome.NotSimulated, "it has errors", "correct them")
 	case len(f.trials()) == 0:
 		return outcome.Skip(outcome.NotSimulated, "something that was not built may change it", "pipe the built objects to `capi-ls check -`")
+	}
+	if undecided := f.trials()[0].undecided; undecided != nil {
+		return *undecided
 	}
 	partly := func(remedy, format string, args ...any) outcome.Outcome {
 		return outcome.Skip(outcome.PartlySimulated, fmt.Sprintf(format, args...), remedy)

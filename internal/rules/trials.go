@@ -9,6 +9,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/outcome"
 	"github.com/capi-ls/capi-ls/internal/shape"
 	"github.com/capi-ls/capi-ls/internal/target/topology"
 )
@@ -22,6 +23,9 @@ type trial struct {
 	setting string
 	// faults holds the reasons for which each generated object is refused.
 	faults map[*topology.Object][]generatedFault
+	// objections holds what rule packs and policies have against each, and undecided says why one of those could not be asked.
+	objections map[*topology.Object][]objection
+	undecided  *outcome.Outcome
 	// firstStep numbers the trial's first event. Its other events and then its objects follow.
 	firstStep int
 }
@@ -47,7 +51,7 @@ func (f *facts) runTrials() (trials []*trial) {
 	for _, t := range trials {
 		t.firstStep = step
 		step += len(t.Events) + len(t.Objects)
-		t.faults = f.sortGeneratedFaults(t)
+		f.admitGenerated(t)
 	}
 	return trials
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/pack"
 	"github.com/capi-ls/capi-ls/internal/target/admission"
 	"github.com/capi-ls/capi-ls/internal/text"
 )
@@ -32,10 +33,12 @@ type updatePass struct {
 	Update
 	// faults are those that creating the object would not have.
 	faults func() []admission.Fault
+	// objections are those of rule packs and policies to the change, in the object or in those that it generates.
+	objections func() []changeObjection
 }
 
 func newUpdatePass(update Update) *updatePass {
-	return &updatePass{Update: update, faults: sync.OnceValue(update.findFaults)}
+	return &updatePass{Update: update, faults: sync.OnceValue(update.findFaults), objections: sync.OnceValue(update.findObjections)}
 }
 
 func (u Update) isChange() bool { return u.Object.Digest() != u.Old.Digest() }
@@ -63,6 +66,7 @@ const (
 	immutableChange
 	versionChange
 	stillInUse
+	templateChange
 )
 
 func updateTopicOf(fault admission.Fault) updateTopic {
@@ -84,6 +88,7 @@ func eachUpdateFault(wanted updateTopic, explain func(*updatePass, admission.Fau
 				explain(p, fault)
 			}
 		}
+		reportChanges(p, wanted)
 	}
 }
 
@@ -124,17 +129,21 @@ func firstDifference(old, current any, path manifest.Path) manifest.Path {
 	return path
 }
 
-// checkTemplateEdit covers the providers' webhooks, which cannot be run. By Cluster API's contract they keep machine templates immutable.
+const useNewName = "add the changed template under a new name, and refer to that"
+
+// checkTemplateEdit falls back on Cluster API's contract, by which templates are immutable, where no pack knows better.
 func checkTemplateEdit(p *updatePass) {
 	o := p.Object
+	if reportChanges(p, templateChange); slices.ContainsFunc(p.Now.Target.Packs.Kinds(o.Group(), o.Kind), (*pack.Kind).KnowsEdits) {
+		return
+	}
 	role, isTemplate := model.RoleOf(o.Group(), o.Kind)
 	isInfrastructure := role == model.InfraMachine || role == model.InfraCluster
 	if !isTemplate || !isInfrastructure || model.IsUpstream(o.Group(), o.Kind) || p.Old.APIVersion != o.APIVersion || len(p.faults()) > 0 {
 		return
 	}
 	if changed := firstDifference(p.Old.Value, o.Value, model.TemplateSpec); changed != nil {
-		p.report(valueOf(o, changed), "providers refuse changes to the spec of an existing %s; "+
-			"add the changed template under a new name, and refer to that", o.Kind)
+		p.report(valueOf(o, changed), "providers refuse changes to the spec of an existing %s; %s", o.Kind, useNewName)
 	}
 }
 

@@ -1,13 +1,21 @@
-// Package target is a management cluster as a value: its Cluster API release, its feature gates and its CRDs.
+// Package target is a management cluster as a value: its Cluster API release, its feature gates, its CRDs, its providers
+// and its admission policies.
 //
 // Every call into Cluster API's own code, its process globals, and every match on its messages lie in the packages under this one.
 // They answer with typed faults at field paths, and know nothing of files.
 package target
 
 import (
+	"slices"
+
 	"github.com/capi-ls/capi-ls/internal/crd"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/pack"
 	"github.com/capi-ls/capi-ls/internal/target/admission"
 	"github.com/capi-ls/capi-ls/internal/target/gates"
+	"github.com/capi-ls/capi-ls/internal/target/policy"
+	"github.com/capi-ls/capi-ls/internal/target/provider"
 	"github.com/capi-ls/capi-ls/internal/target/topology"
 	"github.com/capi-ls/capi-ls/schema"
 )
@@ -18,6 +26,9 @@ type Target struct {
 	Release string
 	Catalog *schema.Catalog
 	Gates   gates.Set
+	// Packs and Policies are nil where the workspace adds nothing.
+	Packs    *provider.Packs
+	Policies *policy.Set
 }
 
 // New returns a cluster of the built-in release. Every feature gate that is not turned off is on.
@@ -27,15 +38,33 @@ func New(catalog *schema.Catalog, featureGates map[string]bool) Target {
 
 // Create returns the cluster's answer to a new object.
 func (t Target) Create(request admission.Request) *admission.Result {
+	request.Provider = t.Packs.Webhook(request.Version)
 	return admission.Create(t.Gates, request)
 }
 
 // Update returns the cluster's answer to a changed object. Its faults are those that creating the object would not have.
 func (t Target) Update(request admission.Request, previous admission.Previous) *admission.Result {
+	request.Provider = t.Packs.Webhook(request.Version)
 	return admission.Update(t.Gates, request, previous)
 }
 
 // Generate returns the objects that the topology controller would create for a Cluster.
 func (t Target) Generate(class *topology.Blueprint, cluster topology.Cluster) (*topology.Result, error) {
 	return class.Generate(t.Gates, cluster)
+}
+
+// MayFillIn reports whether a provider's webhook may add fields to objects of a kind, beyond those that are known.
+func (t Target) MayFillIn(apiVersion, kind string) bool {
+	group, _ := manifest.SplitAPIVersion(apiVersion)
+	if model.IsUpstream(group, kind) || t.KnowsDefaults(apiVersion, kind) {
+		return false
+	}
+	known := t.Catalog.Kind(group, kind)
+	return known != nil && t.Catalog.IsMutated(known) ||
+		slices.ContainsFunc(t.Packs.Kinds(group, kind), func(k *pack.Kind) bool { return k.Mutated })
+}
+
+// KnowsDefaults reports whether all that a provider's webhook adds to objects of a kind is known.
+func (t Target) KnowsDefaults(apiVersion, kind string) bool {
+	return t.Packs.Webhook(t.Catalog.Version(apiVersion, kind)).IsProven()
 }

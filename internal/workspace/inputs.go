@@ -22,6 +22,8 @@ const (
 	GitOps Topic = 1 << iota
 	// KeyValues is a ConfigMap or a Secret.
 	KeyValues
+	// Policies is a ValidatingAdmissionPolicy or its binding.
+	Policies
 )
 
 func topicsIn(content string) (topics Topic) {
@@ -30,6 +32,9 @@ func topicsIn(content string) (topics Topic) {
 	}
 	if strings.Contains(content, "ConfigMap") || strings.Contains(content, "Secret") {
 		topics |= KeyValues
+	}
+	if strings.Contains(content, "ValidatingAdmissionPolicy") {
+		topics |= Policies
 	}
 	return topics
 }

@@ -25,6 +25,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/target/gates"
+	"github.com/capi-ls/capi-ls/internal/target/provider"
 	"github.com/capi-ls/capi-ls/schema"
 )
 
@@ -36,6 +37,8 @@ type Request struct {
 	Typed client.Object
 	// Class is a Cluster's class, or nil if that is unknown.
 	Class *Class
+	// Provider stands for the webhooks of the object's provider, or is nil. Only its defaults are applied here.
+	Provider *provider.Webhook
 	// Untyped reports whether the unknown placeholder at a path may be a value of any type.
 	Untyped func(manifest.Path) bool
 	// Unknown lists the fields that something unseen may write.
@@ -51,6 +54,12 @@ type Result struct {
 	Faults []Fault
 	// Value is the object after decoding: defaulted, without unknown fields, and with stand-ins. It must not be changed.
 	Value map[string]any
+	// Stored is Value with its provider's defaults, as a pack's rules are to see it. What is faulty is unknown in it.
+	Stored provider.Object
+	// UnknownDefaults are the fields that the provider may fill in with a value that cannot be told.
+	UnknownDefaults []manifest.Path
+	// DefaultsErr is about a default of a pack that could not be evaluated.
+	DefaultsErr error
 	// Hub is the defaulted v1beta2 object, or nil for a provider's kind.
 	Hub      client.Object
 	StandIns []StandIn
@@ -126,9 +135,10 @@ func (r *run) create() *Result {
 		}
 	}
 	if fault := r.pastLimit(); fault != nil {
-		r.Faults = []Fault{*fault}
+		r.Faults, r.Stored = []Fault{*fault}, provider.Object{Value: r.Value, Version: r.Version, Unknown: []manifest.Path{nil}}
 		return &r.Result
 	}
+	r.store(unknown)
 	var undecodable []Fault
 	if r.kind != nil {
 		undecodable = r.decodeHub()
@@ -159,6 +169,9 @@ func (r *run) create() *Result {
 	}
 	// An excused fault stays until here, so that those which follow from it go with it.
 	r.Faults = slices.DeleteFunc(distinct(faults, r.certain(r.Value, webhookFaults)), func(f Fault) bool { return r.excuses(f.Path) })
+	for _, fault := range faults {
+		r.Stored.Unknown = append(r.Stored.Unknown, fault.Path)
+	}
 	if defaultingFailed && len(r.Faults) == 0 && isCluster && r.Class != nil {
 		r.Undefaulted = corehooks.DefaultVariables(cluster.DeepCopy(), r.client.Classes[0]) != nil
 	}
@@ -190,6 +203,9 @@ func (r *run) decodeHub() (undecodable []Fault) {
 // validate checks the schema, after the mutating webhook as a cluster does.
 // For valid v1beta2 the webhook's additions change nothing, and encoding them is skipped.
 func (r *run) validate(mutated bool) (map[string]any, []Fault) {
+	if r.kind == nil {
+		return r.Stored.Value, r.validateStored()
+	}
 	if !mutated || r.Version.Name == model.V1Beta2 {
 		errs := r.Version.Validate(r.Value)
 		if !mutated || len(errs) == 0 && r.addsValidLabels() && !hasNegativeMinimum(r.Value) {

@@ -108,7 +108,7 @@ func Value(object runtime.Object) map[string]any {
 // Served returns an admitted object as a cluster stores it and serves it in a version, with its placeholders back in place.
 // Only Cluster API's own kinds can be served in another version than their own.
 func (r *Result) Served(version *schema.Version) (map[string]any, error) {
-	served := runtime.DeepCopyJSON(r.Value)
+	served := runtime.DeepCopyJSON(r.Stored.Value)
 	if k := kindOf(version); k != nil && r.Hub != nil {
 		var err error
 		if served, err = k.encode(version, r.Hub); err != nil {
@@ -130,6 +130,15 @@ func (r *Result) Served(version *schema.Version) (map[string]any, error) {
 		}
 	}
 	return served, nil
+}
+
+// AsSent is Served without the namespace that admission has assumed for an object that names none.
+func (r *Result) AsSent(version *schema.Version) (map[string]any, error) {
+	served, err := r.Served(version)
+	if namespace := manifest.P("metadata.namespace"); err == nil && !manifest.Has(r.Value, namespace) {
+		manifest.Delete(served, namespace)
+	}
+	return served, err
 }
 
 // undecodable returns the innermost values that keep an object from decoding, each with its error.

@@ -1,0 +1,151 @@
+package rules
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/capi-ls/capi-ls/internal/analysis"
+	"github.com/capi-ls/capi-ls/internal/build"
+	"github.com/capi-ls/capi-ls/internal/finding"
+	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/pack"
+	"github.com/capi-ls/capi-ls/internal/target/policy"
+	"github.com/capi-ls/capi-ls/internal/target/provider"
+	"github.com/capi-ls/capi-ls/internal/target/topology"
+)
+
+// changeObjection is what a rule pack or a policy has against a change, and would not have against a new object.
+type changeObjection struct {
+	objection
+	topic updateTopic
+	// generated is set, with its trial, for a change to an object that a Cluster generates.
+	generated *topology.Object
+	trial     *trial
+	// isUncompared marks no objection, but a change that could not be judged.
+	isUncompared bool
+}
+
+func (u Update) findObjections() (found []changeObjection) {
+	if u.isChange() && u.isAskedAbout(u.Object.Group(), u.Object.Kind) {
+		found = u.objectionsToChange(u.Base.Admit(u.Old), u.Now.Admit(u.Object), func() *build.Object {
+			return sole(u.Now.Referrers(u.Object, "Cluster"))
+		})
+	}
+	if analysis.HasTopology(u.Object) && analysis.HasTopology(u.Old) {
+		found = append(found, u.objectionsToGeneratedChanges()...)
+	}
+	return found
+}
+
+func (u Update) isAskedAbout(group, kind string) bool {
+	return u.Now.Target.Policies != nil || u.Now.Target.Packs.Kinds(group, kind) != nil
+}
+
+// wasStored reports whether the old object can have reached the cluster. If not, mending it is a creation.
+func (u Update) wasStored(old analysis.Admission) bool {
+	return old.IsWhole() && old.Faults() == nil && !u.Base.ProviderVerdict(old, noCluster).Refuses()
+}
+
+func (u Update) objectionsToChange(old, current analysis.Admission, cluster func() *build.Object) (found []changeObjection) {
+	if !current.IsWhole() || !u.wasStored(old) {
+		return nil
+	}
+	version := current.Result.Stored.Version
+	var packs provider.Verdict
+	if was := old.Result.Stored.Version; was.Name == version.Name {
+		packs = u.Now.ProviderUpdate(old, current, cluster)
+	} else if slices.ContainsFunc(u.Now.Target.Packs.Kinds(version.Kind.Group, version.Kind.Name), (*pack.Kind).HasImmutableFields) {
+		found = append(found, uncompared("only its provider can convert it from "+was.Name))
+	}
+	policies, onCreate := u.Now.PolicyVerdict(current, &old), u.Now.PolicyVerdict(current, nil)
+	policies.Violations = slices.DeleteFunc(policies.Violations, func(v policy.Violation) bool {
+		return slices.ContainsFunc(onCreate.Violations, v.SameAs)
+	})
+	all := gather(current, packs, policies)
+	if all.undecided != nil && onCreate.Undecided == nil {
+		found = append(found, uncompared(all.undecided.Detail))
+	}
+	_, isTemplate := model.RoleOf(version.Kind.Group, version.Kind.Name)
+	for _, o := range all.list {
+		change := changeObjection{objection: o}
+		switch {
+		case o.source == byPolicy:
+		case o.Message == "" && isTemplate:
+			change.topic, change.words = templateChange, o.words+"; "+useNewName
+		case o.Message == "":
+			change.topic = immutableChange
+		case o.Path.Last() == "version":
+			change.topic = versionChange
+		}
+		found = append(found, change)
+	}
+	return found
+}
+
+func uncompared(reason string) changeObjection {
+	return changeObjection{objection: objection{words: reason}, isUncompared: true}
+}
+
+// objectionsToGeneratedChanges judges the generated objects that the topology controller changes in place. It replaces templates.
+func (u Update) objectionsToGeneratedChanges() (found []changeObjection) {
+	class, oldClass := u.Now.ClassOf(u.Object), u.Base.ClassOf(u.Old)
+	if class == nil || oldClass == nil || !u.isChange() && class.Prepared == oldClass.Prepared {
+		return nil
+	}
+	if !slices.ContainsFunc(class.Slots, func(slot *model.Slot) bool { return u.isAskedAbout(slot.Group, model.GeneratedKind(slot.Kind)) }) {
+		return nil
+	}
+	now, before := u.Now.Simulate(u.Object), u.Base.Simulate(u.Old)
+	if now.Result == nil || before.Result == nil || slices.ContainsFunc(slices.Concat(now.Events, before.Events), u.Now.Fails) {
+		return nil
+	}
+	t := &trial{Result: now.Result, class: class, cluster: u.Object}
+	for _, object := range now.Objects {
+		at := slices.IndexFunc(before.Objects, func(old *topology.Object) bool {
+			return old.Kind() == object.Kind() && old.TopologyPart == object.TopologyPart && old.Name == object.Name
+		})
+		if at < 0 || model.GeneratedKind(object.Kind()) != object.Kind() || reflect.DeepEqual(before.Objects[at].Value, object.Value) {
+			continue
+		}
+		old, current := u.Base.AdmitGenerated(before.Objects[at], before.Objects[at].Value), u.Now.AdmitGenerated(object, object.Value)
+		for _, o := range u.objectionsToChange(old, current, func() *build.Object { return u.Object }) {
+			o.generated, o.trial = object, t
+			found = append(found, o)
+		}
+	}
+	return found
+}
+
+func reportChanges(p *updatePass, wanted updateTopic) {
+	for _, o := range p.objections() {
+		switch {
+		case o.topic != wanted:
+		case o.isUncompared:
+			p.report(valueOf(p.Object, apiVersionPath), "the change was not fully checked, since %s", o.words).as(finding.Info)
+		case o.generated != nil:
+			if i := o.trial.reportObjection(p.reporter, o.generated, o.objection); i != nil {
+				i.Cluster = p.Object
+			}
+		default:
+			i := p.report(o.placeIn(p.Object), "%s", o.words)
+			o.qualify(i)
+			offerPackFix(i, p.Object, o.Fix)
+		}
+	}
+}
+
+// Reweigh returns the issues of a new object as they hold for the update. What a provider checks only on creation becomes a warning.
+func (u Update) Reweigh(issues []*Issue) []*Issue {
+	isLenient := func(i *Issue) bool { return i.onlyOnCreate && i.Severity == finding.Error }
+	if !slices.ContainsFunc(issues, isLenient) || !u.wasStored(u.Base.Admit(u.Old)) {
+		return issues
+	}
+	issues = slices.Clone(issues)
+	for n, i := range issues {
+		if isLenient(i) {
+			lighter := *i
+			issues[n] = lighter.as(finding.Warning).adding("; the provider lets that through in an update, but not in a new object")
+		}
+	}
+	return issues
+}
