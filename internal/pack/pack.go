@@ -45,8 +45,10 @@ type Kind struct {
 	// Mutated marks a kind with a mutating webhook. A kind with Defaults has one.
 	Mutated bool `yaml:"mutated"`
 	// Editable marks a template that may be changed in place.
-	Editable    bool         `yaml:"editable"`
-	ManagedPool *ManagedPool `yaml:"managedPool"`
+	Editable bool `yaml:"editable"`
+	// EmptyDiffers marks a kind whose webhook takes an empty list or map in place of none for a change.
+	EmptyDiffers bool         `yaml:"emptyDiffers"`
+	ManagedPool  *ManagedPool `yaml:"managedPool"`
 	// NeedsVersion is a version that the provider takes, for a template that some of its releases refuse without one.
 	NeedsVersion string     `yaml:"needsVersion"`
 	Evidence     string     `yaml:"evidence"`

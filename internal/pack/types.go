@@ -24,6 +24,8 @@ type TypedKind struct {
 	Root string `json:"root"`
 	// Outline is that of the CRD on which the pack is proven.
 	Outline string `json:"outline"`
+	// Converted marks a version that the webhooks get only after conversion, which need not keep a pointer to an empty value.
+	Converted bool `json:"converted,omitempty"`
 }
 
 // Type is one Go struct. It lists only the fields of which there is something to say.

@@ -33,7 +33,7 @@ type mutant struct {
 	Refused bool `json:"refused,omitempty"`
 	// Avoidable marks a refusal that other feature gates lift, or that replacing the object does.
 	Avoidable bool `json:"avoidable,omitempty"`
-	// Stored is what the mutating webhooks made of a new object that was accepted.
+	// Stored is what the mutating webhooks made of a new object that was accepted, unless it was converted on the way.
 	Stored object `json:"stored,omitempty"`
 
 	// reason is the webhook's message. It is not recorded.
@@ -127,12 +127,13 @@ func (n *tally) add(t *testing.T, on target.Target, m *mutant) {
 	for _, fault := range a.faults {
 		n.fired[fault.Rule] = n.fired[fault.Rule] || m.Refused || fault.Controller
 		n.alone[fault.Rule] = n.alone[fault.Rule] || (m.Refused || fault.Controller) && len(a.faults) == 1
-		if fault.Fix != nil && !mends(on, m, a, fault) {
+		// In an update, a field that is removed may get back its stored default.
+		if fault.Fix != nil && (m.Old == nil || fault.Only == pack.Update) && !mends(on, m, a, fault) {
 			t.Errorf("the fix %v does not mend %s: %s", *fault.Fix, fault.Path, show())
 		}
 	}
 	if m.Stored != nil {
-		if diff := gocmp.Diff(comparable(m.Stored, a.UnknownDefaults), comparable(a.Stored.Value, a.UnknownDefaults)); diff != "" {
+		if diff := gocmp.Diff(a.inOneSpelling(m.Stored), a.inOneSpelling(a.Stored.Value)); diff != "" {
 			t.Errorf("the defaults differ (-webhook +pack):\n%s%s", diff, show())
 		}
 	}
@@ -152,15 +153,18 @@ func mends(on target.Target, m *mutant, a answer, fault provider.Fault) bool {
 	return isInDefault || !slices.ContainsFunc(ask(on, &fixed).faults, fault.SameAs)
 }
 
-// comparable returns an object without its random defaults, and with each duration and quantity in one spelling.
-func comparable(o object, unknown []manifest.Path) object {
+// inOneSpelling returns a defaulted object without its random defaults, its nulls and the empty lists that the author wrote,
+// and with each duration and quantity in one spelling.
+func (a answer) inOneSpelling(o object) object {
 	o = runtime.DeepCopyJSON(o)
-	for _, path := range unknown {
+	for _, path := range a.UnknownDefaults {
 		manifest.Delete(o, path)
 	}
-	manifest.Walk(o, nil, func(path manifest.Path, value any) {
+	manifest.Walk(runtime.DeepCopyJSON(o), nil, func(path manifest.Path, value any) {
 		written := fmt.Sprint(value)
-		if duration, err := time.ParseDuration(written); err == nil {
+		if value == nil || written == "[]" && manifest.Has(a.Value, path) {
+			manifest.Delete(o, path)
+		} else if duration, err := time.ParseDuration(written); err == nil {
 			manifest.Set(o, path, duration.String())
 		} else if quantity, err := resource.ParseQuantity(written); err == nil {
 			manifest.Set(o, path, quantity.String())

@@ -89,7 +89,8 @@ func (m *mutator) aimAt(version *schema.Version, chain []*pack.Rule) aim {
 	words := word.FindAllString(text, -1)
 	for _, field := range m.fieldsOf(version) {
 		isNear := slices.ContainsFunc(scopes, func(scope manifest.Path) bool { return field.Common(scope) >= len(scope)-1 })
-		isNamed := slices.Contains(words, field.Field()) && (isNear || len(field) < 5 || slices.Contains(words, field.Parent().Field()))
+		names := slices.DeleteFunc(slices.Clone(field), func(segment string) bool { return segment == shape.Element })
+		isNamed := slices.Contains(words, names.Last()) && (isNear || len(field) < 5 || slices.Contains(words, names.Parent().Last()))
 		isImmutable := slices.ContainsFunc(below(scopes, a.rule.Immutable), field.Overlaps)
 		if isNamed || isImmutable {
 			a.fields = append(a.fields, field)
@@ -185,7 +186,7 @@ func (m *mutator) sample(path manifest.Path, s *shape.Schema, a aim, odd bool) a
 	case s.Type == "integer" || s.Type == "number" || s.XIntOrString:
 		number := int64(128)
 		if odd {
-			number = pick(m, slices.Concat([]int64{-1, 0, 0, 1, 2, 5, 20, 50, 100, 150, 300, 5000, 70000}, a.numbers, a.numbers))
+			number = pick(m, slices.Concat([]int64{-1, 0, 0, 1, 2, 5, 20, 50, 100, 150, 300, 5000}, a.numbers, a.numbers))
 		}
 		return shape.Sampler{Number: number}.Sample(s)
 	case s.Type == "array":

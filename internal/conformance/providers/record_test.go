@@ -172,7 +172,7 @@ func (run *trial) next(a aimed) *mutant {
 // try asks the webhooks about a mutant that is new and that the CRD accepts, and compares their verdict with ours.
 func (run *trial) try(t *testing.T, m *mutant) {
 	key := manifest.JSON([]object{m.Object, m.Old, m.Network})
-	if run.seen[key] || manifest.JSON(m.Old) == manifest.JSON(m.Object) {
+	if run.seen[key] || manifest.JSON(m.Old) == manifest.JSON(m.Object) || needsKey(m) && run.IntN(20) > 0 {
 		return
 	}
 	if run.seen[key] = true; !run.judge(m) {
@@ -181,17 +181,27 @@ func (run *trial) try(t *testing.T, m *mutant) {
 	run.kept = append(run.kept, m)
 	run.counts.add(t, run.target, m)
 	const largestOriginal = 1500
-	if version := versionOf(run.catalog, m.Object); m.Stored != nil && len(key) < largestOriginal {
+	if version := versionOf(run.catalog, m.Object); m.Old == nil && !m.Refused && len(key) < largestOriginal && !needsKey(m) {
 		run.accepted[version] = append(run.accepted[version], m.Object)
 	}
+}
+
+// needsKey reports whether Azure's webhook may make an RSA key for a mutant, which takes it up to a second.
+func needsKey(m *mutant) bool {
+	lacksKey := func(o object) bool {
+		encoded, kind := manifest.JSON(o), fmt.Sprint(o["kind"])
+		return strings.Contains(encoded, `"sshPublicKey":""`) || strings.HasPrefix(kind, "AzureMachine") &&
+			kind != "AzureMachinePoolMachine" && !strings.Contains(encoded, "sshPublicKey")
+	}
+	return lacksKey(m.Object) || lacksKey(m.Old)
 }
 
 // breakAlone looks for a mutant that breaks one rule and no other, or failing that for any that breaks it.
 // Only capi-ls is asked until one is found, since that is faster.
 func (run *trial) breakAlone(t *testing.T, rule *pack.Rule) {
 	aims := slices.DeleteFunc(slices.Clone(run.aims), func(a aimed) bool { return a.rule != rule })
-	const attempts = 6000
-	for i := 0; i < attempts && len(aims) > 0 && !run.counts.alone[rule]; i++ {
+	const attemptsAlone, attempts = 1000, 10000
+	for i := 0; i < attempts && len(aims) > 0 && !run.counts.alone[rule] && (i < attemptsAlone || !run.counts.fired[rule]); i++ {
 		m := run.next(pick(run.mutator, aims))
 		faults := ask(run.target, m).faults
 		if slices.ContainsFunc(faults, func(f provider.Fault) bool { return f.Rule == rule }) && (len(faults) == 1 || !run.counts.fired[rule]) {
@@ -208,7 +218,7 @@ func (w *webhooks) describeTypes(t *testing.T, p *pack.Pack) string {
 		if known == nil || strings.HasSuffix(known.Name, "Template") && !known.KnowsEdits() {
 			t.Fatalf("the pack does not list %s of %s, or does not say whether it can be edited", version.Kind.Name, version.Kind.Group)
 		}
-		typed := pack.TypedKind{Outline: pack.Outline(version.Schema())}
+		typed := pack.TypedKind{Outline: pack.Outline(version.Schema()), Converted: w.isConverted(version)}
 		if known.Mutated || known.Rules != nil {
 			described := call[struct {
 				Root  string

@@ -17,9 +17,11 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	admissionv1 "k8s.io/api/admission/v1"
 	registrationv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apimachinery/pkg/runtime"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"sigs.k8s.io/yaml"
 
 	"github.com/capi-ls/capi-ls/internal/crd"
@@ -43,10 +45,11 @@ type webhooks struct {
 	bundle  crd.Bundle
 	catalog *schema.Catalog
 	// routes are the provider's own registrations, the mutating ones first.
-	routes  []registrationv1.ValidatingWebhook
-	gates   []string
-	ask     *json.Encoder
-	answers *json.Decoder
+	routes      []registrationv1.ValidatingWebhook
+	gates       []string
+	ask         *json.Encoder
+	answers     *json.Decoder
+	transitions map[*schema.Version]*cel.Validator
 }
 
 func goIn(t *testing.T, dir string, arguments ...string) string {
@@ -67,7 +70,7 @@ func startWebhooks(t *testing.T, name, release string) *webhooks {
 	if built := goIn(t, dir, "list", "-m", "-f", "{{.Version}}", module.path); built != release {
 		t.Fatalf("the pack says that it is proven on %s, and %s/go.mod has %s", release, dir, built)
 	}
-	w := &webhooks{gates: module.gates}
+	w := &webhooks{gates: module.gates, transitions: map[*schema.Version]*cel.Validator{}}
 	w.readConfiguration(t, filepath.Join(goIn(t, dir, "list", "-m", "-f", "{{.Dir}}", module.path), "config"))
 	command := exec.Command(program)
 	command.Stderr = os.Stderr
@@ -130,7 +133,8 @@ type request struct {
 	gatesOn bool
 }
 
-func (r request) post(path string, body object) object {
+// question wraps a request to a webhook with the feature gates and with the objects that the webhook may read.
+func (r request) question(path string, body object) object {
 	var gates []string
 	for _, gate := range r.gates {
 		gates = append(gates, gate+"="+manifest.JSON(r.gatesOn))
@@ -150,7 +154,7 @@ func (r request) convert(o object, apiVersion string) object {
 	body := object{"request": object{"uid": "1", "desiredAPIVersion": apiVersion, "objects": []object{o}}}
 	reply := call[struct {
 		Response struct{ ConvertedObjects []json.RawMessage }
-	}](r.webhooks, r.post("/convert", body))
+	}](r.webhooks, r.question("/convert", body))
 	if reply == nil || len(reply.Response.ConvertedObjects) != 1 {
 		return nil
 	}
@@ -163,11 +167,11 @@ func (r request) admit(written, old object) (stored object, refusal string) {
 	if old != nil {
 		operation = registrationv1.Update
 	}
-	stored, _ = version.Decode(runtime.DeepCopyJSON(written))
+	decoded, _ := version.Decode(runtime.DeepCopyJSON(written))
+	stored = decoded
 	for _, route := range r.routes {
 		rule := route.Rules[0]
-		if !slices.Contains(rule.APIGroups, version.Kind.Group) || !slices.Contains(rule.Resources, version.Kind.Plural()) ||
-			!slices.Contains(rule.Operations, operation) {
+		if !takes(route, version.Kind) || !slices.Contains(rule.Operations, operation) {
 			continue
 		}
 		in := version.Kind.Group + "/" + rule.APIVersions[0]
@@ -180,7 +184,7 @@ func (r request) admit(written, old object) (stored object, refusal string) {
 			"uid": "1", "operation": operation, "object": sent, "oldObject": r.convert(old, in), "dryRun": false,
 			"kind": object{"group": version.Kind.Group, "version": rule.APIVersions[0], "kind": version.Kind.Name},
 		}}
-		reply := call[admissionv1.AdmissionReview](r.webhooks, r.post(*route.ClientConfig.Service.Path, review))
+		reply := call[admissionv1.AdmissionReview](r.webhooks, r.question(*route.ClientConfig.Service.Path, review))
 		if reply == nil {
 			panic("the program in ../webhooks does not serve " + *route.ClientConfig.Service.Path)
 		}
@@ -194,13 +198,45 @@ func (r request) admit(written, old object) (stored object, refusal string) {
 			manifest.Delete(stored, manifest.P("metadata.creationTimestamp"))
 		}
 	}
-	if len(version.Validate(stored)) > 0 || len(version.ValidateRules(context.Background(), stored, old)) > 0 {
-		return nil, ""
+	if !r.meetsCRD(stored, old) {
+		if !r.meetsCRD(decoded, old) {
+			return nil, ""
+		}
+		refusal = "the CRD refuses what the mutating webhook has made of it"
 	}
 	if refusal != "" {
 		return nil, refusal
 	}
 	return stored, ""
+}
+
+func (w *webhooks) meetsCRD(o, old object) bool {
+	version := versionOf(w.catalog, o)
+	if len(version.Validate(o)) > 0 {
+		return false
+	}
+	if old == nil {
+		return len(version.ValidateRules(context.Background(), o, nil)) == 0
+	}
+	// ValidateRules would compile the rules for an update each time.
+	validator, isCompiled := w.transitions[version]
+	if !isCompiled {
+		validator = cel.NewValidator(version.Schema(), true, celconfig.PerCallLimit)
+		w.transitions[version] = validator
+	}
+	errs, _ := validator.Validate(context.Background(), nil, version.Schema(), o, old, celconfig.RuntimeCELCostBudget)
+	return len(errs) == 0
+}
+
+// isConverted reports whether the webhooks get a version only after conversion.
+func (w *webhooks) isConverted(version *schema.Version) bool {
+	return slices.ContainsFunc(w.routes, func(route registrationv1.ValidatingWebhook) bool {
+		return takes(route, version.Kind) && route.Rules[0].APIVersions[0] != version.Name
+	})
+}
+
+func takes(route registrationv1.ValidatingWebhook, kind *schema.Kind) bool {
+	return slices.Contains(route.Rules[0].APIGroups, kind.Group) && slices.Contains(route.Rules[0].Resources, kind.Plural())
 }
 
 // judge fills in the verdicts on a mutant. It returns false for one that the CRD refuses, or whose old object is not accepted.
@@ -225,7 +261,7 @@ func (w *webhooks) judge(m *mutant) bool {
 		withGates, _ := gated.admit(sent, old)
 		replaced, _ := plain.admit(m.Object, old)
 		m.Avoidable = withGates != nil || replaced != nil
-	} else if old == nil {
+	} else if old == nil && !w.isConverted(versionOf(w.catalog, m.Object)) {
 		m.Stored = stored
 	}
 	return stored != nil || m.Refused

@@ -66,13 +66,20 @@ func (w *Webhook) canonical(value any, of *pack.Type) any {
 			case slices.Contains(of.Parsed, name):
 				child = parsed(child)
 			}
-			if !isEmpty(child) || of != nil && slices.Contains(of.Pointers, name) {
+			if !isEmpty(child) || of != nil && w.keepsEmpty(of, name, child) {
 				fields[name] = child
 			}
 		}
 		return fields
 	}
 	return value
+}
+
+// keepsEmpty reports whether an empty value in a field differs from none.
+func (w *Webhook) keepsEmpty(of *pack.Type, name string, value any) bool {
+	typeName := manifest.TypeName(value)
+	isCollection := typeName == "array" || typeName == "object" && of.Structs[name] == ""
+	return value != nil && !w.isConverted && (slices.Contains(of.Pointers, name) || w.emptyDiffers && isCollection)
 }
 
 // parsed gives a duration or a quantity as a number.

@@ -53,6 +53,8 @@ type Webhook struct {
 	types    *pack.Types
 	root     *pack.Type
 	isProven bool
+	// isConverted and emptyDiffers are as in pack.TypedKind and pack.Kind.
+	isConverted, emptyDiffers bool
 }
 
 // part is one pack's share of a webhook.
@@ -78,6 +80,7 @@ func (p *Packs) Webhook(version *schema.Version) *Webhook {
 		case from.ProvenOn != "":
 			typed := from.Types.Kinds[version.APIVersion()+" "+kind.Name]
 			w.types, w.root = from.Types, from.Types.Types[typed.Root]
+			w.isConverted, w.emptyDiffers = typed.Converted, kind.EmptyDiffers
 			if w.isProven = typed.Outline == outlineOf(version) && p.mayRun(from); !w.isProven {
 				caveat = fmt.Sprintf("that is so in %s of the %s provider, and yours is another release", from.ProvenOn, from.Name)
 			}

@@ -106,7 +106,7 @@ func (j *judge) run(rules []*pack.Rule, from manifest.Path, outer Terms, reads [
 		skipped = pack.Create
 	}
 	for _, rule := range rules {
-		if rule.Only == skipped || rule.Immutable != nil && j.old == nil {
+		if isOnlyImmutable := rule.Message.Text == "" && rule.Rules == nil; rule.Only == skipped || isOnlyImmutable && j.old == nil {
 			continue
 		}
 		terms := Terms{

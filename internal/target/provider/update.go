@@ -76,12 +76,15 @@ func (w *Webhook) applied(old, current Revision) (Object, error) {
 
 // change returns the first field at or below a path that has changed against a rule, or nil.
 func (j *judge) change(rule *pack.Rule, scope, path manifest.Path) manifest.Path {
+	if j.old == nil {
+		return nil
+	}
 	before, wasSet := manifest.Get(j.old.canonical(), path)
 	after, _ := manifest.Get(j.object.canonical(), path)
 	if rule.OnceSet && !wasSet {
 		return nil
 	}
-	c := comparison{ignored: slices.Concat(j.old.Unknown, j.object.Unknown), isPointer: j.isPointer}
+	c := comparison{ignored: slices.Concat(j.old.Unknown, j.object.Unknown), isPointer: func(path manifest.Path) bool { return !j.isConverted && j.isPointer(path) }}
 	for _, except := range rule.Except {
 		c.ignored = append(c.ignored, scope.Child(except...))
 	}
@@ -107,7 +110,7 @@ func (c comparison) firstDifference(before, after any, path manifest.Path) manif
 	newItems, _ := after.([]any)
 	var segments []string
 	switch {
-	case wasMap && isMap, (wasMap || isMap) && !c.isPointer(path):
+	case wasMap && isMap, len(oldFields)+len(newFields) > 0 && !c.isPointer(path):
 		all := map[string]any{}
 		maps.Copy(all, oldFields)
 		maps.Copy(all, newFields)

@@ -65,6 +65,8 @@ spec:
   region: eu-west-1
   version: 4.19.0
   subnets: [subnet-1]
+  enableExternalAuthProviders: true
+  externalAuthProviders: [{name: login, issuer: {issuerURL: "https://login.example", audiences: [cluster]}}]
   availabilityZones: [eu-west-1a]
   oidcID: a
   installerRoleARN: a

@@ -54,6 +54,16 @@ spec:
     osDisk: {osType: Linux}
     sshPublicKey: c3NoLWVkMjU1MTkgQUFBQUMzTnphQzFsWkRJMU5URTVBQUFBSUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUE=
 ---
+kind: AzureMachinePool
+spec:
+  location: westus2
+  identity: SystemAssigned
+  systemAssignedIdentityRole: {name: 11111111-2222-4333-8444-555555555555, scope: a, definitionID: b}
+  template:
+    vmSize: Standard_B2s
+    osDisk: {osType: Linux}
+    sshPublicKey: c3NoLWVkMjU1MTkgQUFBQUMzTnphQzFsWkRJMU5URTVBQUFBSUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUE=
+---
 kind: AzureMachinePoolMachine
 spec: {providerID: a, instanceID: "1"}
 ---

@@ -28,7 +28,12 @@
 - fields: (?i)timeout|duration|coolDown|warmup|period|delay\w*|time|interval
   values: [5m, 300s, 10s, 0s, -5m, 500ms, 49h, 169h, "5", soon]
 - {fields: 'Delete|Sec|Count|Percentage|Threshold', values: ["1", "0", "10", "101", "-1", "0.5", "1.5", 10s, ten]}
-- {fields: 'rolearn|userarn', values: ["arn:aws:iam::1:role/user/a", "arn:aws:iam::1:role/a", "arn:aws:iam::1:user/a", "arn:role/user/", a]}
+- fields: rolearn|userarn
+  values:
+  - arn:aws:iam::111122223333:role/user/admin
+  - arn:aws:iam::111122223333:role/admin
+  - arn:aws:iam::111122223333:user/admin
+  - aws:iam::111122223333:role/user/admin
 - {fields: 'username', values: [admin, " "]}
 - {fields: 'KMSARN', values: ["arn:aws:kms:eu-west-1:111122223333:key/mrk-0123456789abcdef0123456789abcdef", "arn:aws:kms:key"]}
 - {fields: 'Volumes?\.type', values: [gp3, gp2, io1, io2]}

@@ -117,7 +117,10 @@ rules:
       field: scheme
       message: must differ from the scheme of controlPlaneLoadBalancer
       fix: {value: "{{ self.scheme == 'internal' ? 'internet-facing' : 'internal' }}"}
-    - {refuse: "self.loadBalancerType != 'nlb'", field: loadBalancerType, message: must be nlb on the second load balancer, fix: {value: nlb}}
+    - refuse: "self.loadBalancerType != 'nlb'"
+      field: loadBalancerType
+      message: must be nlb on the second load balancer
+      fix: {value: nlb}
   withoutLoadBalancer:
   - {message: cannot be set while loadBalancerType is disabled, fix: {remove: true}}
 

@@ -101,14 +101,14 @@ rules:
       message: cannot be added or removed, since a cluster keeps its IP family
 
   eksVersion:
-  - {refuse: "!isVersion(self)", message: "must be a version, such as v1.33"}
-  - when: isVersion(self)
-    rules:
-    - only: update
-      refuse: isVersion(oldSelf) && compareVersions(self.split('.').slice(0, 2).join('.'), oldSelf.split('.').slice(0, 2).join('.')) < 0
-      message: is older than {{ oldSelf }}, and EKS cannot go back to an earlier minor version
-    - {refuse: "size(spec.addons) > 0 && compareVersions(self, '1.18') < 0", message: "is too old for addons, which need v1.18"}
-    - {refuse: "has(spec.network.vpc.ipv6) && compareVersions(self, '1.21') < 0", message: "is too old for IPv6, which needs v1.21"}
+  - only: update
+    when: isVersion(self) && isVersion(oldSelf)
+    refuse: >-
+      cel.bind(is, self.split('.'), cel.bind(was, oldSelf.split('.'),
+        compareVersions(is[0] + '.0', was[0] + '.0') < 0 || compareVersions('0.' + is[1], '0.' + was[1]) < 0))
+    message: is older than {{ oldSelf }}, and EKS cannot go back to an earlier minor version
+  - {refuse: "size(spec.addons) > 0 && compareVersions(self, '1.18') < 0", message: "is too old for addons, which need v1.18"}
+  - {refuse: "has(spec.network.vpc.ipv6) && compareVersions(self, '1.21') < 0", message: "is too old for IPv6, which needs v1.21"}
   iamMappings:
   - at: [mapRoles.*, mapUsers.*]
     rules:

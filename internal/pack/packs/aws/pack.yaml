@@ -15,12 +15,14 @@ kinds:
   defaults: [{at: spec, use: machine}]
   rules: [{at: spec, use: machine, evidence: webhooks/awsmachine_webhook.go}]
 - kind: AWSMachineTemplate
+  emptyDiffers: true
   rules: [{at: spec.template.spec, use: machineTemplate, evidence: webhooks/awsmachinetemplate_webhook.go}]
 - kind: AWSMachinePool
   defaults: [{at: spec, use: machinePool}]
   rules: [{at: spec, use: machinePool, evidence: exp/webhooks/awsmachinepool_webhook.go}]
 
 - kind: AWSClusterControllerIdentity
+  emptyDiffers: true
   defaults: [{use: identity}]
   rules: [{use: controllerIdentity, evidence: webhooks/awsclustercontrolleridentity_webhook.go}]
 - kind: AWSClusterRoleIdentity
@@ -59,6 +61,7 @@ kinds:
   defaults: [{at: spec, use: identityRef}]
   rules: [{at: spec, use: rosaControlPlane, evidence: controlplane/rosa/webhooks/rosacontrolplane_webhook.go}]
 - kind: ROSAMachinePool
+  emptyDiffers: true
   managedPool: {}
   evidence: controllers/rosacluster_controller.go gives these pools an empty dataSecretName
   defaults: [{at: spec, use: rosaPool}]

@@ -43,11 +43,17 @@ rules:
       refuse: (self.type == 'UserAssigned') != (self.userAssignedIdentityResourceID != '')
       field: userAssignedIdentityResourceID
       message: must be set if the type is UserAssigned, and only then
-    - {at: networkPluginMode, refuse: "spec.networkPlugin == 'kubenet'", message: does not work with the kubenet plugin, fix: {remove: true}}
+    - at: networkPluginMode
+      refuse: "spec.networkPlugin == 'kubenet'"
+      message: does not work with the kubenet plugin
+      fix: {remove: true}
     - at: dnsPrefix
       refuse: "!self.matches('^[a-zA-Z0-9][a-zA-Z0-9-]{0,52}[a-zA-Z0-9]$')"
       message: must be 2 to 54 letters, digits and '-', with no '-' at either end
-    - {at: disableLocalAccounts, refuse: "!has(spec.aadProfile)", message: "needs an aadProfile, even when it is false", fix: {remove: true}}
+    - at: disableLocalAccounts
+      refuse: "!has(spec.aadProfile)"
+      message: "needs an aadProfile, even when it is false"
+      fix: {remove: true}
     - at: fleetsMember.name
       refuse: "!self.matches('^([a-z0-9]([a-z0-9-]*[a-z0-9])?)?$')"
       message: can have only lower-case letters, digits and '-', with no '-' at either end
@@ -138,7 +144,9 @@ rules:
     rules:
     - refuse: "!self.matches(r'(?i)privatednszones/([a-z0-9-]{1,32}\\.)?private(link)?\\.[a-z0-9]+\\.azmk8s\\.io$')"
       message: must be System, None, or the resource ID of a zone such as privatelink.westus2.azmk8s.io
-    - {refuse: "!parent.enablePrivateCluster", message: "needs enablePrivateCluster: true", fix: {sibling: enablePrivateCluster, value: true}}
+    - refuse: "!parent.enablePrivateCluster"
+      message: "needs enablePrivateCluster: true"
+      fix: {sibling: enablePrivateCluster, value: true}
 
   aksOrTemplateUpdate:
   - immutable:
@@ -196,7 +204,9 @@ rules:
   - refuse: oldSelf.addonProfiles.exists(old, !self.addonProfiles.exists(addon, addon.name == old.name))
     field: addonProfiles
     message: "cannot lose an addon; to turn one off, keep it with enabled: false"
-  - {at: networkPluginMode, refuse: "oldSelf == '' && has(oldSpec.networkPolicy)", message: cannot be added to a cluster with a networkPolicy}
+  - at: networkPluginMode
+    refuse: "oldSelf == '' && has(oldSpec.networkPolicy)"
+    message: cannot be added to a cluster with a networkPolicy
   - refuse: has(oldSelf.autoUpgradeProfile.upgradeChannel) && !has(self.autoUpgradeProfile.upgradeChannel)
     field: autoUpgradeProfile.upgradeChannel
     message: cannot be removed; to turn upgrades off, set it to none

@@ -166,9 +166,6 @@ rules:
     evidence: validateSubnets
     use: resourceName
     rules:
-    - refuse: self.name != '' && parent.slice(0, key).exists(other, other.name == self.name)
-      field: name
-      message: is the name of an earlier subnet
     - when: self.role == 'cluster' || self.role == 'control-plane' && (!has(spec.controlPlaneEnabled) || spec.controlPlaneEnabled)
       evidence: UpdateSubnet copies the first subnet of the role over the others, whose names then repeat
       refuse: parent.slice(0, key).exists(other, other.role == self.role)
@@ -248,7 +245,6 @@ rules:
   - refuse: "!self.service.matches(r'^Microsoft\\.[a-zA-Z]{1,42}[a-zA-Z0-9]{0,42}$')"
     field: service
     message: must name a service, such as Microsoft.Storage
-  - {refuse: "parent.slice(0, key).exists(other, other.service == self.service)", field: service, message: is listed twice}
   - {refuse: size(self.locations) == 0, field: locations, message: 'needs a region, or "*"'}
   - at: locations.*
     rules:

@@ -37,7 +37,7 @@ defaults:
   - use: role
   - {at: spotVMOptions, set: {evictionPolicy: "{{ spec.osDisk.diffDiskSettings.option == 'Local' ? 'Delete' : 'Deallocate' }}"}}
   scaleSet:
-  - use: role
+  - {use: role, set: {template: {}}}
   - at: template
     set: {diagnostics.boot: {storageAccountType: Managed}, osDisk.osType: Linux, osDisk.cachingType: None}
     defaults: [{use: sshKey}, {use: interfaces}]
@@ -168,7 +168,9 @@ rules:
   dataDisk:
   - {refuse: self.diskSizeGB < 4 || self.diskSizeGB > 32767, field: diskSizeGB, message: must be between 4 and 32767}
   - {refuse: "self.nameSuffix == ''", field: nameSuffix, message: cannot be empty}
-  - {refuse: "parent.slice(0, key).exists(other, other.nameSuffix == self.nameSuffix)", field: nameSuffix, message: is that of an earlier disk}
+  - refuse: "parent.slice(0, key).exists(other, other.nameSuffix == self.nameSuffix)"
+    field: nameSuffix
+    message: is that of an earlier disk
   - {at: lun, refuse: self < 0 || self > 63, message: must be between 0 and 63}
   - refuse: parent.slice(0, key).exists(other, other.lun == self.lun)
     field: lun
@@ -191,7 +193,9 @@ rules:
   - at: systemAssignedIdentityRole
     evidence: ValidateSystemAssignedIdentityRole
     rules:
-    - {refuse: "spec.identity != 'SystemAssigned'", message: "needs identity: SystemAssigned", fix: {sibling: identity, value: SystemAssigned}}
+    - refuse: "spec.identity != 'SystemAssigned'"
+      message: "needs identity: SystemAssigned"
+      fix: {sibling: identity, value: SystemAssigned}
     - {at: name, refuse: "self != '' && spec.roleAssignmentName != ''", message: cannot be used together with roleAssignmentName}
     - {refuse: "self.definitionID == '' || self.scope == ''", message: needs both a definitionID and a scope}
   roleName:

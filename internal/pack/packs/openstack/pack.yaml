@@ -5,6 +5,7 @@ provenOn: v0.14.7
 group: infrastructure.cluster.x-k8s.io
 kinds:
 - kind: OpenStackCluster
+  emptyDiffers: true
   rules:
   - at: spec
     evidence: openstackcluster_webhook.go
@@ -15,6 +16,7 @@ kinds:
       message: takes only one of remoteManagedGroups, remoteGroupID and remoteIPPrefix; write a rule for each
     - {only: update, use: clusterUpdate}
 - kind: OpenStackClusterTemplate
+  emptyDiffers: true
   rules: [{immutable: spec.template.spec, evidence: openstackclustertemplate_webhook.go}]
 - kind: OpenStackMachine
   rules:
@@ -25,6 +27,7 @@ kinds:
     - {immutable: ., except: [identityRef, providerID]}
     - {immutable: providerID, onceSet: true}
 - kind: OpenStackMachineTemplate
+  emptyDiffers: true
   rules:
   - at: spec.template.spec
     evidence: openstackmachinetemplate_webhook.go
@@ -32,6 +35,7 @@ kinds:
     rules:
     - {at: providerID, only: create, message: "belongs to one machine, so a template cannot have it", fix: {remove: true}}
 - kind: OpenStackServer
+  emptyDiffers: true
   rules: [{at: spec, use: server, immutable: ., except: identityRef, evidence: openstackserver_webhook.go}]
 - {kind: OpenStackClusterIdentity, evidence: no webhook gets it}
 - {kind: OpenStackFloatingIPPool, evidence: no webhook gets it}

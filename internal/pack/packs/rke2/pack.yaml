@@ -43,7 +43,10 @@ rules:
   controlPlane:
   - use: config
   - {at: serverConfig.cniMultusEnable, refuse: "self && parent.cni == ''", message: needs a cni for Multus to work with}
-  - {at: registrationMethod, only: create, refuse: "self == 'address' && spec.registrationAddress == ''", message: needs a registrationAddress}
+  - at: registrationMethod
+    only: create
+    refuse: "self == 'address' && spec.registrationAddress == ''"
+    message: needs a registrationAddress
   - {immutable: registrationMethod, onceSet: true}
   config:
   - evidence: bootstrap/api/v1beta2/rke2config_webhook.go

@@ -81,7 +81,7 @@ rules:
     - network.preferredAPIServerCidr
   machineTemplate:
   - use: naming
-  - {immutable: ., except: [failureDomain, network.preferredAPIServerCidr, network.devices.*.deviceName]}
+  - {immutable: ., except: [failureDomain, network.preferredAPIServerCidr]}
   - only: create
     rules:
     - use: softPowerOff
@@ -123,7 +123,7 @@ rules:
   - at: guestSoftPowerOffTimeout
     rules:
     - {refuse: "!isDuration(self)", message: "must be a duration with its unit, such as 5m"}
-    - {when: isDuration(self) && duration(self).getSeconds() > 0, use: needsTrySoft}
+    - {when: isDuration(self) && duration(self).getSeconds() != 0, use: needsTrySoft}
   needsTrySoft:
   - {refuse: "spec.powerOffMode != 'trySoft'", message: "needs powerOffMode: trySoft", fix: {sibling: powerOffMode, value: trySoft}}
   pciDevices:
