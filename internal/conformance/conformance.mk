@@ -5,3 +5,9 @@ SEED ?= 1
 
 conformance: $(PACK)
 	go test -tags conformance -count=1 -timeout 0 -v ./internal/conformance -mutants $(MUTANTS) -seed $(SEED)
+
+.PHONY: conformance-providers
+
+# FLAGS=-record writes the verdicts that `make test` replays, and FLAGS=-update each pack's types.json.
+conformance-providers: $(PACK)
+	go test -tags conformance -count=1 -timeout 0 -v ./internal/conformance/providers -run TestRealWebhooks -seed $(SEED) $(FLAGS)

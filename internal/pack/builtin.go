@@ -65,7 +65,7 @@ func loadBuiltin(name string) *Pack {
 	}
 	parts := map[string]*Pack{}
 	for _, file := range names {
-		part, err := parseFile(strings.TrimPrefix(file, "packs/"), string(read(file)))
+		part, err := parseFile(strings.TrimPrefix(file, "packs/"), string(read(file)), false)
 		must(err)
 		parts[path.Base(file)] = part
 	}

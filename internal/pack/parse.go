@@ -9,7 +9,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/google/cel-go/common"
+	"github.com/google/cel-go/parser"
 	"gopkg.in/yaml.v3"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
@@ -17,7 +20,7 @@ import (
 
 // Parse reads a pack that is one file. Its error names the file and the cause.
 func Parse(file, content string) (*Pack, error) {
-	p, err := parseFile(file, content)
+	p, err := parseFile(file, content, true)
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +32,8 @@ func Parse(file, content string) (*Pack, error) {
 
 var goTypeInError = regexp.MustCompile(`field (\S+) not found in type \S+| into \S+`)
 
-func parseFile(file, content string) (*Pack, error) {
+// parseFile parses the conditions too if checksSyntax is set. The built-in packs leave that to the tests, and load faster.
+func parseFile(file, content string, checksSyntax bool) (*Pack, error) {
 	p := &Pack{}
 	decoder := yaml.NewDecoder(strings.NewReader(content))
 	decoder.KnownFields(true)
@@ -42,7 +46,7 @@ func parseFile(file, content string) (*Pack, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %s", file, strings.TrimPrefix(err.Error(), "yaml: "))
 	}
-	c := checker{file: file}
+	c := checker{file: file, checksSyntax: checksSyntax}
 	for _, kind := range p.Kinds {
 		c.kind(p, kind)
 	}
@@ -64,8 +68,9 @@ func withoutGoType(words string) string {
 
 // checker finds the first mistake in one file that its YAML types do not show, and tells each rule and default its file.
 type checker struct {
-	file string
-	err  error
+	file         string
+	checksSyntax bool
+	err          error
 }
 
 func (c *checker) require(holds bool, format string, args ...any) bool {
@@ -73,6 +78,24 @@ func (c *checker) require(holds bool, format string, args ...any) bool {
 		c.err = fmt.Errorf("%s: %s", c.file, fmt.Sprintf(format, args...))
 	}
 	return holds
+}
+
+var celParser = sync.OnceValue(func() *parser.Parser {
+	p, err := parser.NewParser()
+	must(err)
+	return p
+})
+
+func (c *checker) syntax(conditions ...Expression) {
+	for _, condition := range conditions {
+		if condition.Text == "" || !c.checksSyntax {
+			continue
+		}
+		if _, problems := celParser().Parse(common.NewTextSource(condition.Text)); len(problems.GetErrors()) > 0 {
+			cause, _, _ := strings.Cut(problems.GetErrors()[0].Message, " expecting {") // the parser goes on to list every token
+			c.require(false, "line %d: %s", condition.Line, cause)
+		}
+	}
 }
 
 // roles are the parts that a kind can play in Cluster API's contracts.
@@ -99,6 +122,7 @@ func (c *checker) rules(rules []*Rule) {
 			continue
 		}
 		r.File = c.file
+		c.syntax(r.When, r.Refuse)
 		c.require(r.Only == "" || r.Only == Create || r.Only == Update, "only must be create or update, not %q", r.Only)
 		c.require(r.Refuse.Text == "" || r.Message.Text != "", "line %d: the rule needs a message", r.Refuse.Line)
 		c.require(r.Message.Text != "" || r.Immutable != nil || r.Rules != nil || r.Use != "",
@@ -111,6 +135,7 @@ func (c *checker) defaults(defaults []*Default) {
 	for _, d := range defaults {
 		if c.require(d != nil, "a list of defaults has an empty item") {
 			d.File = c.file
+			c.syntax(d.When)
 			c.defaults(d.Defaults)
 		}
 	}

@@ -50,7 +50,13 @@ func gather(admitted analysis.Admission, packs provider.Verdict, policies policy
 		} else if fault.Gate != "" {
 			o.source = byFeatureGate
 		}
-		found.list = append(found.list, o)
+		// Several defaults may go wrong for one thing that the author wrote.
+		isRepeated := slices.ContainsFunc(found.list, func(known objection) bool {
+			return known.Rule == o.Rule && known.writtenPath(admitted.Result.Value).Equal(o.writtenPath(admitted.Result.Value))
+		})
+		if !isRepeated {
+			found.list = append(found.list, o)
+		}
 	}
 	for _, violation := range policies.Violations {
 		o := objection{source: byPolicy, words: fmt.Sprintf("policy %q objects: %s", violation.Policy, violation.Message)}
@@ -68,8 +74,14 @@ func gather(admitted analysis.Admission, packs provider.Verdict, policies policy
 	return found
 }
 
+// commonNames say too little without the name of the field above them.
+var commonNames = []string{"name", "type", "id", "enabled", "disable", "template"}
+
 func wordFault(fault provider.Fault, written, stored map[string]any) string {
 	subject := label(fault.Path)
+	if len(fault.Path) > 2 && fault.Path.Parent().Last() != "spec" && slices.Contains(commonNames, fault.Path.Last()) {
+		subject = label(fault.Path.Parent()) + "." + subject
+	}
 	value, _ := manifest.Get(stored, fault.Path)
 	switch {
 	case fault.OnKey:

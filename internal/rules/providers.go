@@ -179,7 +179,7 @@ func (t *trial) reportPatchedObjection(r *reporter, object *topology.Object, wri
 
 func (t *trial) reportUnpatchedObjection(r *reporter, object *topology.Object, o objection, message string) *Issue {
 	template := t.class.Templates[object.Slot]
-	fault := admission.Fault{Path: o.writtenPath(object.Value), OnKey: o.OnKey}
+	fault := admission.Fault{Stage: admission.Webhook, Path: o.writtenPath(object.Value), OnKey: o.OnKey}
 	at, found := t.placeOfSetting(generatedFault{Fault: fault, object: object})
 	if !found {
 		return nil

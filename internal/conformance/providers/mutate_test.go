@@ -176,7 +176,13 @@ func (m *mutator) sample(path manifest.Path, s *shape.Schema, a aim, odd bool) a
 	if s == nil {
 		return "text"
 	}
-	switch enum := shape.Enum(s); {
+	enum := shape.Enum(s)
+	for _, part := range shape.Constraints(s).AllOf {
+		for _, value := range part.Enum {
+			enum = append(enum, value.Object)
+		}
+	}
+	switch {
 	case enum != nil:
 		return pick(m, enum)
 	case s.Type == "boolean":

@@ -33,7 +33,7 @@ const recordVersion = 1
 
 func recordPath(provider string) string { return "testdata/" + provider + ".verdicts.json.gz" }
 
-func readRecord(t *testing.T, provider string) (r record) {
+func readRecord(t testing.TB, provider string) (r record) {
 	file := must(os.Open(recordPath(provider)))
 	defer func() { _ = file.Close() }()
 	if err := utiljson.Unmarshal(must(io.ReadAll(must(gzip.NewReader(file)))), &r); err != nil || r.Version != recordVersion {

@@ -149,7 +149,8 @@ func (r *review) apply(b *binding) error {
 		return errors.New(b.policy.problem)
 	case b.policy.compiled().err != nil:
 		firstLine, _, _ := strings.Cut(b.policy.compiled().err.Error(), "\n")
-		return errors.New(firstLine)
+		cause, _, _ := strings.Cut(firstLine, " expecting {") // the parser goes on to list every token
+		return errors.New(cause)
 	}
 	e := evaluation{review: r, binding: b, caveat: b.caveat}
 	if !denies {

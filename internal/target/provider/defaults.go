@@ -28,6 +28,9 @@ func (w *Webhook) Default(object Object) (Object, error) {
 	}
 	encodes = encodes || len(stored.Unknown) > len(object.Unknown) || !reflect.DeepEqual(stored.Value, object.Value)
 	if encodes && w.root != nil {
+		if w.isConverted {
+			w.dropEmptyValues(stored.Value["spec"], w.types.Types[w.root.Structs["spec"]])
+		}
 		w.addZeroValues(stored.Value, w.root)
 	}
 	// The API server prunes and defaults again after a webhook.

@@ -12,7 +12,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/pack"
 )
 
-// This file has the two ways in which a provider's Go types show through its webhooks.
+// This file has the ways in which a provider's Go types show through its webhooks.
 
 func copyOf(value any) any { return runtime.DeepCopyJSONValue(value) }
 
@@ -40,6 +40,26 @@ func (w *Webhook) addZeroValues(value any, of *pack.Type) {
 			entries, _ := value[name].(map[string]any)
 			for _, entry := range entries {
 				w.addZeroValues(entry, w.types.Types[typeName])
+			}
+		}
+	}
+}
+
+// dropEmptyValues removes what does not come back from a conversion to the webhook's version.
+func (w *Webhook) dropEmptyValues(value any, of *pack.Type) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			w.dropEmptyValues(item, of)
+		}
+	case map[string]any:
+		for name, child := range value {
+			if typeName := of.Structs[name]; typeName != "" {
+				w.dropEmptyValues(child, w.types.Types[typeName])
+			}
+			isKept := slices.Contains(of.Pointers, name) && (child == false || child == int64(0)) || slices.Contains(of.Parsed, name)
+			if isEmpty(child) && !isKept {
+				delete(value, name)
 			}
 		}
 	}
@@ -79,7 +99,10 @@ func (w *Webhook) canonical(value any, of *pack.Type) any {
 func (w *Webhook) keepsEmpty(of *pack.Type, name string, value any) bool {
 	typeName := manifest.TypeName(value)
 	isCollection := typeName == "array" || typeName == "object" && of.Structs[name] == ""
-	return value != nil && !w.isConverted && (slices.Contains(of.Pointers, name) || w.emptyDiffers && isCollection)
+	if w.isConverted {
+		return value == false && slices.Contains(of.Pointers, name)
+	}
+	return value != nil && (slices.Contains(of.Pointers, name) || w.emptyDiffers && isCollection)
 }
 
 // parsed gives a duration or a quantity as a number.

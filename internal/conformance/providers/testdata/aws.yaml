@@ -32,7 +32,11 @@ kind: AWSManagedControlPlane
 spec: {region: eu-west-1, version: v1.33.0}
 ---
 kind: AWSManagedControlPlane
-spec: {version: v1.33.0, network: {vpc: {id: vpc-1, ipv6: {}}}, addons: [{name: vpc-cni, version: v1.19.0}], encryptionConfig: {provider: a}}
+spec:
+  version: v1.33.0
+  network: {vpc: {id: vpc-1, ipv6: {}}}
+  addons: [{name: vpc-cni, version: v1.19.0}]
+  encryptionConfig: {provider: a}
 ---
 kind: AWSManagedControlPlane
 spec: {accessConfig: {authenticationMode: api}, accessEntries: [{principalARN: "arn:aws:iam::1:role/a"}]}

@@ -7,17 +7,37 @@
 - {fields: 'annotations', values: [load-balancer, "load-balancer,target-group", volumes]}
 - {fields: 'metadata\.labels', values: [owner, Other_1]}
 - fields: "[tT]ags\\.KEY"
-  values: [team, "aws:team", "a,b", "", sigs.k8s.io/cluster-api-provider-aws/cluster/team_demo, sigs.k8s.io_cluster-api-provider-azure_cluster_demo]
+  values:
+  - team
+  - "aws:team"
+  - "a,b"
+  - ""
+  - sigs.k8s.io/cluster-api-provider-aws/cluster/team_demo
+  - sigs.k8s.io_cluster-api-provider-azure_cluster_demo
 - {fields: "[tT]ags", values: [blue, owned, "a,b", "with space", ""]}
 - {fields: 'KEY', values: [team, kubernetes.azure.com/mode, "not valid"]}
 - {fields: 'operator', values: [Exists, In, Equals]}
-- {fields: 'secondaryCidrBlock|ipv4CidrBlock', values: [100.64.0.0/16, 198.19.0.0/20, 100.64.0.0/10, 100.64.0.0/29, 10.0.0.0/16, 100.64.0.0]}
+- fields: 'secondaryCidrBlock|ipv4CidrBlock'
+  values: [100.64.0.0/16, 198.19.0.0/20, 100.64.0.0/10, 100.64.0.0/29, 10.0.0.0/16, 100.64.0.0]
 - fields: (?i)cidr(Block)?s?|IPRanges|ipAddrs
-  values: [10.0.0.0/16, 10.0.0.0/8, 10.1.0.0/16, 10.240.0.5/24, 172.16.0.0/16, 100.64.0.0/16, "fd00::/64", 10.0.0.0/33, 10.0.0.1, 010.0.0.0/8]
+  values:
+  - 10.0.0.0/16
+  - 10.0.0.0/8
+  - 10.1.0.0/16
+  - 10.240.0.5/24
+  - 172.16.0.0/16
+  - 100.64.0.0/16
+  - "fd00::/64"
+  - 10.0.0.0/33
+  - 10.0.0.1
+  - 010.0.0.0/8
 - {fields: 'dnsServiceIP', values: [192.168.0.10, 192.168.0.11, 10.0.0.10, ten]}
 - {fields: 'IP|IPAddresses|host', values: [10.0.0.100, 10.0.0.7, 10.1.0.9, 10.240.0.9, 172.16.0.9, 10.0.0.1/24, localhost]}
 - fields: sshPublicKey
-  values: [c3NoLWVkMjU1MTkgQUFBQUMzTnphQzFsWkRJMU5URTVBQUFBSUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUE=, ssh-ed25519 AAAA, bm90IGEga2V5]
+  values:
+  - c3NoLWVkMjU1MTkgQUFBQUMzTnphQzFsWkRJMU5URTVBQUFBSUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUE=
+  - ssh-ed25519 AAAA
+  - bm90IGEga2V5
 - {fields: 'sshKeyName', values: [ops, "ops ", " ops", two words, öps, ""]}
 - {fields: 'addons\.name', values: [coredns, vpc-cni, vpc-cni, kube-proxy]}
 - {fields: 'addons\.version', values: [v1.19.0-eksbuild.1, v1.10.2-eksbuild.1, v1.9.0, latest]}
@@ -64,7 +84,13 @@
 - {fields: 'locations', values: [westus2, "*", West US]}
 - {fields: 'privateDNSZoneName', values: [cluster.example, 10.0.0.1, "-a.example", "two words"]}
 - fields: privateDNSZone
-  values: [System, none, /privateDnsZones/privatelink.westus2.azmk8s.io, /privateDnsZones/a.private.b.azmk8s.io, /privateDnsZones/a.example, a]
+  values:
+  - System
+  - none
+  - /privateDnsZones/privatelink.westus2.azmk8s.io
+  - /privateDnsZones/a.private.b.azmk8s.io
+  - /privateDnsZones/a.example
+  - a
 - {fields: 'keyVaultNetworkAccess', values: [Public, Private]}
 - {fields: 'allowedUnsafeSysctls', values: [net.core.somaxconn, kernel.sem, vm.swappiness]}
 - {fields: 'PortRange', values: [2000 40000, 1000 40000, 2000 30000, 50000 40000, 2000-40000]}

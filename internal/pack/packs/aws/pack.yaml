@@ -46,6 +46,7 @@ kinds:
   defaults: [{at: spec, use: nodeGroup}]
   rules: [{at: spec, use: nodeGroup, evidence: exp/webhooks/awsmanagedmachinepool_webhook.go}]
 - kind: AWSFargateProfile
+  emptyDiffers: true
   defaults: [{use: fargate}]
   rules: [{at: spec, use: fargate, evidence: exp/webhooks/awsfargateprofile_webhook.go}]
 - {kind: AWSManagedCluster, evidence: no webhook gets it}

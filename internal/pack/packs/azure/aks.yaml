@@ -182,7 +182,8 @@ rules:
     rules:
     - refuse: >-
         oldSpec.extensions.exists(old, old.name == self.name && (old.extensionType != self.extensionType || old.identity != self.identity ||
-          has(old.plan) && has(self.plan) && old.plan != self.plan || has(old.version) && has(self.version) && old.version != self.version ||
+          has(old.plan) && has(self.plan) && old.plan != self.plan ||
+          has(old.version) && has(self.version) && old.version != self.version ||
           has(old.releaseTrain) && has(self.releaseTrain) && old.releaseTrain != self.releaseTrain))
       message: cannot change its extensionType, identity, plan, releaseTrain or version; add it under another name
     - refuse: oldSpec.extensions.exists(old, old.name == self.name && (has(old.scope) || has(self.scope)))

@@ -8,6 +8,7 @@ kinds:
   defaults: [{at: spec, use: cluster, evidence: SetDefaultsAzureCluster}]
   rules: [{use: cluster, evidence: azurecluster_validation.go}]
 - kind: AzureClusterTemplate
+  emptyDiffers: true
   defaults: [{at: spec.template.spec, use: clusterTemplate, evidence: SetDefaultsAzureClusterTemplate}]
   rules: [{at: spec.template.spec, use: clusterTemplate, evidence: azureclustertemplate_validation.go}]
 - kind: AzureClusterIdentity

@@ -36,7 +36,7 @@ kinds:
     - {at: providerID, only: create, message: "belongs to one machine, so a template cannot have it", fix: {remove: true}}
 - kind: OpenStackServer
   emptyDiffers: true
-  rules: [{at: spec, use: server, immutable: ., except: identityRef, evidence: openstackserver_webhook.go}]
+  rules: [{at: spec, use: server, immutable: ., evidence: openstackserver_webhook.go}]
 - {kind: OpenStackClusterIdentity, evidence: no webhook gets it}
 - {kind: OpenStackFloatingIPPool, evidence: no webhook gets it}
 
