@@ -27,23 +27,33 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(append(functions(), ext.Strings(), ext.Lists(), ext.Bindings(), cel.CrossTypeNumericComparisons(true))...)
 })
 
-// programs holds each expression by its text. One is compiled when a value first reaches it.
+// programs holds each expression by its source. One is compiled when a value first reaches it.
 var programs sync.Map
 
-func compile(text string) (cel.Program, error) {
-	program, known := programs.Load(text)
+type source struct {
+	text string
+	// isMetered stops the expression at the API server's limit on cost. Counting the cost takes longer than the rest of a run.
+	isMetered bool
+}
+
+func compile(from source) (cel.Program, error) {
+	program, known := programs.Load(from)
 	if !known {
-		program, _ = programs.LoadOrStore(text, sync.OnceValues(func() (cel.Program, error) {
+		program, _ = programs.LoadOrStore(from, sync.OnceValues(func() (cel.Program, error) {
 			env, err := environment()
 			if err != nil {
 				return nil, err
 			}
 			// Every variable is dynamic, so checking the types would cost time and find little.
-			parsed, issues := env.Parse(text)
+			parsed, issues := env.Parse(from.text)
 			if issues.Err() != nil {
 				return nil, errors.New(issues.Errors()[0].Message)
 			}
-			return env.Program(parsed, cel.CostLimit(celconfig.PerCallLimit), cel.OptimizeRegex(interpreter.MatchesRegexOptimization))
+			options := []cel.ProgramOption{cel.OptimizeRegex(interpreter.MatchesRegexOptimization)}
+			if from.isMetered {
+				options = append(options, cel.CostLimit(celconfig.PerCallLimit))
+			}
+			return env.Program(parsed, options...)
 		}))
 	}
 	return program.(func() (cel.Program, error))()
@@ -58,6 +68,7 @@ type session struct {
 	cluster func() *subject
 	// mayLackFields marks a built-in pack on another release's CRD, where a rule about a field that it lacks does not apply.
 	mayLackFields bool
+	isMetered     bool
 	// err is about the first expression that has failed.
 	err error
 }
@@ -121,7 +132,7 @@ func (s *session) specPath() manifest.Path {
 
 // evaluate returns nil for an expression that has no value. It is then taken as unknown.
 func (e *evaluation) evaluate(expression pack.Expression) ref.Val {
-	program, err := compile(expression.Text)
+	program, err := compile(source{expression.Text, e.isMetered})
 	var value ref.Val
 	if err == nil {
 		value, _, err = program.Eval(e)

@@ -108,7 +108,7 @@ func TestBuiltinConditionsCompile(t *testing.T) {
 	compiled := 0
 	check := func(file string, conditions ...pack.Expression) {
 		for _, condition := range conditions {
-			if _, err := compile(cmp.Or(condition.Text, "true")); err != nil {
+			if _, err := compile(source{text: cmp.Or(condition.Text, "true")}); err != nil {
 				t.Errorf("%s:%d: %v", file, condition.Line, err)
 			}
 			compiled++

@@ -83,15 +83,22 @@ func (w *Webhook) subject(object Object) *subject {
 	return &subject{Object: object, canonical: sync.OnceValue(func() any { return w.canonical(object.Value, w.root) })}
 }
 
+// largeObject is how many values an object may have before even a built-in rule, which at worst compares all pairs of items in
+// a list, needs a limit.
+const largeObject = 500
+
 func (w *Webhook) newSession(p part, object *subject, cluster Cluster) *session {
-	return &session{part: p, object: object, mayLackFields: p.Pack.IsBuiltin && !w.isProven, cluster: func() *subject {
+	s := &session{part: p, object: object, mayLackFields: p.Pack.IsBuiltin && !w.isProven}
+	s.isMetered = !p.Pack.IsBuiltin || manifest.Exceeds(object.Value, largeObject)
+	s.cluster = sync.OnceValue(func() *subject {
 		if cluster != nil {
 			if found := cluster(); found != nil {
 				return new(Webhook).subject(*found)
 			}
 		}
 		return nil
-	}}
+	})
+	return s
 }
 
 type judge struct {

@@ -103,6 +103,7 @@
   - "{{ .cluster.name }}"
   - "{{ .machine.name"
   - "VM-{{ .machine.name }}"
+- {fields: 'apiVersion', values: [networks.example/v1]}
 - {fields: 'secondary\.name', values: [eth1, eth0, eth2]}
 - {fields: '\.os', values: [Linux, Windows]}
 - {fields: 'cloneMode', values: [linkedClone, fullClone]}

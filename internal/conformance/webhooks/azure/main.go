@@ -3,6 +3,7 @@ package main
 
 import (
 	"k8s.io/apimachinery/pkg/runtime"
+	infrav1alpha1 "sigs.k8s.io/cluster-api-provider-azure/api/v1alpha1"
 	infrav1 "sigs.k8s.io/cluster-api-provider-azure/api/v1beta1"
 	poolv1 "sigs.k8s.io/cluster-api-provider-azure/exp/api/v1beta1"
 	"sigs.k8s.io/cluster-api-provider-azure/feature"
@@ -16,7 +17,7 @@ import (
 func main() {
 	host.Provider{
 		SetGates: feature.MutableGates.Set,
-		Types:    runtime.NewSchemeBuilder(clusterv1.AddToScheme, infrav1.AddToScheme, poolv1.AddToScheme),
+		Types:    runtime.NewSchemeBuilder(clusterv1.AddToScheme, infrav1alpha1.AddToScheme, infrav1.AddToScheme, poolv1.AddToScheme),
 		Webhooks: []host.Webhook{
 			&poolhooks.AzureMachinePoolWebhook{}, &poolhooks.AzureMachinePoolMachineWebhook{},
 			&webhooks.AzureASOManagedClusterWebhook{}, &webhooks.AzureASOManagedControlPlaneWebhook{},
