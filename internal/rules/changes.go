@@ -124,7 +124,7 @@ func reportChanges(p *updatePass, wanted updateTopic) {
 			p.report(valueOf(p.Object, apiVersionPath), "the change was not fully checked, since %s", o.words).as(finding.Info)
 		case o.generated != nil:
 			if i := o.trial.reportObjection(p.reporter, o.generated, o.objection); i != nil {
-				i.Cluster = p.Object
+				i.Cluster, i.Suppressible = p.Object, true
 			}
 		default:
 			i := p.report(o.placeIn(p.Object), "%s", o.words)

@@ -6,9 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/yaml"
+
 	"github.com/capi-ls/capi-ls/diagnostics"
 	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/config"
+	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/target"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 	"github.com/capi-ls/capi-ls/schema"
@@ -55,6 +59,17 @@ func TestProvenPacksInACheck(t *testing.T) {
 		if got := strings.Join(found, ", "); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
+	}
+}
+
+func TestRandomDefaultCanBePatched(t *testing.T) {
+	on := readRecord(t, "azure").target()
+	template := must(yaml.YAMLToJSON(fmt.Appendf(nil, azureTemplate, `{vmSize: a, osDisk: {}}`)))
+	var written object
+	must(0, utiljson.Unmarshal(template, &written))
+	result := ask(on, &mutant{Object: written}).Result
+	if key := manifest.P("spec.template.spec.sshPublicKey"); !manifest.Has(must(result.Served(result.Stored.Version)), key) {
+		t.Errorf("the stored template has no %s for a patch to replace", key)
 	}
 }
 

@@ -60,12 +60,18 @@ func (d defaulter) take(step *pack.Default, at manifest.Path, inDoubt bool) {
 		path := at.Child(a.Path...)
 		e := &evaluation{session: d.session, file: step.File, path: at}
 		value := e.fillIn(a.Value.JSON, a.Value.Line)
+		name, isString := value.(string)
 		// A name with a placeholder in it shows by itself that it is unknown.
-		name, _ := value.(string)
-		if inDoubt || e.sawUnknown && !placeholder.IsUnknown(name) {
+		isUnknown := inDoubt || e.sawUnknown && !placeholder.IsUnknown(name)
+		if isUnknown {
 			d.object.Unknown = append(d.object.Unknown, path)
-		} else if old, _ := manifest.Get(d.object.Value, path); d.canHold(path) {
+		}
+		switch old, _ := manifest.Get(d.object.Value, path); {
+		case !d.canHold(path):
+		case !isUnknown:
 			manifest.Set(d.object.Value, path, combine(old, value))
+		case isString && !inDoubt && old == nil:
+			manifest.Set(d.object.Value, path, "") // the field is surely there, so a patch can replace it
 		}
 	}
 	replace := func(_, value any) any { return value }

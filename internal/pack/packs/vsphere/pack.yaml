@@ -1,5 +1,6 @@
 # Evidence names a file under internal/webhooks in the source of cluster-api-provider-vsphere, at the release below.
 # The webhooks get v1beta2, so a rule for v1beta1 says what they make of the converted object.
+# That has lost failureDomain, autoConfigure and preferredAPIServerCidr, which can therefore change.
 version: 1
 name: vsphere
 provenOn: v1.16.1
@@ -8,6 +9,7 @@ kinds:
 - {kind: VSphereCluster, evidence: no webhook gets it}
 - {kind: VSphereClusterIdentity, evidence: no webhook gets it}
 - kind: VSphereClusterTemplate
+  emptyDiffers: true
   rules: [{immutable: spec.template.spec, evidence: vsphereclustertemplate.go}]
 - kind: VSphereDeploymentZone
   defaults: [{set: {spec.controlPlane: true}, evidence: vspheredeploymentzone.go}]
@@ -43,7 +45,11 @@ kinds:
 - kind: VSphereMachineTemplate
   group: vmware.infrastructure.cluster.x-k8s.io
   rules:
-  - {at: spec.template.spec, evidence: vmware/vspheremachinetemplate.go, immutable: ., rules: [{use: interfaces}, {use: naming}]}
+  - at: spec.template.spec
+    evidence: vmware/vspheremachinetemplate.go
+    immutable: .
+    except: failureDomain
+    rules: [{use: interfaces}, {use: naming}]
 
 rules:
   failureDomain:
