@@ -153,7 +153,7 @@ func mends(on target.Target, m *mutant, a answer, fault provider.Fault) bool {
 	return isInDefault || !slices.ContainsFunc(ask(on, &fixed).faults, fault.SameAs)
 }
 
-// inOneSpelling returns a defaulted object without its random defaults, its nulls and the empty lists that the author wrote,
+// inOneSpelling returns a defaulted object without its random defaults, its nulls and the empty values that the author wrote,
 // and with each duration and quantity in one spelling.
 func (a answer) inOneSpelling(o object) object {
 	o = runtime.DeepCopyJSON(o)
@@ -162,7 +162,7 @@ func (a answer) inOneSpelling(o object) object {
 	}
 	manifest.Walk(runtime.DeepCopyJSON(o), nil, func(path manifest.Path, value any) {
 		written := fmt.Sprint(value)
-		if value == nil || written == "[]" && manifest.Has(a.Value, path) {
+		if value == nil || (written == "[]" || written == "") && manifest.Has(a.Value, path) {
 			manifest.Delete(o, path)
 		} else if duration, err := time.ParseDuration(written); err == nil {
 			manifest.Set(o, path, duration.String())
