@@ -182,5 +182,6 @@ func (a *Analysis) Supplier(template *build.Object, path manifest.Path) (class *
 // Unless its defaults are known, the provider's own webhook may give such a field a zero value, and so let the template in.
 func (a *Analysis) IsLeftToPatch(template *build.Object, missing manifest.Path) bool {
 	_, operation := a.Supplier(template, missing)
-	return operation != nil && !model.IsUpstream(template.Group(), template.Kind) && !a.Target.KnowsDefaults(template.APIVersion, template.Kind)
+	return operation != nil && !model.IsUpstream(template.Group(), template.Kind) &&
+		!a.Target.KnowsDefaults(template.APIVersion, template.Kind)
 }

@@ -176,7 +176,8 @@ func (k *Kind) KnowsEdits() bool { return k.Editable || k.HasImmutableFields() }
 func (k *Kind) HasDefaultFor(name string) bool {
 	var sets func(*Default) bool
 	sets = func(d *Default) bool {
-		return slices.ContainsFunc(d.Defaults, sets) || slices.ContainsFunc(d.Set, func(a Assignment) bool { return a.Path.Equal(manifest.Path{name}) })
+		return slices.ContainsFunc(d.Defaults, sets) ||
+			slices.ContainsFunc(d.Set, func(a Assignment) bool { return a.Path.Equal(manifest.Path{name}) })
 	}
 	return slices.ContainsFunc(k.Defaults, sets)
 }

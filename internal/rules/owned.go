@@ -30,7 +30,8 @@ func forControlPlaneTemplate(run check) check {
 func needingVersion(f *facts) *pack.Kind {
 	for _, kind := range f.known(f.object.Group(), f.object.Kind) {
 		if kind.NeedsVersion != "" {
-			if pattern, err := regexp.Compile(shape.Constraints(f.schemaAt(templateVersionPath)).Pattern); err == nil && !pattern.MatchString("") {
+			pattern, err := regexp.Compile(shape.Constraints(f.schemaAt(templateVersionPath)).Pattern)
+			if err == nil && !pattern.MatchString("") {
 				return kind
 			}
 		}

@@ -161,7 +161,9 @@ func (o objection) causeIn(object *topology.Object) (*topology.Write, manifest.P
 	return nil, nil
 }
 
-func (t *trial) reportPatchedObjection(r *reporter, object *topology.Object, write *topology.Write, path manifest.Path, message string) *Issue {
+func (t *trial) reportPatchedObjection(
+	r *reporter, object *topology.Object, write *topology.Write, path manifest.Path, message string,
+) *Issue {
 	operation, below := write.Operation, path[len(write.Path):]
 	inputs := t.inputsAt(operation.ValuePath())
 	if t.cluster == nil && len(inputs) > 0 {

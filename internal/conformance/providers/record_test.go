@@ -266,7 +266,7 @@ func (run *trial) write(t *testing.T, name string) {
 	}
 }
 
-// fieldsOf returns a schema with nothing but the names, the types and the defaults.
+// fieldsOf returns a schema with nothing but the names, the types, the defaults, and which fields are required.
 func fieldsOf(s *shape.Schema) object {
 	bare := object{}
 	set := func(key string, value any, isSet bool) {
@@ -280,6 +280,7 @@ func fieldsOf(s *shape.Schema) object {
 	}
 	set("type", s.Type, s.Type != "")
 	set("properties", properties, len(properties) > 0)
+	set("required", shape.Constraints(s).Required, len(shape.Constraints(s).Required) > 0)
 	set("default", s.Default.Object, s.Default.Object != nil)
 	set("nullable", true, s.Nullable)
 	set("x-kubernetes-int-or-string", true, s.XIntOrString)

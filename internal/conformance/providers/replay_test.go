@@ -19,7 +19,7 @@ import (
 // record is one run against a provider's webhooks.
 type record struct {
 	Version int `json:"version"`
-	// Kinds have the names, the types and the defaults of the fields, which is all that a pack takes from a CRD.
+	// Kinds have the names, the types and the defaults of the fields, and say which are required. No verdict depends on more.
 	Kinds   []recordedKind `json:"kinds"`
 	Mutants []*mutant      `json:"mutants"`
 }

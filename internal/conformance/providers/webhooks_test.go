@@ -141,7 +141,8 @@ func (r request) question(path string, body object) object {
 	}
 	name := manifest.String(r.Object, manifest.P("metadata.name"))
 	stored := []object{r.cluster(), {"kind": "AzureCluster", "spec": object{"subscriptionID": "1"}}, {
-		"kind": "MachinePool", "spec": object{"template": object{"spec": object{"version": "v1.33.1", "infrastructureRef": object{"name": name}}}},
+		"kind": "MachinePool",
+		"spec": object{"template": object{"spec": object{"version": "v1.33.1", "infrastructureRef": object{"name": name}}}},
 	}}
 	return object{"path": path, "body": body, "gates": strings.Join(gates, ","), "stored": stored}
 }

@@ -51,7 +51,8 @@ func ContextKinds(objects []*manifest.Object) (kinds []string) {
 		if kind := manifest.String(object.Value, manifest.P("spec.paramKind.kind")); kind != "" {
 			kinds = append(kinds, kind)
 		}
-		if spec := manifest.JSON(object.Value["spec"]); strings.Contains(spec, "namespaceSelector") || strings.Contains(spec, "namespaceObject") {
+		spec := manifest.JSON(object.Value["spec"])
+		if strings.Contains(spec, "namespaceSelector") || strings.Contains(spec, "namespaceObject") {
 			kinds = append(kinds, "Namespace")
 		}
 	}

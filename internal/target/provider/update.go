@@ -84,7 +84,10 @@ func (j *judge) change(rule *pack.Rule, scope, path manifest.Path) manifest.Path
 	if rule.OnceSet && !wasSet {
 		return nil
 	}
-	c := comparison{ignored: slices.Concat(j.old.Unknown, j.object.Unknown), isPointer: func(path manifest.Path) bool { return !j.isConverted && j.isPointer(path) }}
+	c := comparison{
+		ignored:   slices.Concat(j.old.Unknown, j.object.Unknown),
+		isPointer: func(path manifest.Path) bool { return !j.isConverted && j.isPointer(path) },
+	}
 	for _, except := range rule.Except {
 		c.ignored = append(c.ignored, scope.Child(except...))
 	}

@@ -111,6 +111,7 @@ var fixtureClusters = map[string]struct{ compared, skipped int }{
 	"one-cause":           {skipped: 1},
 	"output":              {compared: 1},
 	"patch":               {compared: 4},
+	"providers":           {skipped: 1},
 	"references":          {skipped: 5},
 	"selectors":           {compared: 2},
 	"selectors-namespace": {skipped: 1},
