@@ -26,7 +26,7 @@ var layers = [][]string{
 	{"build"},
 	{"workspace"},
 	{"schema", "config", "chartcache"},
-	{"crd", "shape"},
+	{"crd", "shape", "pack"},
 	{"yamledit", "gotemplate"},
 	{"manifest", "atomicfile", "git"},
 	{"placeholder"},

@@ -29,6 +29,8 @@ const (
 	APIVersions
 	// ChartFiles is Helm's .Files, by which a template reads any other file of its chart.
 	ChartFiles
+	// Policies is a ValidatingAdmissionPolicy or its binding.
+	Policies
 )
 
 // apiVersion passes over a contract's label, which has the same form and is a key.
@@ -59,6 +61,9 @@ func topicsIn(content string) (topics Topic) {
 	}
 	if strings.Contains(content, "ConfigMap") || strings.Contains(content, "Secret") {
 		topics |= KeyValues
+	}
+	if strings.Contains(content, "ValidatingAdmissionPolicy") {
+		topics |= Policies
 	}
 	return topics
 }
