@@ -22,5 +22,7 @@ func (c *Config) readPacks(read func(string) (string, error)) {
 		c.OwnPacks = append(c.OwnPacks, own)
 		content.Strings(name, text)
 	}
-	c.OwnPacksDigest = content.Sum()
+	if len(c.OwnPacks) > 0 {
+		c.OwnPacksDigest = content.Sum()
+	}
 }
