@@ -79,14 +79,32 @@ func (o *rendered) add(from *helm.Object) {
 		o.problems = append(o.problems, origin.Omission(r.definition.At("spec", "postRenderers"), outcome.NotBuilt,
 			"the patches of postRenderers are not applied", "pipe the patched objects to `capi-ls check -`"))
 	}
-	// A field that other values would switch on is no fault where it is required. Elsewhere the defaults are what is judged.
-	if version := r.catalog.Version(object.APIVersion, object.Kind); from.Unknown != nil && version != nil && version.Err() == nil {
-		object.Unknown = slices.DeleteFunc(slices.Clone(from.Unknown), func(path manifest.Path) bool {
-			parent := shape.At(version.Schema(), path.Parent())
-			return parent == nil || !shape.Requires(parent, path.Last()) && len(manifest.Map(object.Value, path.Parent())) > 0
-		})
+	if len(from.Unknown)+len(from.Blanks) > 0 {
+		if version := r.catalog.Version(object.APIVersion, object.Kind); version != nil && version.Err() == nil {
+			leaveToUser(object, from, version.Schema())
+		}
 	}
 	o.unit.Objects = append(o.unit.Objects, object)
+}
+
+// leaveToUser marks the absent fields that other values may supply. Such a field is no fault where it is required.
+// Elsewhere the defaults are what is judged.
+func leaveToUser(object *Object, from *helm.Object, schema *shape.Schema) {
+	object.LeftToUser = slices.Clone(from.Unknown)
+	for _, blank := range from.Blanks {
+		if fields := shape.At(schema, blank); fields != nil {
+			for _, name := range shape.FieldNames(fields) {
+				if !manifest.Has(object.Value, blank.Child(name)) {
+					object.LeftToUser = append(object.LeftToUser, blank.Child(name))
+				}
+			}
+		}
+	}
+	slices.SortFunc(object.LeftToUser, slices.Compare)
+	object.Unknown = slices.DeleteFunc(slices.Clone(object.LeftToUser), func(path manifest.Path) bool {
+		parent := shape.At(schema, path.Parent())
+		return parent == nil || !shape.Requires(parent, path.Last()) && len(manifest.Map(object.Value, path.Parent())) > 0
+	})
 }
 
 // chartFiles returns the Chart.yaml of each chart that the release renders.

@@ -64,6 +64,8 @@ type Object struct {
 	Fragment bool
 	// Unknown lists the fields that something which was not built may write.
 	Unknown []manifest.Path
+	// LeftToUser lists the absent fields that a chart would write with values which are not known.
+	LeftToUser []manifest.Path
 	// Encrypted marks an object with values that SOPS has encrypted. They are unknown, like placeholders.
 	Encrypted bool
 	// Unset lists the variables that Flux has made empty, since they have no value.
@@ -117,7 +119,7 @@ func (o *Object) Digest() digest.Sum {
 		b.Bool(o.Fragment)
 		b.Bool(o.Encrypted)
 		b.Bool(o.Document.Incomplete)
-		for _, paths := range [][]manifest.Path{o.Untyped, o.Unknown} {
+		for _, paths := range [][]manifest.Path{o.Untyped, o.Unknown, o.LeftToUser} {
 			b.Int(len(paths))
 			for _, path := range paths {
 				b.Strings(path...)
@@ -136,7 +138,7 @@ func (o *Object) WithValue(value map[string]any) *Object {
 	written := *o.Object
 	written.Value = value
 	return &Object{
-		Object: &written, Unit: o.Unit, File: o.File, Fragment: o.Fragment, Unknown: o.Unknown,
+		Object: &written, Unit: o.Unit, File: o.File, Fragment: o.Fragment, Unknown: o.Unknown, LeftToUser: o.LeftToUser,
 		resource: o.resource, fromChart: o.fromChart, id: o.id,
 	}
 }

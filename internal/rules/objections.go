@@ -118,7 +118,13 @@ func (f *facts) objectionsTo(object *build.Object, admitted analysis.Admission) 
 			found.list = append(found.list, o)
 		}
 	}
+	found.list = slices.DeleteFunc(found.list, func(o objection) bool { return slices.ContainsFunc(object.LeftToUser, o.restsOn) })
 	return found
+}
+
+// restsOn reports whether an objection is about a field, or has read it.
+func (o objection) restsOn(field manifest.Path) bool {
+	return o.Path.Under(field) || slices.ContainsFunc(o.Reads, func(read manifest.Path) bool { return read.Under(field) })
 }
 
 func sole(objects []*build.Object) *build.Object {

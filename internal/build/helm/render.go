@@ -57,6 +57,8 @@ type Object struct {
 	File *workspace.File
 	// Unknown lists the fields that the values which are lacking may switch on.
 	Unknown []manifest.Path
+	// Blanks lists the mappings that come whole from the values with an entry left empty. The user fills them in, and may add keys.
+	Blanks []manifest.Path
 
 	// template is Helm's name for the template, and document the object's place among those of its output.
 	template string

@@ -109,12 +109,23 @@ func (r *Rendering) markUnknowns(o *Object, withUnknowns *manifest.File) {
 			manifest.Set(marked.Value, path, filled)
 		case isEmpty(value) && !slices.ContainsFunc(literals, isWrittenOut) && path.Last() != "namespace":
 			manifest.Set(marked.Value, path, placeholder.StandIn("<"+path.String()+" of "+o.Kind+", which the chart leaves empty>"))
+		default:
+			return
+		}
+		isOwnKey := slices.ContainsFunc(literals, func(l *literal) bool { return l.mayLieAt(path) })
+		if !isOwnKey && len(path) > 1 && !slices.ContainsFunc(o.Blanks, path.Parent().Equal) {
+			o.Blanks = append(o.Blanks, slices.Clone(path.Parent()))
 		}
 	})
 	marked.Name = manifest.String(marked.Value, manifest.P("metadata.name"))
 	marked.Namespace = manifest.String(marked.Value, manifest.P("metadata.namespace"))
 	o.Object = &marked
 	o.Unknown = switchedOff(o, literals, other)
+}
+
+// mayLieAt reports whether the key can be the one that an object has at a path.
+func (l *literal) mayLieAt(path manifest.Path) bool {
+	return l.name == path.Last() && (l.path == nil || len(l.path) == len(path) && path.Under(l.path))
 }
 
 var standIns = regexp.MustCompile(`\{\{ \.Values\..*? \}\}`)
