@@ -60,6 +60,10 @@ func (a *Analysis) AdmitGenerated(object *topology.Object, value map[string]any)
 	if object.Empty {
 		return Admission{Outcome: outcome.Skip(outcome.PartlySimulated, "its template is not known", "add the template to the workspace")}
 	}
+	return a.create(object.Kind(), a.generatedRequest(object, value))
+}
+
+func (a *Analysis) generatedRequest(object *topology.Object, value map[string]any) admission.Request {
 	request := admission.Request{
 		Object: value, Typed: object.Typed, Version: a.Target.Catalog.Version(object.APIVersion(), object.Kind()),
 		Untyped: func(manifest.Path) bool { return true },
@@ -67,7 +71,7 @@ func (a *Analysis) AdmitGenerated(object *topology.Object, value map[string]any)
 	for _, unknown := range object.Unknown {
 		request.Unknown = append(request.Unknown, object.FromTemplate(unknown))
 	}
-	return a.create(object.Kind(), request)
+	return request
 }
 
 func (a *Analysis) create(kind string, request admission.Request) Admission {

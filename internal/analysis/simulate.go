@@ -34,13 +34,18 @@ func HasTopology(object *build.Object) bool {
 }
 
 // Simulate admits a Cluster and generates its objects. They are too large to keep for a fleet, so each call makes them again.
-func (a *Analysis) Simulate(cluster *build.Object) *Simulation {
+func (a *Analysis) Simulate(cluster *build.Object) *Simulation { return a.SimulateChange(cluster, nil) }
+
+// SimulateChange is Simulate for a Cluster whose objects exist already, and keep their names.
+func (a *Analysis) SimulateChange(cluster *build.Object, existing *topology.Result) *Simulation {
 	s := &Simulation{Admission: a.Admit(cluster), Class: a.ClassOf(cluster)}
 	if s.Outcome = a.readiness(cluster, s); !s.IsChecked() {
 		return s
 	}
 	var err error
-	s.Result, err = a.Target.Generate(s.Class.Blueprint, topology.ClusterOf(s.Admission.Result))
+	admitted := topology.ClusterOf(s.Admission.Result)
+	admitted.Existing = existing
+	s.Result, err = a.Target.Generate(s.Class.Blueprint, admitted)
 	s.Outcome = a.generationOutcome(cluster, s, err)
 	s.GeneratorFails = s.IsRefused()
 	return s

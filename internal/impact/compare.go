@@ -33,6 +33,8 @@ func (p *pair) compare(credentials *credential.Set) Cluster {
 		c.Through = p.after.ResolveClass(p.after.cluster).Object
 	}
 	old, oldErr := p.before.parts(c.secrets)
+	p.after.existing = p.before.generated
+	defer func() { p.before.generated, p.after.generated, p.after.existing = nil, nil, nil }() // a fleet's would not fit in memory
 	current, err := p.after.parts(c.secrets)
 	switch {
 	case err == nil && oldErr == nil:

@@ -1,12 +1,9 @@
 package impact
 
 import (
-	"reflect"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/runtime"
-
-	"github.com/capi-ls/capi-ls/internal/build"
+	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/text"
 )
@@ -19,14 +16,16 @@ func (c *comparison) allowForStoredDefaults(old []*part, p *pair) {
 	if len(c.Changes) == 0 || !p.before.hasTopology() || !p.after.hasTopology() {
 		return
 	}
-	names, stored := storedDefaults(p.before, p.after)
+	var names []string
+	withOldDefaults := p.after
+	for _, stored := range p.after.StoredDefaults(p.after.cluster, p.before.Analysis, p.before.cluster) {
+		if stored.IsDeclared {
+			names, withOldDefaults.cluster = append(names, stored.Name), analysis.WithStored(withOldDefaults.cluster, stored)
+		}
+	}
 	if names == nil {
 		return
 	}
-	kept := runtime.DeepCopyJSON(p.after.cluster.Value)
-	manifest.Set(kept, variablesPath, append(manifest.List(kept, variablesPath), stored...))
-	withOldDefaults := p.after
-	withOldDefaults.cluster = p.after.cluster.WithValue(kept)
 	parts, err := withOldDefaults.parts(c.secrets)
 	if err != nil {
 		c.gap("with the old default of %s, which is stored in the Cluster, %v", text.List(names, len(names)), err)
@@ -47,29 +46,4 @@ func (c *comparison) allowForStoredDefaults(old []*part, p *pair) {
 	}
 	c.note("the old default of %s is stored in the Cluster; the new one applies once its list of variables is replaced, "+
 		"as a client-side apply does", text.List(names, len(names)))
-}
-
-// storedDefaults returns the variables that the Cluster leaves to a default which has changed, and entries with their old values.
-func storedDefaults(before, after source) (names []string, entries []any) {
-	old, current := before.ClassOf(before.cluster), after.ClassOf(after.cluster)
-	if old == nil || current == nil {
-		return nil, nil
-	}
-	for _, variable := range current.Variables {
-		was := old.Variable(variable.Name)
-		if was == nil || was.Schema == nil || variable.Schema == nil ||
-			sets(before.cluster, variable.Name) || sets(after.cluster, variable.Name) {
-			continue
-		}
-		if value := was.Schema.Default.Object; value != nil && !reflect.DeepEqual(value, variable.Schema.Default.Object) {
-			names, entries = append(names, variable.Name), append(entries, map[string]any{"name": variable.Name, "value": value})
-		}
-	}
-	return names, entries
-}
-
-func sets(cluster *build.Object, variable string) bool {
-	return slices.ContainsFunc(manifest.List(cluster.Value, variablesPath), func(entry any) bool {
-		return manifest.String(entry, manifest.P("name")) == variable
-	})
 }

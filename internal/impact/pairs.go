@@ -8,6 +8,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/target/topology"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
@@ -24,6 +25,8 @@ type source struct {
 	cluster *build.Object
 	// members are the objects that name the Cluster in spec.clusterName.
 	members []*build.Object
+	// generated is what the Cluster's topology generates, once parts has run. existing is that of the side before a change.
+	generated, existing *topology.Result
 
 	// inputs is every object that the Cluster's parts are made from, and unresolved marks a reference that leads to none.
 	inputs     []*build.Object

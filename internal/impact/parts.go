@@ -112,8 +112,8 @@ func (s *source) parts(hidden *secrets) ([]*part, error) {
 	if !s.hasTopology() {
 		return s.writtenParts(s.written()), nil
 	}
-	simulation := s.Simulate(s.cluster)
-	if !simulation.IsChecked() {
+	simulation := s.SimulateChange(s.cluster, s.existing)
+	if s.generated = simulation.Result; !simulation.IsChecked() {
 		return nil, errors.New(simulation.Detail)
 	}
 	for _, event := range simulation.Events {

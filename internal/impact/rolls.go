@@ -1,6 +1,7 @@
 package impact
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -81,12 +82,20 @@ func judgeReferenced(before, after *part, r role, path manifest.Path) verdict {
 	case after.partKind == "":
 		v.effect = NewMachines
 	case isReplaced:
+	case after.origin == generated && manifest.String(current, kindPath) == "KubeadmConfigTemplate" && isOnlyADefault(old, current, path):
+		v.effect = NoEffect // the template's webhook fills it in on both sides of the controller's comparison
 	case after.origin == writtenOut && after.partKind != model.PoolPart:
 		v.effect = NewMachines // only a topology gives a changed template a new name
 	case manifest.String(old, apiVersionPath) != manifest.String(current, apiVersionPath):
 		v.condition = upToProvider // its conversion may give the same object
 	}
 	return v
+}
+
+// isOnlyADefault reports whether a change does no more than write out, or leave out, a default of a kubeadm spec.
+func isOnlyADefault(before, after map[string]any, path manifest.Path) bool {
+	def, hasDefault := model.KubeadmRolloutDefaults[path.Last()]
+	return hasDefault && cmp.Or(manifest.String(before, path), def) == cmp.Or(manifest.String(after, path), def)
 }
 
 // qualified adds the conditions that hold for a whole part.

@@ -7,8 +7,10 @@ import (
 	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/finding"
+	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/pack"
+	"github.com/capi-ls/capi-ls/internal/target/admission"
 	"github.com/capi-ls/capi-ls/internal/target/policy"
 	"github.com/capi-ls/capi-ls/internal/target/provider"
 	"github.com/capi-ls/capi-ls/internal/target/topology"
@@ -92,10 +94,14 @@ func (u Update) objectionsToGeneratedChanges() (found []changeObjection) {
 	if class == nil || oldClass == nil || !u.isChange() && class.Prepared == oldClass.Prepared {
 		return nil
 	}
-	if !slices.ContainsFunc(class.Slots, func(slot *model.Slot) bool { return u.isAskedAbout(slot.Group, model.GeneratedKind(slot.Kind)) }) {
-		return nil
+	// What a new default brings about does not reach a Cluster that has the old one stored.
+	declared := slices.DeleteFunc(u.Now.StoredDefaults(u.Object, u.Base, u.Old), func(d analysis.StoredDefault) bool { return !d.IsDeclared })
+	cluster := u.Object
+	if len(declared) > 0 {
+		cluster = analysis.WithStored(cluster, declared...)
 	}
-	now, before := u.Now.Simulate(u.Object), u.Base.Simulate(u.Old)
+	before := u.Base.Simulate(u.Old)
+	now := u.Now.SimulateChange(cluster, before.Result)
 	if now.Result == nil || before.Result == nil || slices.ContainsFunc(slices.Concat(now.Events, before.Events), u.Now.Fails) {
 		return nil
 	}
@@ -108,10 +114,34 @@ func (u Update) objectionsToGeneratedChanges() (found []changeObjection) {
 			continue
 		}
 		old, current := u.Base.AdmitGenerated(before.Objects[at], before.Objects[at].Value), u.Now.AdmitGenerated(object, object.Value)
-		for _, o := range u.objectionsToChange(old, current, func() *build.Object { return u.Object }) {
+		ofProviders := u.objectionsToChange(old, current, func() *build.Object { return u.Object })
+		for _, o := range append(ofProviders, u.refusalsOfChange(object, old, current)...) {
 			o.generated, o.trial = object, t
 			found = append(found, o)
 		}
+	}
+	return found
+}
+
+// refusalsOfChange asks the update webhook and the transition rules of an object that is generated from a template.
+func (u Update) refusalsOfChange(object *topology.Object, old, current analysis.Admission) (found []changeObjection) {
+	if object.Slot == nil || !current.IsWhole() || current.Faults() != nil || !u.wasStored(old) {
+		return nil
+	}
+	for _, fault := range u.Now.UpdateGenerated(object, old) {
+		was, _ := manifest.Get(old.Result.Stored.Value, fault.Path)
+		wasUnknown := slices.ContainsFunc(old.Result.Stored.Unknown, fault.Path.Overlaps) || manifest.HoldsUnknown(was) ||
+			slices.ContainsFunc(old.Result.StandIns, func(s admission.StandIn) bool { return s.Path.Overlaps(fault.Path) })
+		// The controller takes the version up one step at a time, which checkUpgradePlan judges.
+		if wasUnknown || fault.Path.Equal(manifest.P("spec.version")) {
+			continue
+		}
+		change := changeObjection{}
+		if fault.Code == admission.Immutable {
+			change.topic, fault.Text = immutableChange, "cannot be changed on an existing "+object.Kind()
+		}
+		change.Path, change.words = fault.Path, describe(label(fault.Path), fault, object.Value)
+		found = append(found, change)
 	}
 	return found
 }

@@ -72,7 +72,7 @@ var patches = family("Patches and generated objects",
 			Summary: "What a patch writes does not fit the field, or makes the patched object invalid.",
 			Details: "The class and the Cluster are accepted, and then the topology fails to reconcile. Admission never holds " +
 				"a patch's value\n" +
-				"against a schema.",
+				"against a schema. A null is refused too, such as that of a template which prints nothing.",
 			Example: `
  kind: ClusterClass
  spec:

@@ -44,6 +44,23 @@ var references = family("References and bootstrap",
 		},
 	},
 	&Rule{
+		ID:       "topology-own-ref",
+		Severity: finding.Error,
+		objects:  []check{forKind("Cluster", checkOwnReferences)},
+		Doc: Doc{
+			Summary: "A Cluster with a topology writes its own `infrastructureRef` or `controlPlaneRef`.",
+			Details: "The Cluster is accepted. The controller then looks for that object in place of creating one, and stops if it is\n" +
+				"missing or not its own. A Cluster that was saved from a management cluster, or a name that may be generated, draws nothing.",
+			Example: `
+ kind: Cluster
+ spec:
+-  controlPlaneRef: {apiGroup: controlplane.cluster.x-k8s.io, kind: KubeadmControlPlane, name: mine}
+   topology:
+     version: v1.34.1
+`,
+		},
+	},
+	&Rule{
 		ID:       "wrong-ref-kind",
 		Severity: finding.Warning,
 		objects:  []check{eachReference(unfitKind, explainUnfitKind)},

@@ -34,10 +34,11 @@ metadata: {name: base}
 	&Rule{
 		ID:       "version-change",
 		Severity: finding.Error,
-		update:   eachUpdateFault(versionChange, explainVersionChange),
+		update:   checkUpgradePlan,
 		Doc: Doc{
-			Summary: "A change lowers the Kubernetes version, or skips a minor version.",
-			Details: "The update is refused. A class that lists `kubernetesVersions` lets a Cluster skip, through a chain of upgrades.",
+			Summary: "A change lowers the Kubernetes version, skips a minor version, or has no upgrade plan.",
+			Details: "The update is refused. A class that lists `kubernetesVersions` lets a Cluster skip, through a chain of upgrades.\n" +
+				"A lower build tag, or a skip under the unsafe annotation, is accepted, and then the Cluster stops reconciling.",
 			Before: `
 kind: Cluster
 spec:
@@ -96,6 +97,65 @@ spec: {template: {spec: {region: north}}}
 +spec:
 +  infrastructure:
 +    templateRef: {name: base-2}
+`,
+		},
+	},
+	&Rule{
+		ID:       "stored-default",
+		Severity: finding.Error,
+		update:   checkStoredDefaults,
+		Doc: Doc{
+			Summary: "A Cluster has a variable's old default stored in it, which its changed or new class refuses.",
+			Details: "The webhook writes defaults into the Cluster, nested ones too, and a server-side apply leaves them there. The update\n" +
+				"is refused, or the Cluster stops reconciling. A client-side apply of the Cluster replaces them.",
+			Before: `
+kind: ClusterClass
+spec:
+  variables: [{name: size, required: false, schema: {openAPIV3Schema: {type: string, default: small}}}]
+  patches: [{name: extension, external: {generatePatchesExtension: sizes}}]
+`,
+			Example: `
+ kind: ClusterClass
+ spec:
+-  variables: [{name: size, required: false, schema: {openAPIV3Schema: {type: string, default: large, enum: [large]}}}]
++  variables: [{name: size, required: false, schema: {openAPIV3Schema: {type: string, default: large, enum: [small, large]}}}]
+   patches: [{name: extension, external: {generatePatchesExtension: sizes}}]
+`,
+		},
+	},
+	&Rule{
+		ID:       "apply-order",
+		Severity: finding.Error,
+		update:   checkApplyOrder,
+		Doc: Doc{
+			Summary: "A change to a class and its Cluster is refused whichever goes first.",
+			Details: "A class cannot drop a worker class that is in use, and a Cluster cannot name one that does not exist yet. Add, move\n" +
+				"and remove in three changes. It is a warning where applying the Cluster first, or all of it twice, works.",
+			Example: `
+ kind: ClusterClass
+ spec:
+   workers:
+     machineDeployments:
+-    - class: renamed
++    - class: worker
+       bootstrap: {templateRef: {apiVersion: bootstrap.cluster.x-k8s.io/v1beta2, kind: KubeadmConfigTemplate, name: base}}
+       infrastructure: {templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: ToyMachineTemplate, name: base}}
+ ---
+ kind: Cluster
+ spec:
+   topology:
+     workers:
+       machineDeployments:
+-      - {class: renamed, name: general}
++      - {class: worker, name: general}
+`,
+			Before: `
+kind: Cluster
+spec:
+  topology:
+    workers:
+      machineDeployments:
+      - {class: worker, name: general}
 `,
 		},
 	},

@@ -48,7 +48,7 @@ func (f *facts) admitGenerated(t *trial) {
 	t.faults, t.objections = map[*topology.Object][]generatedFault{}, map[*topology.Object][]objection{}
 	for _, object := range t.Objects {
 		admitted := f.AdmitGenerated(object, object.Value)
-		for _, fault := range admitted.Faults() {
+		for _, fault := range f.withAppliedNulls(object, admitted.Faults()) {
 			t.faults[object] = append(t.faults[object], f.findCause(t, generatedFault{Fault: fault, object: object}))
 		}
 		found := f.objectionsToGenerated(t, object, admitted)
@@ -56,6 +56,28 @@ func (f *facts) admitGenerated(t *trial) {
 			t.objections[object] = found.list
 		}
 	}
+}
+
+// withAppliedNulls adds the nulls that patches have written. Each takes the place of what else is wrong with its field.
+func (f *facts) withAppliedNulls(object *topology.Object, faults []admission.Fault) []admission.Fault {
+	if len(object.Writes) == 0 {
+		return faults
+	}
+	version := f.Catalog().Version(object.APIVersion(), object.Kind())
+	if version == nil || version.Err() != nil {
+		return faults
+	}
+	for _, write := range object.Writes {
+		for _, null := range admission.AppliedNulls(version.Schema(), object.Value, object.FromTemplate(write.Path)) {
+			if !slices.ContainsFunc(object.Unknown, object.ToTemplate(null.Path).Overlaps) {
+				follows := func(other admission.Fault) bool {
+					return other.Path.Equal(null.Path) || other.IsEmpty() && other.Path.Equal(null.Path.Parent())
+				}
+				faults = append(slices.DeleteFunc(slices.Clone(faults), follows), null)
+			}
+		}
+	}
+	return faults
 }
 
 func (f *facts) findCause(t *trial, g generatedFault) generatedFault {
@@ -109,8 +131,16 @@ func reportGenerated(p trialPass, at Place, g generatedFault) *Issue {
 	noteOwnCRD(i, p.Catalog().Version(g.object.APIVersion(), g.object.Kind()), g.Fault)
 	if g.mayBeMended {
 		i.adding(", unless the external patch mends it").as(finding.Warning)
+	} else if g.isNullField() && p.Target().HasMutatingWebhook(g.object.APIVersion(), g.object.Kind()) {
+		i.adding(", unless the provider's webhook drops it").as(finding.Warning)
 	}
 	return i
+}
+
+// isNullField reports whether the fault is a key whose value is null.
+func (g generatedFault) isNullField() bool {
+	value, isSet := manifest.Get(g.object.Value, g.Path)
+	return g.IsWrongType() && isSet && value == nil && !manifest.IsIndex(g.Path.Last())
 }
 
 func explainNeedlessMachines(p trialPass, g generatedFault) {
@@ -152,6 +182,9 @@ func explainPatchedValue(p trialPass, g generatedFault) {
 		return // the made-up value may be all that is wrong
 	}
 	i := reportPatched(p, o.ValuePath(), g)
+	if g.isNullField() && o.Value == nil && o.Variable == "" {
+		i.adding("; no output reads as null, so quote a string, or leave the field out when it is empty")
+	}
 	switch {
 	case inValue && o.Value != nil:
 		i.At.Path, i.At.OnKey = i.At.Path.Child(below...), g.Stage == admission.UnknownField
@@ -226,7 +259,14 @@ func (t *trial) placeOfSetting(g generatedFault) (Place, bool) {
 // checkNaming finds a naming template that fails for a Cluster. The class's webhook tries each only with sample names.
 func checkNaming(p *pass) {
 	s := p.simulation()
-	if !s.GeneratorFails || s.Result == nil {
+	if s.Result == nil {
+		return
+	}
+	if shared := s.SharedName; shared != nil {
+		at := valueOf(s.Class.Object, s.Class.View.Path(shared.InClass))
+		p.report(at, "the naming template fails %s, so one overwrites the other", shared.Reason).as(finding.Warning).Cluster = p.object
+	}
+	if !s.GeneratorFails {
 		return
 	}
 	for _, failure := range s.NamingFailures {

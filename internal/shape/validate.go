@@ -37,6 +37,9 @@ func Decode(root *Schema, value any) []string {
 	return unknown
 }
 
+// Default fills in the defaults below a value, and drops nothing.
+func Default(root *Schema, value any) { defaulting.Default(value, root) }
+
 // Validator checks values against one schema, with the API server's own code. It is safe for concurrent use.
 type Validator struct {
 	root  *Schema

@@ -55,8 +55,13 @@ func (t Target) Generate(class *topology.Blueprint, cluster topology.Cluster) (*
 
 // MayFillIn reports whether a provider's webhook may add fields to objects of a kind, beyond those that are known.
 func (t Target) MayFillIn(apiVersion, kind string) bool {
+	return !t.KnowsDefaults(apiVersion, kind) && t.HasMutatingWebhook(apiVersion, kind)
+}
+
+// HasMutatingWebhook reports whether a provider is known to change objects of a kind before they are validated.
+func (t Target) HasMutatingWebhook(apiVersion, kind string) bool {
 	group, _ := manifest.SplitAPIVersion(apiVersion)
-	if model.IsUpstream(group, kind) || t.KnowsDefaults(apiVersion, kind) {
+	if model.IsUpstream(group, kind) {
 		return false
 	}
 	known := t.Catalog.Kind(group, kind)

@@ -27,6 +27,8 @@ type Cluster struct {
 	StandIns []admission.StandIn
 	// MadeUp marks a Cluster whose stand-ins are to be taken as the strings that they are.
 	MadeUp bool
+	// Existing is what the Cluster generated before a change, or nil.
+	Existing *Result
 }
 
 // ClusterOf returns the Cluster that admission has decoded.
@@ -38,8 +40,11 @@ func ClusterOf(admitted *admission.Result) Cluster {
 type Result struct {
 	Objects []*Object
 	Events  []Event
-	// NamingFailures are the class's naming templates that fail for this Cluster. The objects have default names in their place.
+	// NamingFailures are the class's naming templates that fail for this Cluster, or give two workers one name.
+	// In place of one that does not run, the objects have default names.
 	NamingFailures []NamingFailure
+	// SharedName is a template that gives two workers one name in a class without patches, where the controller goes on.
+	SharedName *NamingFailure
 	// UnknownWorkers names the workers that were left out, because the class has no worker class of the name that they give.
 	UnknownWorkers []string
 }
@@ -98,12 +103,14 @@ func (b *Blueprint) Generate(featureGates gates.Set, cluster Cluster) (*Result, 
 	if g.state = state; state == nil {
 		return nil, err
 	}
+	g.keepNames()
 	for _, variable := range b.Class.Model.Variables {
 		g.declared[variable.Name] = true
 	}
 	if err := g.collect(); err != nil {
 		return nil, err
 	}
+	g.noteSharedNames()
 	for _, object := range g.Objects {
 		g.restoreStandIns(object)
 		if object.Slot != nil {

@@ -53,6 +53,12 @@ func rename(object client.Object, fromTemplate bool, place ...string) string {
 	return object.GetName()
 }
 
+// HasRandomEnd reports whether a name ends as a generated one does by default.
+func HasRandomEnd(name string) bool {
+	end := name[strings.LastIndex(name, "-")+1:]
+	return len(end) == len(randomMark) && strings.Trim(end, randomAlphabet) == ""
+}
+
 // WithUnknownEnd returns a generated name with a stand-in for the part that is random in a cluster.
 func WithUnknownEnd(name string) string {
 	return name[:max(0, len(name)-len(randomMark))] + placeholder.StandIn("<random>")

@@ -2,6 +2,7 @@ package topology
 
 import (
 	"errors"
+	"fmt"
 	"text/template"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -73,6 +74,31 @@ func (b *Blueprint) withoutFailingNames(featureGates gates.Set, hub *clusterv1.C
 		}
 	}
 	return state, failures
+}
+
+// noteSharedNames finds the workers of one kind to which naming templates give one name. That stops upstream's patch engine.
+func (g *generation) noteSharedNames() {
+	type workerName struct {
+		part model.TopologyPart
+		name string
+	}
+	named := map[workerName]*Object{}
+	for _, object := range g.Objects {
+		if object.Slot != nil || object.Kind() == "MachineHealthCheck" {
+			continue
+		}
+		key := workerName{object.TopologyPart, object.Typed.GetName()}
+		if first := named[key]; first == nil {
+			named[key] = object
+		} else {
+			reason := fmt.Sprintf("to tell the workers %q and %q apart, and names both %q", first.Name, object.Name, key.name)
+			g.SharedName = &NamingFailure{object.InClass.Dot("naming.template"), reason}
+			if len(g.Class.Model.Patches) > 0 {
+				g.NamingFailures, g.SharedName = append(g.NamingFailures, *g.SharedName), nil
+			}
+			return
+		}
+	}
 }
 
 // rootCause leaves out the steps of the generator that an error has passed through.

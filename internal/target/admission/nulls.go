@@ -1,0 +1,32 @@
+package admission
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/shape"
+)
+
+// AppliedNulls returns a fault for each null at a path of an object, or below it, that a server-side apply refuses.
+// A plain request drops such a null. The topology controller applies, and the null then reaches validation.
+func AppliedNulls(root *shape.Schema, object map[string]any, path manifest.Path) (faults []Fault) {
+	value, isSet := manifest.Get(object, path)
+	if !isSet || !path.Under(manifest.Path{"spec"}) {
+		return nil
+	}
+	manifest.Walk(value, slices.Clone(path), func(at manifest.Path, leaf any) {
+		if leaf != nil {
+			return
+		}
+		if s := shape.At(root, at); s != nil && !s.Nullable && s.Default.Object == nil && (s.Type != "" || s.XIntOrString) {
+			faults = append(faults, Fault{
+				Stage: Schema, Code: WrongType, Type: field.ErrorTypeTypeInvalid,
+				Args: []string{cmp.Or(s.Type, "integer,string")}, Path: slices.Clone(at),
+			})
+		}
+	})
+	return faults
+}
