@@ -137,7 +137,7 @@ spec:
    workers:
      machineDeployments:
 -    - class: renamed
-+    - class: worker
++    - class: spare
        bootstrap: {templateRef: {apiVersion: bootstrap.cluster.x-k8s.io/v1beta2, kind: KubeadmConfigTemplate, name: base}}
        infrastructure: {templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: ToyMachineTemplate, name: base}}
  ---
@@ -146,16 +146,24 @@ spec:
    topology:
      workers:
        machineDeployments:
--      - {class: renamed, name: general}
-+      - {class: worker, name: general}
+-      - {class: renamed, name: extra}
++      - {class: spare, name: extra}
 `,
 			Before: `
+kind: ClusterClass
+spec:
+  workers:
+    machineDeployments:
+    - class: spare
+      bootstrap: {templateRef: {apiVersion: bootstrap.cluster.x-k8s.io/v1beta2, kind: KubeadmConfigTemplate, name: base}}
+      infrastructure: {templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: ToyMachineTemplate, name: base}}
+---
 kind: Cluster
 spec:
   topology:
     workers:
       machineDeployments:
-      - {class: worker, name: general}
+      - {class: spare, name: extra}
 `,
 		},
 	},
