@@ -19,6 +19,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/crd"
 	"github.com/capi-ls/capi-ls/internal/fixture"
 	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/target/gates"
 )
 
 // server is a kube-apiserver and etcd on loopback, with the CRDs of Cluster API and Toy, and Cluster API's webhook configurations.
@@ -51,6 +52,9 @@ func program(t *testing.T, name string) string {
 }
 
 func startServer(t *testing.T) *server {
+	// The server's webhooks run in this process, and read the gates that were last put in force.
+	release := gates.Set{}.Hold()
+	release()
 	s := &server{Environment: &envtest.Environment{UseExistingCluster: new(false), ControlPlaneStartTimeout: 2 * time.Minute}}
 	s.ControlPlane.Etcd = &envtest.Etcd{Path: program(t, "etcd")}
 	s.ControlPlane.GetAPIServer().Path = program(t, "kube-apiserver")

@@ -334,7 +334,8 @@ var admissions = family("Admission",
 		Doc: Doc{
 			Summary: "A naming template does not render, or does not give a valid name.",
 			Details: "The webhook refuses the object. These templates have no Sprig functions, and one for Machines must hold " +
-				"`{{ .random }}`.\nA class whose template gives two workers one name is accepted, and their Cluster does not reconcile. Without patches\n" +
+				"`{{ .random }}`.\n" +
+				"A class whose template gives two workers one name is accepted, and their Cluster does not reconcile. Without patches\n" +
 				"it does, with one worker in place of two, which is a warning.",
 			Example: `
  kind: ClusterClass
