@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/capi-ls/capi-ls/internal/config"
 	"github.com/capi-ls/capi-ls/internal/rules"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
@@ -19,6 +20,7 @@ import (
 type workspaceFlags struct {
 	crds, variables, exclude []string
 	environment              bool
+	release                  string
 }
 
 func (f *workspaceFlags) register(cmd *cobra.Command) {
@@ -26,11 +28,18 @@ func (f *workspaceFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.variables, "var", nil, "give a ${NAME} placeholder a value, as `NAME=VALUE` (repeatable)")
 	cmd.Flags().StringArrayVar(&f.exclude, "exclude", nil, "leave out `PATH`, a file or a folder (repeatable)")
 	cmd.Flags().BoolVar(&f.environment, "env", false, "take the values of placeholders from the environment too")
+	cmd.Flags().StringVar(&f.release, "capi-version", "",
+		fmt.Sprintf("the management cluster's `RELEASE` of Cluster API, from %s to %s", config.OldestRelease, config.NewestRelease))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("capi-version",
+		cobra.FixedCompletions(config.KnownReleases(), cobra.ShellCompDirectiveNoFileComp)))
 }
 
 func (f *workspaceFlags) options() (workspace.Options, error) {
 	options := workspace.Options{CRDs: f.crds, Variables: map[string]string{}, Environment: map[string]string{}, Rules: rules.Summaries()}
-	options.Exclude = f.exclude
+	options.Exclude, options.ClusterAPI = f.exclude, f.release
+	if _, err := config.ParseRelease(f.release); f.release != "" && err != nil {
+		return options, fmt.Errorf("--capi-version: %w", err)
+	}
 	for _, assignment := range f.variables {
 		name, value, found := strings.Cut(assignment, "=")
 		if !found || name == "" {

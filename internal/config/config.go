@@ -44,6 +44,8 @@ type Config struct {
 	Kustomizations []string `json:"kustomizations"`
 	Charts         []Chart  `json:"charts"`
 
+	// ClusterAPI is the management cluster's release as the file or the command line gives it, or "".
+	ClusterAPI string `json:"-"`
 	// Variables holds the file's own variables over those of its variable files.
 	Variables map[string]string `json:"-"`
 	// OwnPacks are the files of Packs, and OwnPacksDigest names their content.

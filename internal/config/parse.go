@@ -102,6 +102,7 @@ func parse(path, content string, rules map[string]string, read func(string) (str
 	}
 	c.checkPatterns(settings)
 	c.checkCharts()
+	c.readRelease(document)
 	c.readVariables(document, read)
 	c.readPacks(read)
 	return c

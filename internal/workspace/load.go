@@ -21,6 +21,8 @@ import (
 type Options struct {
 	CRDs      []string
 	Variables map[string]string
+	// ClusterAPI is the management cluster's release, as config.ParseRelease accepts it, or "".
+	ClusterAPI string
 	// Exclude lists files and folders to leave out.
 	Exclude []string
 	// Environment holds values that every other source overrides.

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -75,6 +76,7 @@ func (l *settingsLoader) load(configPath string) (settings Settings, err error) 
 		}
 	}
 	settings.Releases = settings.Config
+	settings.Config.ClusterAPI = cmp.Or(l.options.ClusterAPI, settings.Config.ClusterAPI)
 	for _, path := range l.options.Exclude {
 		if path, err = filepath.Abs(path); err != nil {
 			return settings, err
