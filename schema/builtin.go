@@ -5,6 +5,7 @@ import (
 	"embed"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/capi-ls/capi-ls/internal/atomicfile"
@@ -51,4 +52,25 @@ func cachedPack() ([]byte, error) {
 		_ = atomicfile.Write(path, pack)
 	}
 	return pack, err
+}
+
+// WithoutBuiltinVersion returns a catalog in which Cluster API's own kinds lack an API version, as they do in an older release.
+// The newest version that is left is not deprecated there.
+func WithoutBuiltinVersion(catalog *Catalog, name string) *Catalog {
+	var older crd.Bundle
+	for _, kind := range catalog.kinds {
+		isDropped := func(version crd.Version) bool { return version.Name == name }
+		if !slices.ContainsFunc(kind.definition.Versions, isDropped) || !kind.IsBuiltin() && !kind.ReplacesBuiltin() {
+			continue
+		}
+		definition := *kind.definition
+		definition.Versions = slices.DeleteFunc(slices.Clone(definition.Versions), isDropped)
+		for i, version := range definition.Versions {
+			if len(kind.Versions) > 1 && version.Name == kind.Versions[1].Name {
+				definition.Versions[i].Deprecated = false
+			}
+		}
+		older.Definitions = append(older.Definitions, &definition)
+	}
+	return catalog.With(NewCatalog(older))
 }

@@ -75,7 +75,20 @@ func (f *workspaceFlags) loadAnyway(cmd *cobra.Command, paths []string) ([]*work
 	if options.Stdin = cmd.InOrStdin(); len(paths) == 0 {
 		paths = []string{"."}
 	}
-	return workspace.Load(paths, options)
+	workspaces, err := workspace.Load(paths, options)
+	noteUnknownReleases(cmd, workspaces)
+	return workspaces, err
+}
+
+// noteUnknownReleases says, once for each, where the nearest known release of Cluster API stands in for the one that is stated.
+func noteUnknownReleases(cmd *cobra.Command, workspaces []*workspace.Workspace) {
+	noted := map[config.Release]bool{}
+	for _, w := range workspaces {
+		if stated, isStated := w.Config.Release(); isStated && stated != stated.Known() && !noted[stated] {
+			noted[stated] = true
+			cmd.PrintErrf("note: Cluster API %s is treated as %s, the nearest release whose rules capi-ls knows\n", stated, stated.Known())
+		}
+	}
 }
 
 // choice is a flag with a fixed set of values, which the shell completes.

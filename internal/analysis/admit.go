@@ -38,11 +38,17 @@ func (a *Analysis) Request(object *build.Object) admission.Request {
 		Unknown: object.Unknown,
 		Partial: object.IsPartial(),
 		Excused: a.excused[object.ID()],
+
+		OpenNamespace: hasOpenNamespace(object),
 	}
 	if class := a.ClassOf(object); class != nil && !request.Partial {
 		request.Class = class.Admitted
 	}
 	return request
+}
+
+func hasOpenNamespace(object *build.Object) bool {
+	return object.Namespace == "" && object.Unit.IsBuilt()
 }
 
 // Admit returns the cluster's answer to an object.

@@ -6,17 +6,27 @@ import (
 	"github.com/capi-ls/capi-ls/internal/target"
 	"github.com/capi-ls/capi-ls/internal/target/policy"
 	"github.com/capi-ls/capi-ls/internal/target/provider"
+	"github.com/capi-ls/capi-ls/internal/target/release"
+	"github.com/capi-ls/capi-ls/schema"
 )
 
 // Cache keeps what has been worked out, by the content that it was worked out from. Any number of snapshots and workspaces may
 // share one, and equal inputs are then computed once. The zero value is ready, and is safe for concurrent use.
 type Cache struct {
 	refs     memo[digest.Sum, []model.Ref]
-	written  memo[digest.Sum, *model.Class]
+	written  memo[classKey, *model.Class]
 	admitted memo[contentKey, Admission]
 	prepared memo[contentKey, *Prepared]
 	packs    memo[digest.Sum, *provider.Packs]
 	policies memo[digest.Sum, *policy.Set]
+	// withoutV1Beta2 holds each catalog as a release that lacks the version serves it.
+	withoutV1Beta2 memo[*schema.Catalog, *schema.Catalog]
+}
+
+// classKey is the content of a ClusterClass as one release of Cluster API reads it.
+type classKey struct {
+	release release.Release
+	content digest.Sum
 }
 
 // contentKey is some content as one management cluster sees it.
@@ -38,7 +48,7 @@ type forgetful interface {
 }
 
 func (c *Cache) each(forget func(forgetful)) {
-	for _, m := range []forgetful{&c.refs, &c.written, &c.admitted, &c.prepared, &c.packs, &c.policies} {
+	for _, m := range []forgetful{&c.refs, &c.written, &c.admitted, &c.prepared, &c.packs, &c.policies, &c.withoutV1Beta2} {
 		forget(m)
 	}
 }

@@ -38,7 +38,11 @@ func (a *Analysis) ClassOf(cluster *build.Object) *Class {
 
 // Written reads a ClusterClass without admitting it.
 func (a *Analysis) Written(class *build.Object) *model.Class {
-	return a.cache.written.get(class.Digest(), func() *model.Class { return model.ReadClass(class.Object) })
+	return a.cache.written.get(classKey{a.Target.Release, class.Digest()}, func() *model.Class {
+		written := model.ReadClass(class.Object)
+		written.Builtins = a.Target.Release.Builtins()
+		return written
+	})
 }
 
 // Class finds the templates of a ClusterClass, and prepares it unless one of equal content has been.

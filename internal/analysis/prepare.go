@@ -14,6 +14,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/outcome"
 	"github.com/capi-ls/capi-ls/internal/shape"
 	"github.com/capi-ls/capi-ls/internal/target/admission"
+	"github.com/capi-ls/capi-ls/internal/target/release"
 	"github.com/capi-ls/capi-ls/internal/target/topology"
 )
 
@@ -127,6 +128,10 @@ func (a *Analysis) blueprint(class *Prepared, admitted *admission.Result, inputs
 		Class: class.Admitted, StandIns: admitted.StandIns, Refused: class.Refused, Programs: class.Programs,
 		Templates: map[*model.Slot]topology.Template{},
 		Contract:  model.Contract(a.Target.Catalog, plane.APIVersion, model.GeneratedKind(plane.Kind)),
+		Release:   a.Target.Release,
+	}
+	if !a.Target.Release.Has(release.V1Beta2) {
+		blueprint.Contract = model.V1Beta1
 	}
 	for i, slot := range class.Slots {
 		if inputs[i].template == nil {

@@ -8,19 +8,38 @@ import (
 	"github.com/capi-ls/capi-ls/internal/config"
 	"github.com/capi-ls/capi-ls/internal/digest"
 	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/target"
 	"github.com/capi-ls/capi-ls/internal/target/policy"
 	"github.com/capi-ls/capi-ls/internal/target/provider"
+	"github.com/capi-ls/capi-ls/internal/target/release"
 	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/schema"
 )
 
 // targetOf returns the management cluster that a workspace describes. Results are kept by their target, so equal packs and equal
 // policies must give the same values.
 func (c *Cache) targetOf(units *build.Units) target.Target {
-	t := target.New(units.Catalog(), units.Config.FeatureGates)
+	catalog := units.Catalog()
+	running := releaseOf(units.Config, catalog)
+	if !running.Has(release.V1Beta2) {
+		catalog = c.withoutV1Beta2.get(catalog, func() *schema.Catalog { return schema.WithoutBuiltinVersion(catalog, model.V1Beta2) })
+	}
+	t := target.New(running, catalog, units.Config.FeatureGates)
 	t.Packs, t.Policies = c.packsOf(units.Config), c.policiesIn(units.Snapshot)
 	return t
+}
+
+// releaseOf returns the release that is stated. If none is, it is the newest one that the Cluster's CRD can be from.
+func releaseOf(settings *config.Config, catalog *schema.Catalog) release.Release {
+	if stated, isStated := settings.Release(); isStated {
+		return release.Of(stated)
+	}
+	if catalog.Version(workspace.CoreGroup+"/"+model.V1Beta2, "Cluster") == nil {
+		return release.Of(config.OldestRelease)
+	}
+	return release.Of(config.NewestRelease)
 }
 
 func (c *Cache) packsOf(settings *config.Config) *provider.Packs {

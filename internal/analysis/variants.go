@@ -21,11 +21,14 @@ func (a *Analysis) Excusing(excuses Excuses) *Analysis {
 // content names all that the admission of an object depends on, other than a Cluster's class.
 func (a *Analysis) content(object *build.Object) digest.Sum {
 	excused := a.excused[object.ID()]
-	if excused == nil {
+	// Only an older release's webhooks compare namespaces. On the others, equal objects share their results wherever they lie.
+	isOpen := !a.Target.Release.IsLinked() && hasOpenNamespace(object)
+	if excused == nil && !isOpen {
 		return object.Digest()
 	}
 	var b digest.Builder
 	b.Add(object.Digest())
+	b.Bool(isOpen)
 	for _, path := range excused {
 		b.Strings(path...)
 	}

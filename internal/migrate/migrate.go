@@ -18,6 +18,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/parallel"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
+	"github.com/capi-ls/capi-ls/internal/target/release"
 	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
@@ -84,6 +85,10 @@ func Plan(ctx context.Context, a *analysis.Analysis, files []*workspace.File) (*
 
 // Plan is the package's Plan, with options.
 func (o Options) Plan(ctx context.Context, a *analysis.Analysis, files []*workspace.File) (*Result, error) {
+	if running := a.Target.Release; !running.Has(release.V1Beta2) {
+		return nil, fmt.Errorf("the management cluster runs Cluster API %s, which does not serve v1beta2; "+
+			"upgrade it first, and then change clusterAPI or --capi-version", running)
+	}
 	m, withoutDefaults := o.migrationOf(a, a.Units), o.migrationOf(a, a.WithoutDefaultsIn(a.Files()))
 	withoutDefaults.distrustsDefaults = true
 	inCharts := linesToChange(a.Units, files)

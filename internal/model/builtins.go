@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,8 +14,11 @@ import (
 // Builtin is the name of the variable that the topology supplies.
 const Builtin = "builtin"
 
-// RemovedBuiltins says, for each builtin that Cluster API once had, when it went.
-var RemovedBuiltins = map[string]string{"builtin.cluster.network.ipFamily": "v1.11"}
+// BuiltinChanges says how the builtins of an older release of Cluster API differ from those that are described here.
+type BuiltinChanges struct{ Lacks, StillHas []manifest.Path }
+
+// IPFamilyBuiltin is the one builtin that Cluster API has removed.
+var IPFamilyBuiltin = manifest.P("builtin.cluster.network.ipFamily")
 
 func textField(description string) shape.Schema { return shape.Scalar("string", description) }
 
@@ -118,7 +122,27 @@ func (c *Class) newDataSchema(parts []TopologyPart) *shape.Schema {
 		}
 	}
 	data := shape.Object("", properties, required...)
+	for _, path := range c.Builtins.Lacks {
+		data = withField(data, path, nil)
+	}
+	for _, path := range c.Builtins.StillHas {
+		data = withField(data, path, new(textField("IPv4, IPv6, DualStack or Invalid, by the Cluster's CIDR blocks. Later releases lack it.")))
+	}
 	return &data
+}
+
+// withField returns a copy of a schema in which a path has another schema, or with nil is no longer declared.
+func withField(parent shape.Schema, path manifest.Path, field *shape.Schema) shape.Schema {
+	parent.Properties = maps.Clone(parent.Properties)
+	switch {
+	case len(path) > 1:
+		parent.Properties[path[0]] = withField(parent.Properties[path[0]], path[1:], field)
+	case field != nil:
+		parent.Properties[path[0]] = *field
+	default:
+		delete(parent.Properties, path[0])
+	}
+	return parent
 }
 
 var variableIndex = regexp.MustCompile(`\[(\d+)\]`)

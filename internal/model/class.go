@@ -38,6 +38,8 @@ type Class struct {
 	Workers   []Worker
 	Variables []*Variable
 	Patches   []*Patch
+	// Builtins is set, before anything else is asked of the class, where the management cluster runs an older release.
+	Builtins BuiltinChanges
 
 	variables  map[string]*Variable
 	operations []*Operation

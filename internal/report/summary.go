@@ -21,6 +21,7 @@ var skipWords = map[outcome.Reason]struct{ noun, rest string }{
 	outcome.Unreadable:      {"unreadable part", ""},
 	outcome.Excluded:        {"excluded path", ""},
 	outcome.Encrypted:       {"encrypted file", ""},
+	outcome.OtherRelease:    {"object", " held to a newer release's CRD"},
 	outcome.NotCompared:     {"path", " not compared with the base"},
 	outcome.Remote:          {"remote resource", " not fetched"},
 	outcome.Plugin:          {"plugin", " not run"},

@@ -11,6 +11,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/shape"
+	"github.com/capi-ls/capi-ls/internal/target/release"
 	"github.com/capi-ls/capi-ls/internal/text"
 )
 
@@ -60,7 +61,7 @@ func (f *facts) sortOperations() (sorted []operation) {
 		switch {
 		case restoredField(f, written) != nil:
 			o.fault = restoredTarget
-		case !slices.ContainsFunc(model.KeptByPatching, written.Target.Overlaps):
+		case !slices.ContainsFunc(f.Target().Release.KeptByPatching(), written.Target.Overlaps):
 			o.fault = droppedTarget
 		case !reaches(o.root, written.Target):
 			o.fault = unknownTarget
@@ -83,6 +84,9 @@ func reaches(root *shape.Schema, path manifest.Path) bool {
 func explainDroppedTarget(p *pass, o operation) {
 	i := p.report(p.at(o.Path.Child("path")), "this is dropped silently: only /spec/template/spec, "+
 		"and the labels and annotations under /spec/template/metadata, reach the generated object")
+	if running := p.Target().Release; !running.Has(release.PatchedMetadata) {
+		i.rewording("this is dropped silently: in Cluster API %s only /spec/template/spec reaches the generated object", running)
+	}
 	advisePath(p.facts, i, o.Operation)
 }
 
@@ -103,7 +107,8 @@ func advisePath(f *facts, i *Issue, o *model.Operation) bool {
 		return false
 	}
 	offer := func(path manifest.Path) bool {
-		if !reaches(root, path) || len(path) <= len(model.TemplateSpec) || !slices.ContainsFunc(model.KeptByPatching, path.Overlaps) {
+		isKept := slices.ContainsFunc(f.Target().Release.KeptByPatching(), path.Overlaps)
+		if !reaches(root, path) || len(path) <= len(model.TemplateSpec) || !isKept {
 			return false
 		}
 		i.adding("; did you mean %s?", path.Pointer()).

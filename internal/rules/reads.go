@@ -10,6 +10,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/shape"
+	"github.com/capi-ls/capi-ls/internal/target/release"
 	"github.com/capi-ls/capi-ls/internal/text"
 )
 
@@ -88,7 +89,7 @@ func (f *facts) sortReads() (faulty []read) {
 			if hasUnknownNames[r.schema] {
 				continue
 			}
-			if r.fault = r.judge(class, data); r.fault != soundRead {
+			if r.fault = r.judge(class, data, f.Target().Release); r.fault != soundRead {
 				faulty = append(faulty, r)
 			}
 		}
@@ -99,14 +100,14 @@ func (f *facts) sortReads() (faulty []read) {
 // reached returns the path up to its first undeclared name, or all of it.
 func (r read) reached() manifest.Path { return r.Path[:min(r.depth+1, len(r.Path))] }
 
-func (r read) judge(class *analysis.Class, data *shape.Schema) readFault {
+func (r read) judge(class *analysis.Class, data *shape.Schema, running release.Release) readFault {
 	template, isDeclared := r.in.Template, r.depth == len(r.Path)
 	_, isNamed := r.NameSpan(r.depth)
 	isPrinted := template != nil && r.Use == gotemplate.Printed
 	switch {
 	case !isDeclared && (!isNamed || template != nil && template.Mutates || r.reached().Last() == shape.Element):
 		return soundRead
-	case model.RemovedBuiltins[r.reached().String()] != "":
+	case running.BuiltinHistory(r.reached()) != "":
 		return removedBuiltin
 	case !isDeclared:
 		return undeclaredPath
@@ -153,7 +154,7 @@ func mayBeUnset(data *shape.Schema, path manifest.Path) bool {
 func (f *facts) inExpression(r read, span text.Span) Place { return partOf(f.object, r.in.Path, span) }
 
 func explainRemovedBuiltin(p *pass, r read) {
-	p.report(p.inExpression(r, r.Span), "%s was removed in Cluster API %s", r.reached(), model.RemovedBuiltins[r.reached().String()])
+	p.report(p.inExpression(r, r.Span), "%s %s", r.reached(), p.Target().Release.BuiltinHistory(r.reached()))
 }
 
 func explainUndeclaredPath(p *pass, r read) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/analysis"
+	"github.com/capi-ls/capi-ls/internal/config"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/outcome"
 	"github.com/capi-ls/capi-ls/internal/target/topology"
@@ -32,12 +33,25 @@ func (f *facts) skipped(issues []*Issue) *outcome.Outcome {
 	case f.object.Is("ClusterClass") && f.class().Outcome.IsSkipped():
 		ended = f.class().Outcome
 	default:
-		return nil
+		return f.lacksCRDOfRelease()
 	}
 	if !ended.IsSkipped() {
-		return nil
+		return f.lacksCRDOfRelease()
 	}
 	return &ended
+}
+
+// lacksCRDOfRelease says so if the object's schema is a newer release's. That has every field of the older one, so nothing is refused
+// wrongly, but a field that came later passes.
+func (f *facts) lacksCRDOfRelease() *outcome.Outcome {
+	running, version := f.Target().Release, f.Schema(f.object)
+	if running.IsLinked() || version == nil || !version.Kind.IsBuiltin() {
+		return nil
+	}
+	return new(outcome.Skip(outcome.OtherRelease,
+		fmt.Sprintf("the CRDs of Cluster API %s are not at hand, and those of %s may have more fields", running, config.NewestRelease),
+		fmt.Sprintf("run `capi-ls schemas add %s:%s kubeadm:%[2]s` with your patch release, or pass --crds",
+			config.CoreProvider, running.Version())))
 }
 
 func hasError(issues []*Issue) bool {

@@ -143,7 +143,9 @@ func (t *trial) relateInputs(i *Issue, object *topology.Object, source manifest.
 	}
 	inputs := t.inputsAt(source)
 	for _, input := range inputs[:min(len(inputs), mostInputsShown)] {
-		if set := object.SourceOf(input); set != nil {
+		if history := t.class.Blueprint.Release.BuiltinHistory(input); history != "" {
+			i.adding("; %s %s", input, history)
+		} else if set := object.SourceOf(input); set != nil {
 			i.relate(t.inCluster(set), "%s %s in Cluster %q", dataName(input), t.stateOf(object, input), t.cluster.Name)
 		}
 	}

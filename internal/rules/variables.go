@@ -8,7 +8,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
@@ -64,12 +63,12 @@ func explainMissingVariable(p *pass, r refusal) {
 }
 
 // variableSourceTopic sorts the refusal of what a patch names in valueFrom.variable.
-func variableSourceTopic(class *analysis.Class, written string) topic {
-	name := model.ParseVariablePath(written)[0]
+func (f *facts) variableSourceTopic(written string) topic {
+	class, path := f.class(), model.ParseVariablePath(written)
 	switch {
-	case model.RemovedBuiltins[written] != "":
+	case f.Target().Release.BuiltinHistory(path) != "":
 		return patchReadsRemovedBuiltin
-	case strings.Contains(written, "{{") || name == model.Builtin || class.Variable(name) == nil:
+	case strings.Contains(written, "{{") || path[0] == model.Builtin || class.Variable(path[0]) == nil:
 		return patchReadsUndeclared
 	}
 	return aboutPatch
@@ -83,7 +82,7 @@ func (f *facts) operationAt(path manifest.Path) *model.Operation {
 
 func explainRemovedBuiltinSource(p *pass, r refusal) {
 	written := p.stringAt(r.Path)
-	p.report(p.at(r.Path), "%s was removed in Cluster API %s", written, model.RemovedBuiltins[written]).
+	p.report(p.at(r.Path), "%s %s", written, p.Target().Release.BuiltinHistory(model.ParseVariablePath(written))).
 		about(p.operationAt(r.Path).Path).as(finding.Error)
 }
 

@@ -86,7 +86,7 @@ func (f *facts) classTopic(fault admission.Fault) topic {
 	case inSelector:
 		return aboutPatchSelector
 	case inSource:
-		return variableSourceTopic(class, f.stringAt(fault.Path))
+		return f.variableSourceTopic(f.stringAt(fault.Path))
 	}
 	return aboutPatch
 }

@@ -8,7 +8,6 @@ package target
 import (
 	"slices"
 
-	"github.com/capi-ls/capi-ls/internal/crd"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/pack"
@@ -16,14 +15,15 @@ import (
 	"github.com/capi-ls/capi-ls/internal/target/gates"
 	"github.com/capi-ls/capi-ls/internal/target/policy"
 	"github.com/capi-ls/capi-ls/internal/target/provider"
+	"github.com/capi-ls/capi-ls/internal/target/release"
 	"github.com/capi-ls/capi-ls/internal/target/topology"
 	"github.com/capi-ls/capi-ls/schema"
 )
 
 // Target is a management cluster. Two that compare equal give the same answers. Any number may be in use at once.
 type Target struct {
-	// Release is the version of Cluster API that the cluster runs.
-	Release string
+	// Release is that of Cluster API which the cluster runs.
+	Release release.Release
 	Catalog *schema.Catalog
 	Gates   gates.Set
 	// Packs and Policies are nil where the workspace adds nothing.
@@ -31,20 +31,20 @@ type Target struct {
 	Policies *policy.Set
 }
 
-// New returns a cluster of the built-in release. Every feature gate that is not turned off is on.
-func New(catalog *schema.Catalog, featureGates map[string]bool) Target {
-	return Target{Release: crd.UpstreamVersion, Catalog: catalog, Gates: gates.Of(featureGates)}
+// New returns a cluster on which every feature gate of the release is on that is not turned off.
+func New(running release.Release, catalog *schema.Catalog, featureGates map[string]bool) Target {
+	return Target{Release: running, Catalog: catalog, Gates: gates.Of(running.Gates(featureGates))}
 }
 
 // Create returns the cluster's answer to a new object.
 func (t Target) Create(request admission.Request) *admission.Result {
-	request.Provider = t.Packs.Webhook(request.Version)
+	request.Release, request.Provider = t.Release, t.Packs.Webhook(request.Version)
 	return admission.Create(t.Gates, request)
 }
 
 // Update returns the cluster's answer to a changed object. Its faults are those that creating the object would not have.
 func (t Target) Update(request admission.Request, previous admission.Previous) *admission.Result {
-	request.Provider = t.Packs.Webhook(request.Version)
+	request.Release, request.Provider = t.Release, t.Packs.Webhook(request.Version)
 	return admission.Update(t.Gates, request, previous)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/target"
 	"github.com/capi-ls/capi-ls/internal/target/admission"
+	"github.com/capi-ls/capi-ls/internal/target/release"
 	"github.com/capi-ls/capi-ls/schema"
 )
 
@@ -18,7 +19,7 @@ func newTarget(t *testing.T, featureGates map[string]bool) target.Target {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return target.New(catalog, featureGates)
+	return target.New(release.Release{}, catalog, featureGates)
 }
 
 // request returns a v1beta2 object of one of Cluster API's own kinds.

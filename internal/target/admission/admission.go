@@ -26,6 +26,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/target/gates"
 	"github.com/capi-ls/capi-ls/internal/target/provider"
+	"github.com/capi-ls/capi-ls/internal/target/release"
 	"github.com/capi-ls/capi-ls/schema"
 )
 
@@ -33,6 +34,8 @@ import (
 type Request struct {
 	Object  map[string]any // not changed
 	Version *schema.Version
+	// Release is the one that the cluster runs.
+	Release release.Release
 	// Typed is Object as a v1beta2 Go value, if the caller has that. It saves decoding, and is not changed.
 	Typed client.Object
 	// Class is a Cluster's class, or nil if that is unknown.
@@ -45,6 +48,8 @@ type Request struct {
 	Unknown []manifest.Path
 	// Partial marks an object that may lack any field, such as a kustomize patch.
 	Partial bool
+	// OpenNamespace marks an object that names no namespace, and may be put into any by the tool that deploys it.
+	OpenNamespace bool
 	// Excused lists the fields whose faults the author has chosen to ignore. They are left out, and hide no others.
 	Excused []manifest.Path
 }
@@ -69,6 +74,8 @@ type Result struct {
 	Err error
 
 	version *schema.Version
+	// isUnconverted marks an object that the cluster serves as Stored has it, and not as it would come back from Hub.
+	isUnconverted bool
 }
 
 // Create admits a new object.
@@ -93,6 +100,8 @@ type run struct {
 	kind       *kind
 	client     *Client
 	hasUnknown bool
+	// isRewritten marks an object that an older release's mutating webhook has rewritten into Stored.
+	isRewritten bool
 }
 
 func newRun(request Request, values standInValues) *run {
@@ -101,6 +110,9 @@ func newRun(request Request, values standInValues) *run {
 	if r.hasUnknown {
 		r.Value = runtime.DeepCopyJSON(request.Object)
 		r.fitStandIns(values)
+	}
+	if r.isUnconverted = r.isStoredAsWritten(); r.isUnconverted {
+		r.Typed = nil
 	}
 	if request.Class != nil {
 		r.client.Classes = []*clusterv1.ClusterClass{request.Class.admitting(request.openVariables())}
@@ -139,6 +151,9 @@ func (r *run) create() *Result {
 		return &r.Result
 	}
 	r.store(unknown)
+	if r.isUnconverted {
+		r.rewrite()
+	}
 	var undecodable []Fault
 	if r.kind != nil {
 		undecodable = r.decodeHub()
@@ -165,7 +180,7 @@ func (r *run) create() *Result {
 	// A defaulter that gave up has left the object half done. A Cluster's only gives up on variables, which nothing else reads.
 	if runWebhooks && (webhookFaults == nil || isCluster) {
 		validate := func(ctx context.Context) error { return r.kind.validate(ctx, r.client, nil, r.Hub) }
-		webhookFaults = append(webhookFaults, r.callWebhook(validate)...)
+		webhookFaults = r.asRelease(append(webhookFaults, r.callWebhook(validate)...), nil)
 	}
 	// An excused fault stays until here, so that those which follow from it go with it.
 	r.Faults = slices.DeleteFunc(distinct(faults, r.certain(r.Value, webhookFaults)), func(f Fault) bool { return r.excuses(f.Path) })
@@ -184,10 +199,10 @@ func (r *run) decodeHub() (undecodable []Fault) {
 		r.Hub = r.Typed.DeepCopyObject().(client.Object)
 		return nil
 	}
-	hub, err := r.kind.decode(r.Version.Name, r.Value)
+	hub, err := r.kind.decode(r.Version.Name, r.Stored.Value)
 	if err != nil {
-		undecodable = r.kind.undecodable(r.Version.Name, r.Value, nil)
-		rest := runtime.DeepCopyJSON(r.Value)
+		undecodable = r.kind.undecodable(r.Version.Name, r.Stored.Value, nil)
+		rest := runtime.DeepCopyJSON(r.Stored.Value)
 		for _, fault := range undecodable {
 			manifest.Delete(rest, fault.Path)
 		}
@@ -206,6 +221,9 @@ func (r *run) validate(mutated bool) (map[string]any, []Fault) {
 	if r.kind == nil {
 		return r.Stored.Value, r.validateStored()
 	}
+	if r.isRewritten && r.Hub != nil {
+		return r.Stored.Value, r.validateRewritten()
+	}
 	if !mutated || r.Version.Name == model.V1Beta2 {
 		errs := r.Version.Validate(r.Value)
 		if !mutated || len(errs) == 0 && r.addsValidLabels() && !hasNegativeMinimum(r.Value) {
@@ -215,6 +233,11 @@ func (r *run) validate(mutated bool) (map[string]any, []Fault) {
 	written := runtime.DeepCopyJSON(r.Value)
 	manifest.Set(written, manifest.P("metadata.namespace"), r.Hub.GetNamespace())
 	value := r.kind.mutated(r.Version, written, r.Hub)
+	return value, r.faultsOfDefaulted(value)
+}
+
+// faultsOfDefaulted checks the schema of an object that a mutating webhook has changed, and blames what its author wrote.
+func (r *run) faultsOfDefaulted(value map[string]any) []Fault {
 	faults := faultsOf(Schema, value, r.Version.Validate(value))
 	for i, fault := range faults {
 		if fault.Path.Equal(manifest.P("spec.replicas")) && !manifest.Has(r.Value, fault.Path) && hasNegativeMinimum(r.Value) {
@@ -222,7 +245,7 @@ func (r *run) validate(mutated bool) (map[string]any, []Fault) {
 		}
 		faults[i] = r.asMissing(faults[i])
 	}
-	return value, faults
+	return faults
 }
 
 // autoscalerMinimum is where a webhook takes absent replicas from.

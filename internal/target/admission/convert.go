@@ -76,20 +76,29 @@ func recode[From, To any](from From, to To) error {
 
 // encode converts the hub to a value of some version, as the API server would serve it.
 func (k *kind) encode(version *schema.Version, hub client.Object) (map[string]any, error) {
+	value, err := k.convert(version.Name, hub)
+	if err != nil {
+		return nil, err
+	}
+	value["apiVersion"], value["kind"] = version.APIVersion(), version.Kind.Name
+	value, _ = version.Decode(value)
+	return value, nil
+}
+
+// convert returns the hub as the Go type of some version encodes it.
+func (k *kind) convert(version string, hub client.Object) (map[string]any, error) {
 	object := hub
-	if s, isSpoke := k.spokes[version.Name]; isSpoke {
+	if s, isSpoke := k.spokes[version]; isSpoke {
 		object = s.new()
 		if err := s.fromHub(context.Background(), hub.DeepCopyObject().(client.Object), object); err != nil {
 			return nil, err
 		}
 	}
 	value := Value(object)
-	value["apiVersion"], value["kind"] = version.APIVersion(), version.Kind.Name
 	annotations := manifest.P("metadata.annotations")
 	if manifest.Delete(value, annotations.Child(ConversionAnnotation)); len(manifest.Map(value, annotations)) == 0 {
 		manifest.Delete(value, annotations)
 	}
-	value, _ = version.Decode(value)
 	return value, nil
 }
 
@@ -109,7 +118,7 @@ func Value(object runtime.Object) map[string]any {
 // Only Cluster API's own kinds can be served in another version than their own.
 func (r *Result) Served(version *schema.Version) (map[string]any, error) {
 	served := runtime.DeepCopyJSON(r.Stored.Value)
-	if k := kindOf(version); k != nil && r.Hub != nil {
+	if k := kindOf(version); k != nil && r.Hub != nil && (!r.isUnconverted || version.Name != r.version.Name) {
 		var err error
 		if served, err = k.encode(version, r.Hub); err != nil {
 			return nil, err

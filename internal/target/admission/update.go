@@ -35,7 +35,7 @@ func Update(featureGates gates.Set, request Request, previous Previous) *Result 
 		faults = r.certain(r.Value, faultsOf(Rule, r.Value, r.Version.ValidateRules(context.Background(), r.Value, old)))
 	}
 	if r.Hub != nil && previous.Object.Hub != nil {
-		webhookFaults = r.certain(r.Value, r.updateWebhook(previous))
+		webhookFaults = r.certain(r.Value, r.asRelease(r.updateWebhook(previous), &previous))
 	}
 	r.Faults = slices.DeleteFunc(distinct(faults, webhookFaults), func(f Fault) bool {
 		return slices.ContainsFunc(onCreate, func(known Fault) bool { return known.Path.Equal(f.Path) })

@@ -15,6 +15,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/target/admission"
+	"github.com/capi-ls/capi-ls/internal/target/release"
 )
 
 // Template is the template in a slot, as a cluster serves it at the reference's version.
@@ -28,6 +29,8 @@ type Blueprint struct {
 	Class     *admission.Class
 	StandIns  []admission.StandIn // of the class
 	Templates map[*model.Slot]Template
+	// Release is the one whose controller generates the Clusters.
+	Release release.Release
 	// Contract is the one that the control plane follows.
 	Contract string
 	// Refused holds the operations that admission refuses. What they would write is unknown.

@@ -2,48 +2,33 @@ package topology
 
 import (
 	"context"
+	"slices"
 
 	"sigs.k8s.io/cluster-api/exp/topology/desiredstate"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/target/release"
 )
 
 // This file has what the controller does differently for a Cluster that exists.
 
-// keepNames gives the objects that exist their names. A naming template is only run for a new one.
-func (g *generation) keepNames() {
+// existingNames returns the names of the objects that exist, by their part. A naming template is only run for a new one.
+func (g *generation) existingNames() map[partName]string {
 	if g.cluster.Existing == nil {
-		return
+		return nil
 	}
-	for _, old := range g.cluster.Existing.Objects {
-		var named []client.Object
-		switch md, pool := g.state.MachineDeployments[old.Name], g.state.MachinePools[old.Name]; {
-		case old.Slot != nil && old.Slot.Role == model.InfraCluster:
-			named = append(named, g.state.InfrastructureCluster)
-		case old.Slot != nil && old.Slot.Role == model.ControlPlane:
-			if named = append(named, g.state.ControlPlane.Object); g.state.ControlPlane.MachineHealthCheck != nil {
-				named = append(named, g.state.ControlPlane.MachineHealthCheck)
-			}
-		case old.Kind() == "MachineDeployment" && md != nil:
-			if named = append(named, md.Object); md.MachineHealthCheck != nil {
-				named = append(named, md.MachineHealthCheck)
-			}
-		case old.Kind() == "MachinePool" && pool != nil:
-			named = append(named, pool.Object)
-		}
-		for _, object := range named {
-			object.SetName(manifest.String(old.Unpatched, manifest.Path{"metadata", "name"}))
-		}
+	names := map[partName]string{}
+	for _, old := range slices.Backward(g.cluster.Existing.Objects) { // a part's own object is the first of it
+		names[partName{old.TopologyPart, old.Name}] = manifest.String(old.Unpatched, manifest.Path{"metadata", "name"})
 	}
+	return names
 }
 
 // CheckUpgrade returns why the controller finds no way from one Kubernetes version to another, or nil.
 // A plan that a runtime extension makes cannot be known, and counts as found.
 func (b *Blueprint) CheckUpgrade(from, to string) error {
 	spec, plan := b.Class.Hub.Spec, desiredstate.GetUpgradePlanOneMinor
-	if from == to || spec.Upgrade.External.GenerateUpgradePlanExtension != "" {
+	if from == to || !b.Release.Has(release.UpgradePlans) || spec.Upgrade.External.GenerateUpgradePlanExtension != "" {
 		return nil
 	}
 	if len(spec.KubernetesVersions) > 0 {

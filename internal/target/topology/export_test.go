@@ -17,6 +17,7 @@ func (b *Blueprint) PatchedByUpstream(ctx context.Context, hub *clusterv1.Cluste
 	if err != nil {
 		return nil, err
 	}
+	fixNames(state, nil)
 	blueprint := b.scope(hub, b.upstream.ClusterClass).Blueprint
 	blueprint.ClusterClass = b.Class.Hub
 	if err := patches.NewEngine(b.client(), noExtensions{}).Apply(ctx, blueprint, state); err != nil {

@@ -19,6 +19,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/target/admission"
 	"github.com/capi-ls/capi-ls/internal/target/gates"
+	"github.com/capi-ls/capi-ls/internal/target/release"
 )
 
 // Cluster is an admitted Cluster.
@@ -27,13 +28,18 @@ type Cluster struct {
 	StandIns []admission.StandIn
 	// MadeUp marks a Cluster whose stand-ins are to be taken as the strings that they are.
 	MadeUp bool
+	// HasNetwork marks a Cluster that has a clusterNetwork, be it an empty one.
+	HasNetwork bool
 	// Existing is what the Cluster generated before a change, or nil.
 	Existing *Result
 }
 
 // ClusterOf returns the Cluster that admission has decoded.
 func ClusterOf(admitted *admission.Result) Cluster {
-	return Cluster{Hub: admitted.Hub.(*clusterv1.Cluster), StandIns: admitted.StandIns}
+	return Cluster{
+		Hub: admitted.Hub.(*clusterv1.Cluster), StandIns: admitted.StandIns,
+		HasNetwork: manifest.Has(admitted.Value, manifest.P("spec.clusterNetwork")),
+	}
 }
 
 // Result is what a Cluster generates.
@@ -66,7 +72,7 @@ type Object struct {
 	Value map[string]any
 	// Slot is the template that it comes from, or nil for a MachineDeployment, a MachinePool and a MachineHealthCheck.
 	Slot *model.Slot
-	// Typed is the same object as a Go value, where there is no Slot.
+	// Typed is the same object as a v1beta2 Go value, where there is no Slot.
 	Typed client.Object
 	// Empty marks an object whose template is not known.
 	Empty bool
@@ -103,12 +109,17 @@ func (b *Blueprint) Generate(featureGates gates.Set, cluster Cluster) (*Result, 
 	if g.state = state; state == nil {
 		return nil, err
 	}
-	g.keepNames()
+	fixNames(state, g.existingNames())
 	for _, variable := range b.Class.Model.Variables {
 		g.declared[variable.Name] = true
 	}
 	if err := g.collect(); err != nil {
 		return nil, err
+	}
+	if !b.Release.Has(release.V1Beta2) {
+		if err := g.convertToV1Beta1(); err != nil {
+			return nil, err
+		}
 	}
 	g.noteSharedNames()
 	for _, object := range g.Objects {
@@ -142,12 +153,7 @@ func (b *Blueprint) unpatched(featureGates gates.Set, hub *clusterv1.Cluster, cl
 	}
 	cluster := *hub
 	cluster.UID = unknownUID
-	state, err = generator.Generate(context.Background(), b.scope(&cluster, class))
-	if err != nil {
-		return nil, err
-	}
-	fixNames(state)
-	return state, nil
+	return generator.Generate(context.Background(), b.scope(&cluster, class))
 }
 
 type generation struct {
@@ -188,6 +194,7 @@ func (g *generation) collect() error {
 	}
 	whole := &Part{TopologyPart: model.ClusterPart, InCluster: model.TopologyPath, InClass: model.Hub("spec.infrastructure")}
 	whole.data = g.newData(nil, whole, topology.Variables, global)
+	g.changeBuiltins(whole.data.values)
 	g.addTemplated(whole, model.InfraCluster, g.state.InfrastructureCluster)
 
 	own, err := variables.ControlPlane(&topology.ControlPlane, plane.Object, plane.InfrastructureMachineTemplate, g.declared)

@@ -51,7 +51,7 @@ func (b *Blueprint) MadeUp(values map[string]any) (Cluster, error) {
 				clusterv1.ClusterVariable{Name: variable.Name, Value: apiextensionsv1.JSON{Raw: encoded}})
 		}
 	}
-	return Cluster{Hub: cluster, MadeUp: true}, b.Class.Default(cluster)
+	return Cluster{Hub: cluster, MadeUp: true, HasNetwork: true}, b.Class.Default(cluster)
 }
 
 // Variables returns a text that is equal for two Clusters if they have the same values, defaults included.

@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"cmp"
 	"hash/fnv"
 	"regexp"
 	"strings"
@@ -64,10 +65,22 @@ func WithUnknownEnd(name string) string {
 	return name[:max(0, len(name)-len(randomMark))] + placeholder.StandIn("<random>")
 }
 
-func fixNames(state *scope.ClusterState) {
+// partName is a part of a topology, with a name if it is a worker.
+type partName struct {
+	part model.TopologyPart
+	name string
+}
+
+// fixNames gives the generated objects names that are the same in every run. The main object of an existing part keeps its own.
+func fixNames(state *scope.ClusterState, existing map[partName]string) {
 	cluster, plane := state.Cluster, state.ControlPlane
-	cluster.Spec.InfrastructureRef.Name = rename(state.InfrastructureCluster, true, cluster.Name, "infrastructure")
-	cluster.Spec.ControlPlaneRef.Name = rename(plane.Object, true, cluster.Name, "control plane")
+	nameMain := func(object client.Object, part partName, place ...string) string {
+		object.SetName(cmp.Or(existing[part], rename(object, true, place...)))
+		return object.GetName()
+	}
+	cluster.Spec.InfrastructureRef.Name = nameMain(state.InfrastructureCluster, partName{part: model.ClusterPart},
+		cluster.Name, "infrastructure")
+	cluster.Spec.ControlPlaneRef.Name = nameMain(plane.Object, partName{part: model.ControlPlanePart}, cluster.Name, "control plane")
 	if plane.MachineHealthCheck != nil {
 		plane.MachineHealthCheck.Name = plane.Object.GetName()
 	}
@@ -81,18 +94,20 @@ func fixNames(state *scope.ClusterState) {
 		}
 	}
 	renameWorker := func(worker client.Object, spec *clusterv1.MachineSpec,
-		bootstrap, infrastructure *unstructured.Unstructured, kind, name string) {
-		rename(worker, true, cluster.Name, kind, name)
-		spec.Bootstrap.ConfigRef.Name = rename(bootstrap, false, cluster.Name, kind, name, "bootstrap")
-		spec.InfrastructureRef.Name = rename(infrastructure, false, cluster.Name, kind, name, "infrastructure")
+		bootstrap, infrastructure *unstructured.Unstructured, kind string, part partName) {
+		nameMain(worker, part, cluster.Name, kind, part.name)
+		spec.Bootstrap.ConfigRef.Name = rename(bootstrap, false, cluster.Name, kind, part.name, "bootstrap")
+		spec.InfrastructureRef.Name = rename(infrastructure, false, cluster.Name, kind, part.name, "infrastructure")
 	}
 	for name, md := range state.MachineDeployments {
-		renameWorker(md.Object, &md.Object.Spec.Template.Spec, md.BootstrapTemplate, md.InfrastructureMachineTemplate, "deployment", name)
+		renameWorker(md.Object, &md.Object.Spec.Template.Spec, md.BootstrapTemplate, md.InfrastructureMachineTemplate,
+			"deployment", partName{model.DeploymentPart, name})
 		if md.MachineHealthCheck != nil {
 			md.MachineHealthCheck.Name = md.Object.Name
 		}
 	}
 	for name, pool := range state.MachinePools {
-		renameWorker(pool.Object, &pool.Object.Spec.Template.Spec, pool.BootstrapObject, pool.InfrastructureMachinePoolObject, "pool", name)
+		renameWorker(pool.Object, &pool.Object.Spec.Template.Spec, pool.BootstrapObject, pool.InfrastructureMachinePoolObject,
+			"pool", partName{model.PoolPart, name})
 	}
 }

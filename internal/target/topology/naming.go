@@ -78,16 +78,12 @@ func (b *Blueprint) withoutFailingNames(featureGates gates.Set, hub *clusterv1.C
 
 // noteSharedNames finds the workers of one kind to which naming templates give one name. That stops upstream's patch engine.
 func (g *generation) noteSharedNames() {
-	type workerName struct {
-		part model.TopologyPart
-		name string
-	}
-	named := map[workerName]*Object{}
+	named := map[partName]*Object{}
 	for _, object := range g.Objects {
 		if object.Slot != nil || object.Kind() == "MachineHealthCheck" {
 			continue
 		}
-		key := workerName{object.TopologyPart, object.Typed.GetName()}
+		key := partName{object.TopologyPart, object.Typed.GetName()}
 		if first := named[key]; first == nil {
 			named[key] = object
 		} else {

@@ -51,6 +51,9 @@ func (o *Object) copies() []copied {
 // Setting returns the v1beta2 paths in the Cluster and in the class from which the generator fills a field.
 // The Cluster's wins where both are set. Either may be nil.
 func (o *Object) Setting(path manifest.Path) (inCluster, inClass model.HubPath) {
+	if o.Slot == nil {
+		path = model.ViewOf(o.Value).Hub(path).InHub()
+	}
 	isPlane := o.Slot != nil && o.Slot.Role == model.ControlPlane
 	switch {
 	case isPlane && path.Equal(manifest.P("spec.version")), o.Slot == nil && path.Equal(manifest.P("spec.template.spec.version")):
@@ -102,7 +105,11 @@ func (g *generation) restoreStandIns(object *Object) {
 func (o *Object) copiesOf(setting, part model.HubPath) (fields []manifest.Path) {
 	for _, row := range o.copies() {
 		if source := part.Child(row.setting...); setting.Under(source) {
-			if field := row.field.Child(setting[len(source):]...); manifest.Has(o.Value, field) {
+			field := row.field.Child(setting[len(source):]...)
+			if o.Slot == nil {
+				field = model.ViewOf(o.Value).Path(model.HubPath(field))
+			}
+			if manifest.Has(o.Value, field) {
 				fields = append(fields, field)
 			}
 		}

@@ -10,11 +10,13 @@ import (
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
+	"github.com/capi-ls/capi-ls/internal/target/release"
 )
 
 var (
 	templateSpec     = manifest.P("spec.template.spec")
 	templateMetadata = manifest.P("spec.template.metadata")
+	rolloutAfter     = manifest.P("spec.rollout.after")
 	// restoredMetadata is what upstream puts back on every object after patching.
 	restoredMetadata = []manifest.Path{
 		{"metadata", "labels", clusterv1.ClusterNameLabel}, {"metadata", "labels", clusterv1.ClusterTopologyOwnedLabel},
@@ -123,7 +125,7 @@ func (p *patcher) applyOperation(operation *model.Operation) {
 // startingTemplate is what upstream shows to patches: the stored template, with the generated object's labels and annotations.
 func (p *patcher) startingTemplate() map[string]any {
 	template := runtime.DeepCopyJSON(p.Templates[p.object.Slot].Value)
-	if !p.object.Slot.StaysTemplate() {
+	if !p.object.Slot.StaysTemplate() && p.Release.Has(release.PatchedMetadata) {
 		for _, key := range []string{"labels", "annotations"} {
 			if value, ok := manifest.Get(p.object.Value, manifest.Path{"metadata", key}); ok {
 				manifest.Set(template, templateMetadata.Child(key), runtime.DeepCopyJSONValue(value))
@@ -142,13 +144,13 @@ func (p *patcher) copyBack() {
 			manifest.Set(object.Value, parent, maps.Clone(fields))
 		}
 	}
-	for _, kept := range model.KeptByPatching {
+	for _, kept := range p.Release.KeptByPatching() {
 		if value, ok := manifest.Get(p.template, kept); ok {
 			manifest.Set(object.Value, object.FromTemplate(kept), value)
 		}
 	}
 	for _, path := range object.restored() {
-		if value, ok := manifest.Get(object.Unpatched, path); ok {
+		if value, ok := manifest.Get(object.Unpatched, path); ok && (!path.Equal(rolloutAfter) || p.Release.Has(release.RestoredRolloutAfter)) {
 			manifest.Set(object.Value, path, value)
 			object.Writes = slices.DeleteFunc(object.Writes, func(w Write) bool { return w.Path.Under(object.ToTemplate(path)) })
 		}
