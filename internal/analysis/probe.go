@@ -48,6 +48,20 @@ func (a *Analysis) Probes(class *Class) []Probe {
 	return probes
 }
 
+// EmptyProbe generates the made-up Cluster in which each variable is as empty as its schema allows, or returns nil.
+func (a *Analysis) EmptyProbe(class *Class) *Probe {
+	if class.Blueprint == nil {
+		return nil
+	}
+	sampler := MadeUp(true, false)
+	sampler.Empty = true
+	result, err := a.ProbeWith(class, class.MadeUpValues(true, sampler))
+	if err != nil {
+		return nil
+	}
+	return &Probe{"empty values", result}
+}
+
 // ProbeWith generates the made-up Cluster that gives a class's variables some values. The class must have a Blueprint.
 func (a *Analysis) ProbeWith(class *Class, values map[string]any) (*topology.Result, error) {
 	cluster, err := class.Blueprint.MadeUp(values)

@@ -92,6 +92,9 @@ func (r *Reader) Refs(object *build.Object) []model.Ref { return r.analysis.Refs
 // Probes is Analysis.Probes.
 func (r *Reader) Probes(class *Class) []Probe { return r.analysis.Probes(class) }
 
+// EmptyProbe is Analysis.EmptyProbe.
+func (r *Reader) EmptyProbe(class *Class) *Probe { return r.analysis.EmptyProbe(class) }
+
 // AdmitGenerated is Analysis.AdmitGenerated.
 func (r *Reader) AdmitGenerated(object *topology.Object, value map[string]any) Admission {
 	return r.analysis.AdmitGenerated(object, value)

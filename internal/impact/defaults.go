@@ -3,7 +3,6 @@ package impact
 import (
 	"slices"
 
-	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/text"
 )
@@ -16,16 +15,12 @@ func (c *comparison) allowForStoredDefaults(old []*part, p *pair) {
 	if len(c.Changes) == 0 || !p.before.hasTopology() || !p.after.hasTopology() {
 		return
 	}
-	var names []string
-	withOldDefaults := p.after
-	for _, stored := range p.after.StoredDefaults(p.after.cluster, p.before.Analysis, p.before.cluster) {
-		if stored.IsDeclared {
-			names, withOldDefaults.cluster = append(names, stored.Name), analysis.WithStored(withOldDefaults.cluster, stored)
-		}
-	}
+	stored, names := p.after.AsStored(p.after.cluster, p.before.Analysis, p.before.cluster)
 	if names == nil {
 		return
 	}
+	withOldDefaults := p.after
+	withOldDefaults.cluster = stored
 	parts, err := withOldDefaults.parts(c.secrets)
 	if err != nil {
 		c.gap("with the old default of %s, which is stored in the Cluster, %v", text.List(names, len(names)), err)

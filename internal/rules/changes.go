@@ -28,7 +28,7 @@ type changeObjection struct {
 }
 
 func (u Update) findObjections() (found []changeObjection) {
-	if u.isChange() && u.isAskedAbout(u.Object.Group(), u.Object.Kind) {
+	if u.isChange() && (u.Now.Target.Policies != nil || u.Now.Target.Packs.Kinds(u.Object.Group(), u.Object.Kind) != nil) {
 		found = u.objectionsToChange(u.Base.Admit(u.Old), u.Now.Admit(u.Object), func() *build.Object {
 			return sole(u.Now.Referrers(u.Object, "Cluster"))
 		})
@@ -37,10 +37,6 @@ func (u Update) findObjections() (found []changeObjection) {
 		found = append(found, u.objectionsToGeneratedChanges()...)
 	}
 	return found
-}
-
-func (u Update) isAskedAbout(group, kind string) bool {
-	return u.Now.Target.Policies != nil || u.Now.Target.Packs.Kinds(group, kind) != nil
 }
 
 // wasStored reports whether the old object can have reached the cluster. If not, mending it is a creation.
@@ -95,11 +91,7 @@ func (u Update) objectionsToGeneratedChanges() (found []changeObjection) {
 		return nil
 	}
 	// What a new default brings about does not reach a Cluster that has the old one stored.
-	declared := slices.DeleteFunc(u.Now.StoredDefaults(u.Object, u.Base, u.Old), func(d analysis.StoredDefault) bool { return !d.IsDeclared })
-	cluster := u.Object
-	if len(declared) > 0 {
-		cluster = analysis.WithStored(cluster, declared...)
-	}
+	cluster, _ := u.Now.AsStored(u.Object, u.Base, u.Old)
 	before := u.Base.Simulate(u.Old)
 	now := u.Now.SimulateChange(cluster, before.Result)
 	if now.Result == nil || before.Result == nil || slices.ContainsFunc(slices.Concat(now.Events, before.Events), u.Now.Fails) {

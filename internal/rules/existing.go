@@ -58,7 +58,7 @@ func checkStoredDefaults(p *updatePass) {
 			continue
 		}
 		i := p.report(ClassNameOf(p.Object), "the old default of the variable %q is stored in the Cluster, and ClusterClass %q ",
-			stored.Name, class.Object.Name).about(model.TopologyPath.Child("variables", stored.Name).InHub())
+			stored.Name, class.Object.Name).about(stored.List.Child(stored.Name))
 		if !stored.IsDeclared {
 			i.adding("does not declare it; write the variable in the Cluster, and then remove it together with this change")
 			if isSameClass {

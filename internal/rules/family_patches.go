@@ -67,7 +67,10 @@ var patches = family("Patches and generated objects",
 	&Rule{
 		ID:       "patch-value",
 		Severity: finding.Warning,
-		objects:  []check{eachOperation(soundTarget, checkPatchValue), eachGeneratedFault(patchedValue, explainPatchedValue)},
+		objects: []check{
+			eachOperation(soundTarget, checkPatchValue), eachGeneratedFault(patchedValue, explainPatchedValue),
+			forKind("ClusterClass", checkEmptyValues),
+		},
 		Doc: Doc{
 			Summary: "What a patch writes does not fit the field, or makes the patched object invalid.",
 			Details: "The class and the Cluster are accepted, and then the topology fails to reconcile. Admission never holds " +

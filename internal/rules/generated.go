@@ -58,28 +58,6 @@ func (f *facts) admitGenerated(t *trial) {
 	}
 }
 
-// withAppliedNulls adds the nulls that patches have written. Each takes the place of what else is wrong with its field.
-func (f *facts) withAppliedNulls(object *topology.Object, faults []admission.Fault) []admission.Fault {
-	if len(object.Writes) == 0 {
-		return faults
-	}
-	version := f.Catalog().Version(object.APIVersion(), object.Kind())
-	if version == nil || version.Err() != nil {
-		return faults
-	}
-	for _, write := range object.Writes {
-		for _, null := range admission.AppliedNulls(version.Schema(), object.Value, object.FromTemplate(write.Path)) {
-			if !slices.ContainsFunc(object.Unknown, object.ToTemplate(null.Path).Overlaps) {
-				follows := func(other admission.Fault) bool {
-					return other.Path.Equal(null.Path) || other.IsEmpty() && other.Path.Equal(null.Path.Parent())
-				}
-				faults = append(slices.DeleteFunc(slices.Clone(faults), follows), null)
-			}
-		}
-	}
-	return faults
-}
-
 func (f *facts) findCause(t *trial, g generatedFault) generatedFault {
 	isAboutMachines := g.object.Slot != nil && g.object.Slot.Role == model.ControlPlane &&
 		(slices.Contains(g.Path, "machineTemplate") || slices.Contains(g.Path, "infrastructureRef"))

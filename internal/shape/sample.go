@@ -14,6 +14,7 @@ type Sampler struct {
 	Number   int64  // moved inside the bounds
 	Bool     bool
 	Optional bool // whether objects get their optional fields too
+	Empty    bool // whether strings, lists and maps are empty where their schema lets them be
 }
 
 // Sample returns a value for s.
@@ -22,6 +23,9 @@ func (m Sampler) Sample(s *Schema) any {
 		return m.Text
 	}
 	limits := Constraints(s)
+	if empty := emptyValue(s); m.Empty && empty != nil {
+		return empty
+	}
 	if name, ok := s.Default.Object.(string); ok && name != "" {
 		return name
 	}
@@ -55,6 +59,22 @@ func (m Sampler) Sample(s *Schema) any {
 		return fields
 	}
 	return m.Text
+}
+
+// emptyValue returns the empty string, list or map, or nil if a schema is of another type or may refuse that.
+func emptyValue(s *Schema) any {
+	limits := Constraints(s)
+	isPositive := func(least *int64) bool { return least != nil && *least > 0 }
+	switch {
+	case len(limits.Enum)+len(s.XValidations)+len(limits.Required) > 0:
+	case s.Type == "string" && !isPositive(limits.MinLength) && limits.Pattern == "" && limits.Format == "":
+		return ""
+	case s.Type == "array" && !isPositive(limits.MinItems):
+		return []any{}
+	case s.Type == "object" && len(s.Properties) == 0 && !isPositive(limits.MinProperties):
+		return map[string]any{}
+	}
+	return nil
 }
 
 // Fits reports whether a value's type, and the keys at its top, suit a schema.
