@@ -35,4 +35,4 @@ fuzz: $(PACK)
 demo: build
 	bin/capi-ls check examples; test $$? -eq 1
 
-include internal/conformance/conformance.mk packaging/packaging.mk editors/editors.mk
+include internal/conformance/conformance.mk internal/kubeflags/kubeflags.mk packaging/packaging.mk editors/editors.mk

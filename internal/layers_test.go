@@ -26,7 +26,7 @@ var layers = [][]string{
 	{"build"},
 	{"workspace"},
 	{"schema", "config", "chartcache"},
-	{"crd", "pack"},
+	{"crd", "pack", "kubeflags", "nodetext", "skew"},
 	{"shape"},
 	{"yamledit", "gotemplate"},
 	{"manifest", "atomicfile", "git"},
