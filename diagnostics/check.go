@@ -28,6 +28,8 @@ type Options struct {
 	Quick bool
 	// Base is the workspace before a change. Changed objects then meet the update rules, and only new findings are reported.
 	Base *build.Units
+	// KubernetesVersion, such as v1.36 or v1.36.2, adds what would break on the way if every Cluster moved there.
+	KubernetesVersion string
 	// Progress is called, from any goroutine, as objects are done.
 	Progress func(done, total int)
 	// Cache keeps results for later checks. Without one, everything is worked out afresh.
@@ -140,7 +142,11 @@ func (c *checker) checkObjects(ctx context.Context, objects []*build.Object) []r
 		if c.Progress != nil {
 			defer func() { c.Progress(int(done.Add(1)), len(objects)) }()
 		}
-		return c.withUpdate(object, c.Cache.CheckObject(c.Analysis, object))
+		result := c.Cache.CheckObject(c.Analysis, object)
+		if c.KubernetesVersion != "" {
+			result = rules.All().CheckMove(c.Analysis, object, c.KubernetesVersion, result)
+		}
+		return c.withUpdate(object, result)
 	})
 }
 

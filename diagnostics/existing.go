@@ -17,7 +17,7 @@ func (c *checker) withoutExisting(ctx context.Context, all []located) (fresh []l
 	if len(all) == 0 {
 		return nil
 	}
-	before := tallyOf(newChecker(c.Base, c.Base.Files(), Options{Cache: c.Cache}).findings(ctx))
+	before := tallyOf(newChecker(c.Base, c.Base.Files(), Options{Cache: c.Cache, KubernetesVersion: c.KubernetesVersion}).findings(ctx))
 	existing := make([]bool, len(all))
 	// Findings that stayed in their file are paired first, so that a copy elsewhere is the new one.
 	for _, sameFile := range []bool{true, false} {

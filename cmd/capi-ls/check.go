@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -28,7 +29,9 @@ type checkCommand struct {
 	format, failOn choice
 	base           baseFlags
 	strict         bool
-	cache          rules.Cache
+	// kubernetesVersion is the version that every Cluster is supposed to move to, or "".
+	kubernetesVersion string
+	cache             rules.Cache
 }
 
 func newCheckCommand() *cobra.Command {
@@ -44,21 +47,29 @@ func newCheckCommand() *cobra.Command {
 Exit codes: 0 clean, 1 findings at or above --fail-on or anything skipped under --strict, 2 could not run.`,
 		Example: `  capi-ls check --crds provider-components.yaml clusters/
   capi-ls check --base origin/main --format github
+  capi-ls check --kubernetes-version v1.36
   kustomize build overlays/prod | capi-ls check -`,
 		RunE: c.run,
 	}
 	c.workspaceFlags.register(cmd)
 	c.fixFlags.register(cmd)
 	c.format.register(cmd, "format", "the output format")
-	c.failOn.register(cmd, "fail-on", "the least severity that fails the run (default error, or warning with a base)")
+	c.failOn.register(cmd, "fail-on", "the least severity that fails the run (default error, or warning with a base or a Kubernetes version)")
 	c.base.register(cmd, "apply the update rules, and report only what is new since")
 	cmd.Flags().BoolVar(&c.strict, "strict", false, "fail if anything was not checked, or only in part")
+	cmd.Flags().StringVar(&c.kubernetesVersion, "kubernetes-version", "",
+		"also report what would break, at each minor on the way, if every Cluster moved to this `VERSION`")
 	return cmd
 }
+
+var kubernetesVersion = regexp.MustCompile(`^v?1\.[1-9]\d(\.(0|[1-9]\d*)(\+[\w.]+)?)?$`)
 
 func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 	if err := c.validate(paths); err != nil {
 		return err
+	}
+	if cmd.Flags().Changed("kubernetes-version") && !kubernetesVersion.MatchString(c.kubernetesVersion) {
+		return fmt.Errorf("--kubernetes-version takes a version such as v1.36 or v1.36.2, not %q", c.kubernetesVersion)
 	}
 	workspaces, err := c.load(cmd, paths)
 	if err != nil {
@@ -69,7 +80,7 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 	}
 	out := cmd.OutOrStdout()
 	options := report.Options{Color: isTerminal(out) && os.Getenv("NO_COLOR") == "", FailOn: finding.Error, Version: ownVersion()}
-	if c.base.isSet() {
+	if c.base.isSet() || c.kubernetesVersion != "" {
 		options.FailOn = finding.Warning
 	}
 	options.FailOn, options.Strict = cmp.Or(finding.Severity(c.failOn.value), options.FailOn), c.strict
@@ -106,7 +117,7 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 }
 
 func (c *checkCommand) check(cmd *cobra.Command, w *workspace.Workspace) (finding.Report, error) {
-	units, options := build.Of(w.Snapshot), diagnostics.Options{Cache: &c.cache}
+	units, options := build.Of(w.Snapshot), diagnostics.Options{Cache: &c.cache, KubernetesVersion: c.kubernetesVersion}
 	if c.base.isSet() {
 		base, err := c.base.past.Load(w)
 		if err != nil {

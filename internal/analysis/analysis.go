@@ -21,6 +21,8 @@ type Analysis struct {
 	excused Excuses
 	// assumed gives, for a Cluster whose class has several candidates, the one to take.
 	assumed assumption
+	// destination is the Kubernetes version that every Cluster is supposed to move to, or "".
+	destination string
 	*indexes
 }
 
@@ -32,6 +34,7 @@ type indexes struct {
 	members     memo[struct{}, *memberIndex]
 	byRole      memo[model.RefField, []*build.Object]
 	listDigests memo[listKey, digest.Sum]
+	secrets     memo[secretScope, map[string][]build.Secret]
 }
 
 // New starts an analysis that shares nothing with others, on the cluster that the workspace's configuration describes.

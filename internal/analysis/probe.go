@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"cmp"
+
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/shape"
@@ -41,6 +43,7 @@ func (a *Analysis) Probes(class *Class) []Probe {
 			continue
 		}
 		seen[cluster.Variables()] = true
+		cluster.Hub.Spec.Topology.Version = cmp.Or(a.destination, cluster.Hub.Spec.Topology.Version)
 		if result, err := a.Target.Generate(class.Blueprint, cluster); err == nil {
 			probes = append(probes, Probe{variant.setting, result})
 		}

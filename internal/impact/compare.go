@@ -15,6 +15,8 @@ import (
 type comparison struct {
 	Cluster
 	secrets *secrets
+	// hasPreflightChecks is false where the management cluster has switched them off.
+	hasPreflightChecks bool
 }
 
 func (p *pair) compare(credentials *credential.Set) Cluster {
@@ -22,6 +24,7 @@ func (p *pair) compare(credentials *credential.Set) Cluster {
 		Name: placeholder.Restore(p.name), Namespace: placeholder.Restore(cmp.Or(p.namespace, "default")),
 		Changes: []Change{}, Rolls: []Roll{}, Deletes: []Deletion{}, Notes: []string{}, Complete: true,
 	}}
+	c.hasPreflightChecks = p.after.Target.Gates.HasPreflightChecks()
 	switch {
 	case p.before.cluster == nil && p.after.cluster != nil:
 		c.create("Cluster", "")
@@ -92,6 +95,7 @@ func (c *comparison) compareParts(before, after []*part) {
 			c.gap("%s", gap)
 		}
 	}
+	c.notePreflightChecks(before, after)
 	for _, p := range before {
 		if slices.Contains(unmatched[p.id()], p) {
 			c.delete(p.kind(), p.name)

@@ -28,6 +28,8 @@ type Issue struct {
 	Refused []manifest.Path
 	// IsAbsence marks an issue about something that is not there.
 	IsAbsence bool
+	// IsAhead marks an issue that only comes on the way to another version of Kubernetes.
+	IsAhead bool
 	// onlyOnCreate marks a refusal that a provider's webhook does not repeat on an update.
 	onlyOnCreate bool
 	// Group is set where many places may have one cause.

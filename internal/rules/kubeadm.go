@@ -21,35 +21,18 @@ var argumentLists = []string{
 	"initConfiguration.nodeRegistration.kubeletExtraArgs", "joinConfiguration.nodeRegistration.kubeletExtraArgs",
 }
 
-// argument is an entry of extraArgs: a key in v1beta1, and an item in v1beta2.
-type argument struct {
-	name                string
-	namePath, valuePath manifest.Path
-}
-
-func argumentsIn(object map[string]any, list manifest.Path) (arguments []argument) {
-	for _, path := range manifest.Expand(object, list.Child("*")) {
-		if name := manifest.String(object, path.Child("name")); name != "" {
-			arguments = append(arguments, argument{name, path.Child("name"), path.Child("value")})
-		} else {
-			arguments = append(arguments, argument{path.Last(), path, path})
-		}
-	}
-	return arguments
-}
-
 func checkArgumentNames(p *pass, spec manifest.Path) {
 	for _, pattern := range argumentLists {
-		for _, arg := range argumentsIn(p.object.Value, spec.Dot(pattern)) {
-			bare := strings.TrimLeft(arg.name, "-")
-			if bare == arg.name || bare == "" {
+		for _, arg := range model.ArgumentsIn(p.object.Value, spec.Dot(pattern)) {
+			bare := strings.TrimLeft(arg.Name, "-")
+			if bare == arg.Name || bare == "" {
 				continue
 			}
-			at, change := p.at(arg.namePath), replace(p.object, arg.namePath, bare)
-			if p.view.Old {
-				at, change = p.atKey(arg.namePath), rename(p.object, arg.namePath, bare)
+			at, change := p.at(arg.NamePath), replace(p.object, arg.NamePath, bare)
+			if arg.IsKey {
+				at, change = p.atKey(arg.NamePath), rename(p.object, arg.NamePath, bare)
 			}
-			p.report(at, "kubeadm puts -- before each name, so the component would get --%s and not start", arg.name).
+			p.report(at, "kubeadm puts -- before each name, so the component would get --%s and not start", arg.Name).
 				fix(unsafe, "Change to "+bare, change)
 		}
 	}
@@ -60,7 +43,7 @@ func checkJoinArguments(p *pass, spec manifest.Path) {
 	first := spec.Dot("initConfiguration.nodeRegistration.kubeletExtraArgs")
 	others := spec.Dot("joinConfiguration.nodeRegistration.kubeletExtraArgs")
 	isControlPlane := strings.HasPrefix(p.object.Kind, "KubeadmControlPlane")
-	if !isControlPlane || argumentsIn(p.object.Value, first) == nil || p.has(others) || !p.object.IsWholeAt(others) {
+	if !isControlPlane || model.ArgumentsIn(p.object.Value, first) == nil || p.has(others) || !p.object.IsWholeAt(others) {
 		return
 	}
 	if _, supplier := p.Supplier(p.object, others); supplier == nil {

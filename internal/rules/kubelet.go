@@ -1,8 +1,9 @@
 package rules
 
 import (
-	"slices"
 	"strings"
+
+	kubeletapis "k8s.io/kubelet/pkg/apis"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
@@ -21,27 +22,19 @@ type refusedLabel struct {
 	key  string
 }
 
-// kubeletMaySet lists the labels in Kubernetes' own namespaces, beyond two prefixes, that a kubelet may give itself.
-var kubeletMaySet = []string{
-	"kubernetes.io/hostname", "kubernetes.io/arch", "kubernetes.io/os", "topology.kubernetes.io/region", "topology.kubernetes.io/zone",
-	"beta.kubernetes.io/arch", "beta.kubernetes.io/os", "beta.kubernetes.io/instance-type",
-	"failure-domain.beta.kubernetes.io/region", "failure-domain.beta.kubernetes.io/zone",
-}
-
 func kubeletRefuses(key string) bool {
 	namespace, _, qualified := strings.Cut(key, "/")
 	within := func(domain string) bool { return namespace == domain || strings.HasSuffix(namespace, "."+domain) }
-	return qualified && (within("kubernetes.io") || within("k8s.io")) && !within("kubelet.kubernetes.io") && !within("node.kubernetes.io") &&
-		!slices.Contains(kubeletMaySet, key) && !placeholder.IsUnknown(namespace)
+	return qualified && (within("kubernetes.io") || within("k8s.io")) && !kubeletapis.IsKubeletLabel(key) && !placeholder.IsUnknown(namespace)
 }
 
 func refusedLabels(object map[string]any, spec manifest.Path) (refused []refusedLabel) {
 	for _, section := range []string{"initConfiguration", "joinConfiguration"} {
-		for _, arg := range argumentsIn(object, spec.Child(section, "nodeRegistration", "kubeletExtraArgs")) {
-			if arg.name != "node-labels" {
+		for _, arg := range model.ArgumentsIn(object, spec.Child(section, "nodeRegistration", "kubeletExtraArgs")) {
+			if arg.Name != "node-labels" {
 				continue
 			}
-			path := arg.valuePath
+			path := arg.ValuePath
 			labels := manifest.String(object, path)
 			for _, pair := range strings.Split(labels, ",") {
 				if key, _, _ := strings.Cut(strings.TrimSpace(pair), "="); kubeletRefuses(key) {

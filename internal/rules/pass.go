@@ -37,6 +37,7 @@ type facts struct {
 	operations func() []operation
 	reads      func() []read
 	trials     func() []*trial
+	nodes      func() []*node
 }
 
 func newFacts(reader *analysis.Reader, object *build.Object) *facts {
@@ -45,6 +46,7 @@ func newFacts(reader *analysis.Reader, object *build.Object) *facts {
 	f.ownType, f.refusals, f.references = sync.OnceValue(f.judgeOwnType), sync.OnceValue(f.sortFaults), sync.OnceValue(f.sortReferences)
 	f.operations, f.reads, f.trials = sync.OnceValue(f.sortOperations), sync.OnceValue(f.sortReads), sync.OnceValue(f.runTrials)
 	f.objections = sync.OnceValue(func() objections { return f.objectionsTo(f.object, f.admission()) })
+	f.nodes = sync.OnceValue(f.findNodes)
 	return f
 }
 

@@ -95,7 +95,8 @@ func family(title string, members ...*Rule) Set {
 // All returns every rule, family by family. The caller must not change the list.
 func All() Set { return all }
 
-var all = slices.Concat(reading, schemas, admissions, providers, references, patches, settings, builds, updates)
+var all = slices.Concat(reading, schemas, admissions, providers, references, patches, settings,
+	upgrades, boot, controllers, builds, updates)
 
 // Find returns the rule with an ID, or nil.
 func (s Set) Find(id string) *Rule {

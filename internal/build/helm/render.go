@@ -30,6 +30,8 @@ type Rendering struct {
 	// Objects are those of Cluster API and its providers, in order of their templates.
 	Objects  []*Object
 	Problems []origin.Problem
+	// Secrets are those that the chart makes.
+	Secrets []*manifest.Object
 	// Used has the template files of the charts that the release does not switch off.
 	Used []*workspace.File
 
@@ -329,6 +331,8 @@ func (r *Rendering) collect(output map[string]string) {
 		for _, written := range parsed.Objects {
 			if workspace.IsClusterAPIGroup(written.Group()) {
 				r.add(name, written, other)
+			} else if written.Kind == "Secret" {
+				r.Secrets = append(r.Secrets, written)
 			}
 		}
 	}

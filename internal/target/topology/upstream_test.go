@@ -102,6 +102,7 @@ var fixtureClusters = map[string]struct{ compared, skipped int }{
 	"dismissed":             {skipped: 4},
 	"headers":               {skipped: 1},
 	"in-place":              {compared: 1},
+	"kubeadm-networks":      {compared: 1, skipped: 2},
 	"kustomize-traps":       {compared: 2, skipped: 1},
 	"limits":                {skipped: 2},
 	"marks-in-strings":      {skipped: 3},
@@ -112,6 +113,8 @@ var fixtureClusters = map[string]struct{ compared, skipped int }{
 	"one-cause":             {skipped: 1},
 	"output":                {compared: 1},
 	"patch":                 {compared: 4},
+	"preconditions":         {compared: 1, skipped: 2},
+	"preflight":             {skipped: 1},
 	"providers":             {skipped: 1},
 	"references":            {skipped: 5},
 	"selectors":             {compared: 2},
@@ -123,6 +126,7 @@ var fixtureClusters = map[string]struct{ compared, skipped int }{
 	"unseen":                {skipped: 1},
 	"updates":               {compared: 3, skipped: 1},
 	"variables":             {skipped: 4},
+	"versions":              {compared: 1, skipped: 1},
 }
 
 func TestRandomClassesArePatchedAsByUpstream(t *testing.T) {
