@@ -93,6 +93,9 @@ func (c *completer) keysOrValues(units *build.Units, file *workspace.File) []Com
 			c.path, c.isKey = c.path.Parent(), false
 		}
 	}
+	if argument := c.argument(); argument != nil {
+		return c.argumentWords(argument)
+	}
 	if c.isKey {
 		return c.keys()
 	}

@@ -43,12 +43,21 @@ func Hover(units *build.Units, file *workspace.File, offset int) (Markdown, text
 	case s.inTemplate():
 		return s.hoverTemplate(offset)
 	case s.inClass(operationPattern + ".path"):
+		last := s.node.SpanOf(strings.LastIndex(s.node.Text, "/")+1, len(s.node.Text))
+		if argument := s.argumentInPointer(manifest.ParsePointer(s.node.Text)); argument != nil && last.Touches(offset) {
+			if description := argument.describe(); description != "" {
+				return description, last
+			}
+		}
 		return s.hoverSegment(offset, s.patchSchema(), pointerSegment, manifest.ParsePointer)
 	case s.inClass(operationPattern + ".valueFrom.variable"):
 		return s.hoverSegment(offset, s.dataSchema(), variableSegment, model.ParseVariablePath)
 	}
 	if found := occurrenceAt(units, file, offset); found != nil && (!found.declares || found.role == variableSymbol) {
 		return describeSymbol(found.symbol), found.span
+	}
+	if description, span := s.hoverArgument(offset); description != "" {
+		return paragraphs(description, s.writers()), span
 	}
 	field := s.schemaAt(s.path)
 	if field == nil {

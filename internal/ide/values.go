@@ -73,6 +73,9 @@ func (c *completer) pointerSegments() (completions []Completion) {
 	if schema != nil && schema.Type == "array" {
 		return []Completion{offer(Value, span, "-", "append to the list"), offer(Value, span, "0", "prepend to the list")}
 	}
+	if argument := c.argumentInPointer(parent.Child("")); argument != nil {
+		return argument.names(span)
+	}
 	return slices.DeleteFunc(fieldsOf(schema, span), func(field Completion) bool {
 		return !slices.ContainsFunc(model.KeptByPatching, parent.Child(field.Label).Overlaps)
 	})
