@@ -20,7 +20,9 @@ import (
 // softenDefaults makes a warning of each error that depends on a placeholder's default:
 // those that are gone when the files are checked again with every default unknown.
 func (c *checker) softenDefaults(ctx context.Context, all []located) []located {
-	isEligible := func(l located) bool { return l.Severity == finding.Error && !l.cause.Rule.NeedsBase() && !l.cause.IsAhead }
+	isEligible := func(l located) bool {
+		return l.Severity == finding.Error && !l.cause.Rule.NeedsBase() && !l.cause.IsAhead
+	}
 	errs := slices.DeleteFunc(slices.Clone(all), func(l located) bool { return !isEligible(l) })
 	distrusted := c.WithoutDefaultsIn(c.sourcesOf(errs))
 	if distrusted == c.Units {

@@ -45,7 +45,8 @@ func (s Set) CheckMove(a *analysis.Analysis, object *build.Object, destination s
 			now.addAhead(ahead)
 		}
 	case hasUnreadArguments(object):
-		return now.skipping(fmt.Sprintf("the arguments of the kind %s are not read", object.Kind), "check them against Kubernetes' release notes")
+		return now.skipping(fmt.Sprintf("the arguments of the kind %s are not read", object.Kind),
+			"check them against Kubernetes' release notes")
 	default:
 		return now
 	}
