@@ -17,8 +17,8 @@ const module = "github.com/capi-ls/capi-ls/"
 var layers = [][]string{
 	{"cmd"},
 	{"server"},
-	{"report", "ide"},
-	{"migrate", "impact", "diagnostics", "render", "revision", "source", "chartfetch"},
+	{"report", "ide", "newcluster", "setup"},
+	{"migrate", "impact", "diagnostics", "render", "describe", "revision", "source", "chartfetch"},
 	{"rules", "rewrite", "credential"},
 	{"analysis", "finding"},
 	{"target"},

@@ -27,6 +27,7 @@ var errFindings = errors.New("findings")
 
 var commands = []func() *cobra.Command{
 	newServeCommand, newCheckCommand, newRenderCommand, newMigrateCommand, newDiffCommand,
+	newDescribeCommand, newNewCommand,
 	newExplainCommand, newSchemasCommand, newFetchCommand, newVersionCommand,
 }
 

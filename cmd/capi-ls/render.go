@@ -6,25 +6,26 @@ import (
 	"io"
 	"slices"
 
-	"github.com/capi-ls/capi-ls/internal/build/origin"
-	"github.com/capi-ls/capi-ls/internal/workspace"
-
 	"github.com/spf13/cobra"
 
 	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/build"
+	"github.com/capi-ls/capi-ls/internal/build/origin"
+	"github.com/capi-ls/capi-ls/internal/describe"
 	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/newcluster"
 	"github.com/capi-ls/capi-ls/internal/parallel"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/render"
 	"github.com/capi-ls/capi-ls/internal/report"
 	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
 type renderCommand struct {
 	workspaceFlags
-	cluster string
-	explain bool
+	cluster, class string
+	explain        bool
 }
 
 func newRenderCommand() *cobra.Command {
@@ -34,6 +35,7 @@ func newRenderCommand() *cobra.Command {
 		Short: "Print the objects that each Cluster's topology generates",
 		Long: `Print the objects that each Cluster's topology generates, with its class's patches applied.
 For a Helm release whose Cluster has no topology, print the release's Cluster API objects.
+If the files hold no such Cluster, render for each ClusterClass the Cluster that "capi-ls new cluster" would print.
 Standard error says what could not be applied.
 
 Exit codes: 0 rendered, 1 a Cluster could not be rendered or would fail to reconcile, 2 could not run.`,
@@ -41,6 +43,8 @@ Exit codes: 0 rendered, 1 a Cluster could not be rendered or would fail to recon
 	}
 	c.register(cmd)
 	cmd.Flags().StringVar(&c.cluster, "cluster", "", "render only the Cluster with this `NAME`, or NAMESPACE/NAME")
+	cmd.Flags().StringVar(&c.class, "class", "", "render only a new Cluster of the ClusterClass with this `NAME`, or NAMESPACE/NAME")
+	cmd.MarkFlagsMutuallyExclusive("cluster", "class")
 	cmd.Flags().BoolVar(&c.explain, "explain", false, "comment each patched field with its patch, file and line")
 	return cmd
 }
@@ -50,25 +54,28 @@ func (c *renderCommand) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	if c.class != "" {
+		units, copies, err := findClass(cmd, workspaces, c.class)
+		if err != nil {
+			return err
+		}
+		return c.renderExamples(cmd, []classIn{{units, copies[0]}}, nil)
+	}
 	var cache analysis.Cache
+	var classes []classIn
 	var names []string
 	var result error
 	rendered := 0
 	for _, w := range workspaces {
 		a := cache.Analyze(build.Of(w.Snapshot))
 		var clusters []*build.Object
-		for _, file := range w.Reported() {
-			if problem := unreadablePart(a.Plain(file)); problem != "" {
-				cmd.PrintErrln(report.Printable(problem))
-				result = errFindings
-			}
-		}
-		for _, problem := range buildProblems(a.Units, w.Reported()) {
-			if cmd.PrintErrln(report.Printable(describeProblem(problem))); problem.Kind == origin.Failed {
-				result = errFindings
-			}
+		if printUnreadable(cmd, a.Units, w.Reported()) {
+			result = errFindings
 		}
 		for _, object := range a.AppliedFrom(w.Reported()...) {
+			if describe.IsClass(object) {
+				classes = append(classes, classIn{a.Units, object})
+			}
 			if name := placeholder.Restore(object.Name); isRendered(object) {
 				if names = append(names, name); c.cluster == "" || c.cluster == name || c.cluster == object.Namespace+"/"+name {
 					clusters = append(clusters, object)
@@ -86,7 +93,8 @@ func (c *renderCommand) run(cmd *cobra.Command, paths []string) error {
 			if rendered++; output.Err != nil || output.Failed {
 				result = errFindings
 			}
-			if err := printRendered(cmd, clusters[i], output); err != nil {
+			subject := fmt.Sprintf("%s: Cluster %q", report.Path(clusters[i].Unit.File.Path), placeholder.Restore(clusters[i].Name))
+			if err := printRendered(cmd, subject, output); err != nil {
 				return err
 			}
 		}
@@ -96,8 +104,37 @@ func (c *renderCommand) run(cmd *cobra.Command, paths []string) error {
 		return result
 	case names != nil:
 		return fmt.Errorf("no Cluster with a topology is named %q; there is %s", c.cluster, text.List(names, 10))
+	case classes != nil && c.cluster == "":
+		return c.renderExamples(cmd, classes, result)
 	}
 	return errors.New("there is no Cluster with a topology in these files")
+}
+
+// classIn is a class with the units of its workspace.
+type classIn struct {
+	units *build.Units
+	class *build.Object
+}
+
+// renderExamples renders a new Cluster of each class. result is the command's so far.
+func (c *renderCommand) renderExamples(cmd *cobra.Command, classes []classIn, result error) error {
+	const name = "example"
+	for _, each := range classes {
+		example, err := newcluster.Write(cmd.Context(), each.units, newcluster.Request{Class: each.class, Name: name})
+		output := render.Output{Err: err}
+		if err == nil {
+			output = render.Cluster(example.Analysis, example.Cluster, c.explain)
+		}
+		if output.Err != nil || output.Failed {
+			result = errFindings
+		}
+		output.Notes = slices.Insert(output.Notes, 0, "rendered for the made-up Cluster that `capi-ls new cluster "+name+"` prints")
+		subject := fmt.Sprintf("%s: ClusterClass %q", report.Path(each.class.Unit.File.Path), placeholder.Restore(each.class.Name))
+		if err := printRendered(cmd, subject, output); err != nil {
+			return err
+		}
+	}
+	return result
 }
 
 // isRendered reports whether an object is a Cluster whose objects a topology or a chart makes.
@@ -116,6 +153,21 @@ func withOnePerRelease(clusters []*build.Object) []*build.Object {
 		printed[cluster.Unit] = true
 		return isRepeated
 	})
+}
+
+// printUnreadable names what cannot be read or built of some files, and reports whether any of that is a fault.
+func printUnreadable(cmd *cobra.Command, units *build.Units, files []*workspace.File) (isFault bool) {
+	for _, file := range files {
+		if problem := unreadablePart(units.Plain(file)); problem != "" {
+			cmd.PrintErrln(report.Printable(problem))
+			isFault = true
+		}
+	}
+	for _, problem := range buildProblems(units, files) {
+		cmd.PrintErrln(report.Printable(describeProblem(problem)))
+		isFault = isFault || problem.Kind == origin.Failed
+	}
+	return isFault
 }
 
 func unreadablePart(unit *build.Unit) string {
@@ -147,14 +199,13 @@ func describeProblem(problem build.Problem) string {
 	return fmt.Sprintf("%s:%d: %s", report.Path(file.Path), file.Lines().Position(problem.Span().Start).Line, words)
 }
 
-func printRendered(cmd *cobra.Command, cluster *build.Object, output render.Output) error {
+func printRendered(cmd *cobra.Command, subject string, output render.Output) error {
 	notes := output.Notes
 	if output.Err != nil {
 		notes = []string{"not rendered: " + output.Err.Error()}
 	}
 	for _, note := range notes {
-		cmd.PrintErrln(report.Printable(fmt.Sprintf("%s: Cluster %q: %s", report.Path(cluster.Unit.File.Path),
-			placeholder.Restore(cluster.Name), note)))
+		cmd.PrintErrln(report.Printable(subject + ": " + note))
 	}
 	_, err := io.WriteString(cmd.OutOrStdout(), output.YAML)
 	return err

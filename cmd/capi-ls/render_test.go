@@ -3,12 +3,10 @@ package main
 import (
 	"strings"
 	"testing"
-
-	"github.com/capi-ls/capi-ls/internal/fixture"
 )
 
 func TestRender(t *testing.T) {
-	u := newUser(t, map[string]string{"class.yaml": fixture.Example(t, "class.yaml"), "cluster.yaml": fixture.Example(t, "cluster.yaml")})
+	u := withExamples(t)
 	rendered := u.run("render", 0, "kind: KubeadmControlPlane\n", "kind: MachineHealthCheck\n", "image: toy-linux-v1.34.1\n")
 	if u.run("render --cluster production", 0) != rendered {
 		t.Error("a second run prints other bytes")

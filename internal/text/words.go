@@ -74,3 +74,17 @@ func Count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+// Wrap breaks a text into lines of at most width bytes, at white space. It keeps the text's own line breaks, and drops empty lines.
+func Wrap(prose string, width int) (lines []string) {
+	for paragraph := range strings.Lines(prose) {
+		for i, word := range strings.Fields(paragraph) {
+			if last := len(lines) - 1; i > 0 && len(lines[last])+len(" ")+len(word) <= width {
+				lines[last] += " " + word
+			} else {
+				lines = append(lines, word)
+			}
+		}
+	}
+	return lines
+}
