@@ -17,8 +17,11 @@ import (
 )
 
 const (
-	fixAllKind  = protocol.CodeActionKindSourceFixAll + "." + name
-	previewKind = protocol.CodeActionKindSource + ".preview." + name
+	fixAllKind   = protocol.CodeActionKindSourceFixAll + "." + name
+	previewKind  = protocol.CodeActionKindSource + ".preview." + name
+	describeKind = protocol.CodeActionKindSource + ".describe." + name
+	// Editors list refactorings with the quick-fixes, and hide source actions in a menu of their own.
+	newClusterKind = protocol.CodeActionKindRefactor + ".newCluster." + name
 )
 
 func (s *session) CodeAction(ctx context.Context, params *protocol.CodeActionParams) ([]protocol.CommandOrCodeAction, error) {
@@ -54,14 +57,24 @@ func (s *session) CodeAction(ctx context.Context, params *protocol.CodeActionPar
 			actions = append(actions, &protocol.CodeAction{Title: "Apply all safe fixes", Kind: new(fixAllKind), Edit: edit})
 		}
 	}
+	isAt := func(lens ide.Lens) bool { return lens.Extent.Touches(span.Start) || span.Covers(lens.Extent) }
 	if wants(previewKind) {
 		for _, lens := range ide.Previewable(d.units, d.file) {
-			if lens.Extent.Touches(span.Start) || span.Covers(lens.Extent) {
+			if isAt(lens) {
 				actions = append(actions, &protocol.CodeAction{
 					Title: lens.Title + " of " + lens.Object, Kind: new(previewKind), Command: d.lensCommand(lens),
 				})
 			}
 		}
+	}
+	for _, class := range ide.Classes(d.units, d.file) {
+		offer := func(kind protocol.CodeActionKind, title, command string) {
+			if title += " " + class.Object; wants(kind) && isAt(class) {
+				actions = append(actions, &protocol.CodeAction{Title: title, Kind: &kind, Command: d.command(title, command, class.Object)})
+			}
+		}
+		offer(newClusterKind, "New Cluster of class", newClusterCommand)
+		offer(describeKind, "Describe class", describeCommand)
 	}
 	return convertAll(actions, s.client.inItsForm), nil
 }

@@ -6,7 +6,6 @@ import (
 	"maps"
 
 	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
 
 	"github.com/capi-ls/capi-ls/internal/text"
 )
@@ -19,7 +18,6 @@ type editorState struct {
 
 // buffer is one version of an open document.
 type buffer struct {
-	uri     uri.URI
 	version int32
 	text    string
 }
@@ -55,8 +53,8 @@ func (s *session) setBuffer(path string, b *buffer) {
 
 func (s *session) DidOpen(_ context.Context, params *protocol.DidOpenTextDocumentParams) error {
 	// A preview repeats its Cluster, and would make references to that ambiguous.
-	if document := params.TextDocument; !s.previews.holds(pathOf(document.URI)) {
-		s.setBuffer(pathOf(document.URI), &buffer{document.URI, document.Version, document.Text})
+	if document := params.TextDocument; !s.previewFiles.holds(pathOf(document.URI)) {
+		s.setBuffer(pathOf(document.URI), &buffer{document.Version, document.Text})
 	}
 	return nil
 }
@@ -77,7 +75,7 @@ func (s *session) DidChange(_ context.Context, params *protocol.DidChangeTextDoc
 			content = content[:span.Start] + change.Text + content[span.End:]
 		}
 	}
-	s.setBuffer(path, &buffer{old.uri, params.TextDocument.Version, content})
+	s.setBuffer(path, &buffer{params.TextDocument.Version, content})
 	return nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"sync"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -15,6 +16,8 @@ type client struct {
 	abilities
 	conn jsonrpc2.Conn
 	ctx  context.Context
+	// cancellable holds the progress of the work that the user may stop, by its token.
+	cancellable sync.Map
 }
 
 // abilities are the client's capabilities that change what the server sends.
@@ -23,6 +26,7 @@ type abilities struct {
 	relatedPlaces, actionLiterals, nestedSymbols bool
 	prepareRename, versionedEdits, watchesFiles  bool
 	showsDocuments, showsProgress, refreshesLens bool
+	createsFiles, givesSettings                  bool
 	extensions
 }
 
@@ -32,6 +36,9 @@ type extensions struct {
 	StatusNotifications bool `json:"statusNotifications"`
 	// SuggestCommand is the editor's command that opens the completion list again.
 	SuggestCommand string `json:"suggestCommand"`
+	// ReportsAllChanges promises that the client tells of every change in its folders. Registering for them does not: some clients
+	// then tell only of what they write themselves.
+	ReportsAllChanges bool `json:"reportsAllChanges"`
 }
 
 func abilitiesOf(capabilities protocol.ClientCapabilities) abilities {
@@ -47,6 +54,8 @@ func abilitiesOf(capabilities protocol.ClientCapabilities) abilities {
 		prepareRename:      valueOf(valueOf(document.Rename).PrepareSupport),
 		versionedEdits:     valueOf(valueOf(workspace.WorkspaceEdit).DocumentChanges),
 		watchesFiles:       valueOf(valueOf(workspace.DidChangeWatchedFiles).DynamicRegistration),
+		createsFiles:       slices.Contains(valueOf(workspace.WorkspaceEdit).ResourceOperations, protocol.ResourceOperationKindCreate),
+		givesSettings:      valueOf(workspace.Configuration),
 		refreshesLens:      valueOf(valueOf(workspace.CodeLens).RefreshSupport),
 		showsDocuments:     valueOf(window.ShowDocument).Support,
 		showsProgress:      valueOf(window.WorkDoneProgress),
@@ -72,7 +81,7 @@ func raw[T any](value T) protocol.LSPAny {
 
 // decodeOptional leaves value as it is if the field is absent.
 func decodeOptional[T any](data protocol.LSPAny, value *T) error {
-	if len(data) == 0 || string(data) == "[]" { // Lua writes an empty table as a list
+	if len(data) == 0 || string(data) == "[]" || string(data) == "{}" { // Lua has one empty table for a list and a mapping
 		return nil
 	}
 	return json.Unmarshal(data, value)

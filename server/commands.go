@@ -15,23 +15,29 @@ import (
 
 // The commands. Their names and arguments are a contract with the editors.
 const (
-	previewCommand    = name + ".preview"
-	renderCommand     = name + ".render"
-	usersCommand      = name + ".users"
-	addSchemasCommand = name + ".addSchemas"
-	migrateCommand    = name + ".migrate"
-	applyEditCommand  = name + ".applyEdit"
+	previewCommand     = name + ".preview"
+	renderCommand      = name + ".render"
+	describeCommand    = name + ".describe"
+	descriptionCommand = name + ".description"
+	newClusterCommand  = name + ".newCluster"
+	usersCommand       = name + ".users"
+	addSchemasCommand  = name + ".addSchemas"
+	migrateCommand     = name + ".migrate"
+	applyEditCommand   = name + ".applyEdit"
 )
 
 type command func(s *session, ctx context.Context, arguments []protocol.LSPAny) (protocol.LSPAny, error)
 
 var commands = map[string]command{
-	previewCommand:    onDocument((*session).showPreview),
-	renderCommand:     onDocument((*session).render),
-	usersCommand:      onDocument((*session).users),
-	addSchemasCommand: onDocument((*session).addSchemas),
-	migrateCommand:    onDocument((*session).migrate),
-	applyEditCommand:  (*session).applyGivenEdit,
+	previewCommand:     onPreview(false, (*session).showPreview),
+	renderCommand:      onPreview(false, (*session).render),
+	describeCommand:    onPreview(true, (*session).showPreview),
+	descriptionCommand: onPreview(true, (*session).render),
+	newClusterCommand:  onDocument((*session).newCluster),
+	usersCommand:       onDocument((*session).users),
+	addSchemasCommand:  onDocument((*session).addSchemas),
+	migrateCommand:     onDocument((*session).migrate),
+	applyEditCommand:   (*session).applyGivenEdit,
 }
 
 func (s *session) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCommandParams) (protocol.LSPAny, error) {
@@ -49,20 +55,27 @@ func (s *session) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCo
 // onDocument makes a command whose arguments are a document's URI and, for most, a name.
 func onDocument(run func(s *session, ctx context.Context, d *document, subject string) (protocol.LSPAny, error)) command {
 	return func(s *session, ctx context.Context, arguments []protocol.LSPAny) (protocol.LSPAny, error) {
-		var given []string
-		if protocol.Unmarshal(raw(arguments), &given) != nil || len(given) == 0 {
-			return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, "the command takes a document's URI and a name")
-		}
-		target, err := uri.Parse(given[0])
+		target, subject, err := documentArguments(arguments)
 		if err != nil {
-			return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, err.Error())
+			return nil, err
 		}
 		d, err := s.documentFor(ctx, target)
 		if err != nil {
 			return nil, err
 		}
-		return run(s, ctx, d, append(given, "")[1])
+		return run(s, ctx, d, subject)
 	}
+}
+
+func documentArguments(arguments []protocol.LSPAny) (target uri.URI, subject string, err error) {
+	var given []string
+	if protocol.Unmarshal(raw(arguments), &given) != nil || len(given) == 0 {
+		return "", "", jsonrpc2.NewError(jsonrpc2.InvalidParams, "the command takes a document's URI and a name")
+	}
+	if target, err = uri.Parse(given[0]); err != nil {
+		return "", "", jsonrpc2.NewError(jsonrpc2.InvalidParams, err.Error())
+	}
+	return target, append(given, "")[1], nil
 }
 
 func (d *document) command(title, command string, subject ...string) protocol.Command {

@@ -13,18 +13,13 @@ import (
 
 // pathOf returns a document's name in a snapshot: its path, or its URI if it has no file.
 func pathOf(document uri.URI) string {
+	if canonical, err := uri.Parse(string(document)); err == nil {
+		document = canonical
+	}
 	if !document.IsFile() {
 		return document.String()
 	}
 	return filepath.Clean(document.FsPath())
-}
-
-// uriOf keeps the editor's own name for an open document.
-func (v *view) uriOf(path string) uri.URI {
-	if b := v.buffers[path]; b != nil {
-		return b.uri
-	}
-	return uri.File(path)
 }
 
 func offsetOf(lines *text.Lines, position protocol.Position) int {

@@ -131,9 +131,7 @@ func TestMigratingAClassWithItsTemplates(t *testing.T) {
 
 	_, err = s.Execute(migration)
 	s.Must(err)
-	var asked protocol.ApplyWorkspaceEditParams
-	s.Must(protocol.Unmarshal([]byte(strings.TrimPrefix(s.AwaitMessage("applyEdit"), "workspace/applyEdit ")), &asked))
-	s.Apply(&asked.Edit)
+	s.Apply(s.askedEdit())
 	s.AwaitRules(class)
 	s.AwaitRules(templates)
 }

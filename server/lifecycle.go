@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"go.lsp.dev/protocol"
@@ -13,8 +12,17 @@ import (
 func (s *session) Initialize(_ context.Context, params *protocol.InitializeParams) (*protocol.InitializeResult, error) {
 	can, initial := abilitiesOf(params.Capabilities), setup{server: s.options}
 	options := params.InitializationOptions
-	if err := errors.Join(decodeOptional(options, &can.extensions), decodeOptional(options, &initial.settings)); err != nil {
+	if err := decodeOptional(options, &can.extensions); err != nil {
 		s.client.show(protocol.MessageTypeError, fmt.Sprintf("the initialization options are not valid: %v", err))
+	}
+	var problems error
+	s.initialSettings, _, problems = readSettings(options)
+	s.tellOfSettings(problems)
+	initial.settings = s.initialSettings
+	// Helix opens a document when it is asked to, and does not say so among its capabilities.
+	can.showsDocuments = can.showsDocuments || params.ClientInfo.Name == "helix"
+	if id := valueOf(params.ProcessID); id > 0 {
+		s.endWithProcess(int(id))
 	}
 	folders, _ := params.WorkspaceFolders.Get()
 	if root := params.RootURI; len(folders) == 0 && root != nil { //nolint:staticcheck // some clients send nothing else
@@ -60,7 +68,7 @@ func capabilities(can abilities) protocol.ServerCapabilities {
 	}
 	if can.actionLiterals {
 		offered.CodeActionProvider = &protocol.CodeActionOptions{
-			CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, fixAllKind, previewKind},
+			CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, fixAllKind, previewKind, describeKind, newClusterKind},
 		}
 	}
 	return offered
@@ -70,6 +78,7 @@ func (s *session) Initialized(context.Context, *protocol.InitializedParams) erro
 	if s.client.watchesFiles {
 		go s.watcher.askClient() // calling the client from a notification would deadlock
 	}
+	s.pullSettings()
 	s.recheck()
 	return nil
 }

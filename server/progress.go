@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"crypto/rand"
 	"sync/atomic"
 	"time"
@@ -15,10 +16,27 @@ const progressInterval = 300 * time.Millisecond
 type progress struct {
 	percent atomic.Uint32
 	ended   chan struct{}
+	// cancel is nil for work that the user cannot stop.
+	cancel context.CancelFunc
 }
 
-func (c *client) beginProgress(title string) *progress {
-	p := &progress{ended: make(chan struct{})}
+func (c *client) beginProgress(title string) *progress { return c.begin(title, nil) }
+
+// beginCancellable returns a context too, which ends when the user stops the work.
+func (c *client) beginCancellable(ctx context.Context, title string) (context.Context, *progress) {
+	ctx, cancel := context.WithCancel(ctx)
+	return ctx, c.begin(title, cancel)
+}
+
+func (s *session) WorkDoneProgressCancel(_ context.Context, params *protocol.WorkDoneProgressCancelParams) error {
+	if p, known := s.client.cancellable.Load(params.Token); known {
+		p.(*progress).cancel()
+	}
+	return nil
+}
+
+func (c *client) begin(title string, cancel context.CancelFunc) *progress {
+	p := &progress{ended: make(chan struct{}), cancel: cancel}
 	if c.showsProgress {
 		go p.tell(c, title)
 	}
@@ -43,10 +61,14 @@ func (p *progress) tell(c *client, title string) {
 	if !p.continues() || c.WorkDoneProgressCreate(c.ctx, &protocol.WorkDoneProgressCreateParams{Token: token}) != nil {
 		return
 	}
+	if p.cancel != nil {
+		c.cancellable.Store(token, p)
+		defer c.cancellable.Delete(token)
+	}
 	send := func(value protocol.LSPAny) {
 		_ = c.Progress(c.ctx, &protocol.ProgressParams{Token: token, Value: value})
 	}
-	send(raw(protocol.WorkDoneProgressBegin{Kind: "begin", Title: title, Percentage: new(p.percent.Load())}))
+	send(raw(protocol.WorkDoneProgressBegin{Kind: "begin", Title: title, Cancellable: new(p.cancel != nil), Percentage: new(p.percent.Load())}))
 	for p.continues() {
 		send(raw(protocol.WorkDoneProgressReport{Kind: "report", Percentage: new(p.percent.Load())}))
 	}

@@ -89,6 +89,10 @@ func (p *publisher) send(path string, next shown) {
 		delete(p.shown, path)
 	}
 	p.mutex.Unlock()
+	if len(old.diagnostics) > 0 && old.uri != next.uri { // the client has opened the file under another spelling
+		_ = p.client.PublishDiagnostics(p.client.ctx, &protocol.PublishDiagnosticsParams{URI: old.uri, Diagnostics: []protocol.Diagnostic{}})
+		old.diagnostics = nil
+	}
 	same := len(old.diagnostics)+len(next.diagnostics) == 0 || reflect.DeepEqual(old.diagnostics, next.diagnostics)
 	if same && old.buffer == next.buffer {
 		return
@@ -151,7 +155,7 @@ var severities = map[finding.Severity]protocol.DiagnosticSeverity{
 func (v *view) diagnostic(f finding.Finding, withRelated bool) protocol.Diagnostic {
 	converted := protocol.Diagnostic{
 		Range: rangeOf(f.File.Lines(), f.Span), Severity: severities[f.Severity],
-		Source: protocol.NewOptional(name), Code: protocol.String(f.Rule), Message: protocol.String(f.Message),
+		Source: protocol.NewOptional(name), Code: protocol.String(f.Rule), Message: protocol.String(inEditorTerms(f.Message)),
 	}
 	if withRelated && f.Related != nil {
 		converted.RelatedInformation = convertAll(f.Related, func(r finding.Related) protocol.DiagnosticRelatedInformation {

@@ -93,7 +93,7 @@ func (s *scheduler) run(ctx context.Context, v *view) error {
 	if err := s.checkOpen(ctx, v, func(string) bool { return true }, full); err != nil {
 		return err
 	}
-	s.previews.refresh(ctx, v, s.client)
+	s.refreshPreviewFiles(ctx, v)
 	if s.client.sendStatus(s.status); !pause(ctx, closedPause) {
 		return ctx.Err()
 	}

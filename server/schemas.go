@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -18,7 +19,7 @@ func (s *session) addSchemas(ctx context.Context, d *document, provider string) 
 	if dir == "" {
 		return nil, requestFailed(errors.New("save the file first, so that the schemas can be pinned beside it"))
 	}
-	progress := s.client.beginProgress("Fetching the schemas of " + provider)
+	ctx, progress := s.client.beginCancellable(ctx, "Fetching the schemas of "+provider)
 	defer progress.end()
 	pins, err := source.Add(ctx, provider, source.Options{
 		Dir: dir, Progress: func(_ string, done, total int64) { progress.set(int(done), int(total)) },
@@ -28,7 +29,7 @@ func (s *session) addSchemas(ctx context.Context, d *document, provider string) 
 	}
 	s.store.unload()
 	if s.recheck(); err != nil {
-		return nil, requestFailed(err)
+		return nil, cmp.Or(ctx.Err(), requestFailed(err))
 	}
 	return nil, nil
 }

@@ -23,6 +23,10 @@ type Options struct {
 	CRDs []string
 	// Variables are values for ${VAR} placeholders. They beat a workspace's configuration, and Environment yields to it.
 	Variables, Environment map[string]string
+	// Exclude lists files and folders to leave out.
+	Exclude []string
+	// ClusterAPI is the management cluster's release, such as v1.10. It beats a workspace's configuration.
+	ClusterAPI string
 	// Version is told to the editor.
 	Version string
 }
@@ -40,7 +44,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	conn := jsonrpc2.NewConn(newStream(in, out, s), jsonrpc2.WithCodec(codec{}))
 	s.client = &client{Client: protocol.ClientDispatcher(conn), conn: conn, ctx: ctx}
 	s.watcher = newWatcher(s.client)
-	s.store = &store{client: s.client, watcher: s.watcher}
+	s.store = &store{client: s.client, watcher: s.watcher, spellings: &s.spellings}
 	s.publisher = &publisher{client: s.client, shown: map[string]shown{}}
 	s.workers.Go(func() { s.checkOnChange(ctx) })
 	s.workers.Go(func() { s.watcher.run(ctx, s.diskChanged) })
@@ -52,7 +56,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 		stop(errors.Join(conn.Err(), ctx.Err()))
 	}
 	s.workers.Wait()
-	s.previews.removeAll()
+	s.previewFiles.removeAll()
 	if err := context.Cause(ctx); !errors.Is(err, errEnded) && !errors.Is(err, context.Canceled) {
 		return err
 	}
@@ -71,17 +75,23 @@ const (
 // editor's state.
 type session struct {
 	protocol.UnimplementedServer
-	ctx       context.Context
-	stop      context.CancelCauseFunc
-	options   Options
-	phase     phase
-	client    *client
-	store     *store
-	watcher   *watcher
-	publisher *publisher
-	previews  previews
-	workers   sync.WaitGroup
-	wake      chan struct{}
+	ctx          context.Context
+	stop         context.CancelCauseFunc
+	options      Options
+	phase        phase
+	client       *client
+	store        *store
+	watcher      *watcher
+	publisher    *publisher
+	previews     previews
+	previewFiles previewFiles
+	spellings    spellings
+	workers      sync.WaitGroup
+	wake         chan struct{}
+	// initialSettings are those of the initialization options. settingsAsked counts the changes to them that were heard of.
+	initialSettings  settings
+	settingsAsked    atomic.Int64
+	settingsProblems atomic.Pointer[string]
 	// lastRequest is when the latest request arrived.
 	lastRequest atomic.Pointer[time.Time]
 
@@ -99,6 +109,7 @@ func (s *session) guard(next jsonrpc2.Handler) jsonrpc2.Handler {
 		defer cancel()
 		defer context.AfterFunc(s.ctx, cancel)()
 		if err = s.refusal(method); err == nil {
+			s.spellings.note(method, request.Params())
 			err = s.client.contain(method, func() (err error) {
 				result, err = next(ctx, request)
 				return err
@@ -143,5 +154,5 @@ func (c *client) contain(what string, work func() error) (err error) {
 
 // requestFailed is LSP's error for a request that was understood and cannot be met.
 func requestFailed(err error) error {
-	return jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), err.Error())
+	return jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), inEditorTerms(err.Error()))
 }

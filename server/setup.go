@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -22,24 +23,14 @@ type setup struct {
 	revision int
 }
 
-// settings are the editor's, from the initialization options or from the capi-ls section of its configuration.
-type settings struct {
-	CRDs      []string          `json:"crds"`
-	Variables map[string]string `json:"variables"`
-}
-
 func (s setup) workspaceOptions() workspace.Options {
 	options := workspace.Options{Variables: map[string]string{}, Environment: s.server.Environment, Rules: rules.Summaries()}
 	maps.Copy(options.Variables, s.server.Variables)
-	maps.Copy(options.Variables, s.settings.Variables)
-	for i, path := range slices.Concat(s.server.CRDs, s.settings.CRDs) {
-		if i >= len(s.server.CRDs) && len(s.folders) > 0 && !filepath.IsAbs(path) {
-			path = filepath.Join(s.folders[0], path)
-		}
-		if absolute, err := filepath.Abs(path); err == nil {
-			path = absolute
-		}
-		options.CRDs = append(options.CRDs, path)
+	maps.Copy(options.Variables, s.settings.variables)
+	options.ClusterAPI, options.Exclude = s.server.ClusterAPI, s.server.Exclude
+	options.CRDs = convertAll(s.server.CRDs, absolute)
+	for _, path := range s.settings.crds {
+		options.CRDs = append(options.CRDs, expandPath(path, s.folders))
 	}
 	return options
 }
@@ -63,18 +54,53 @@ func (s *session) DidChangeWorkspaceFolders(_ context.Context, params *protocol.
 	return nil
 }
 
+// DidChangeConfiguration takes the settings that the client sends along, and asks for them if it sends none.
 func (s *session) DidChangeConfiguration(_ context.Context, params *protocol.DidChangeConfigurationParams) error {
 	var sections struct {
-		Own *settings `json:"capi-ls"`
+		Own json.RawMessage `json:"capi-ls"`
 	}
-	if err := decodeOptional(params.Settings, &sections); err != nil {
-		s.client.show(protocol.MessageTypeError, fmt.Sprintf("the settings are not valid: %v", err))
-	} else if own, old := sections.Own, s.state().setup.settings; own != nil &&
-		(!slices.Equal(own.CRDs, old.CRDs) || !maps.Equal(own.Variables, old.Variables)) {
-		s.change(func(e *editorState) {
-			e.setup.settings = *own
-			e.setup.revision++
-		})
+	if decodeOptional(params.Settings, &sections) != nil || sections.Own == nil || string(sections.Own) == "null" {
+		s.pullSettings()
+		return nil
 	}
+	s.useSettings(s.settingsAsked.Add(1), protocol.LSPAny(sections.Own), settings{})
 	return nil
+}
+
+func (s *session) pullSettings() {
+	if !s.client.givesSettings {
+		return
+	}
+	turn := s.settingsAsked.Add(1)
+	go func() { // calling the client from a notification would deadlock
+		sections, err := s.client.Configuration(s.ctx, &protocol.ConfigurationParams{Items: []protocol.ConfigurationItem{{Section: new(name)}}})
+		if err == nil && len(sections) == 1 {
+			s.useSettings(turn, sections[0], s.initialSettings)
+		}
+	}()
+}
+
+// useSettings puts a section in force, unless a later one has been asked for since. A section with no setting stands for otherwise.
+func (s *session) useSettings(turn int64, section protocol.LSPAny, otherwise settings) {
+	next, isSet, problems := readSettings(section)
+	if s.tellOfSettings(problems); !isSet {
+		next = otherwise
+	}
+	if next.equal(s.state().setup.settings) {
+		return
+	}
+	s.change(func(e *editorState) {
+		if turn == s.settingsAsked.Load() {
+			e.setup.settings = next
+			e.setup.revision++
+		}
+	})
+}
+
+// tellOfSettings shows the mistakes in the settings once, although a client may send them twice over.
+func (s *session) tellOfSettings(problems error) {
+	message := fmt.Sprint(problems)
+	if told := s.settingsProblems.Swap(&message); problems != nil && valueOf(told) != message {
+		s.client.show(protocol.MessageTypeError, message)
+	}
 }

@@ -63,7 +63,7 @@ func (w workspaceState) withBuffers(texts map[string]string) workspaceState {
 }
 
 func (w workspaceState) isAffectedBy(path string) bool {
-	return w.File(path) != nil || w.folders[path] || w.HasReadOutside(path) ||
+	return w.File(path) != nil || w.folders[path] || w.HasReadOutside(path) || slices.Contains(w.Roots, path) ||
 		w.folders[filepath.Dir(path)] && (w.Holds(path) || filepath.Base(path) == ".gitignore" || isFolder(path)) ||
 		slices.ContainsFunc(w.nested, func(config string) bool { return workspace.Within([]string{path}, config) })
 }
@@ -79,7 +79,7 @@ func (w workspaceState) reread(paths []string) workspaceState {
 		}
 	}
 	for path := range w.listed {
-		if !w.open[path] && (w.File(path) == nil || touched[path] || touched[filepath.Dir(path)]) {
+		if !w.open[path] && (w.File(path) == nil || liesUnder(touched, path)) {
 			stale = append(stale, path)
 		}
 	}
@@ -91,6 +91,14 @@ func (w workspaceState) reread(paths []string) workspaceState {
 	}
 	w.units = w.units.Next(w.Snapshot)
 	return w
+}
+
+// liesUnder reports whether a path, or a folder above it, is in a set.
+func liesUnder(set map[string]bool, path string) bool {
+	for !set[path] && path != filepath.Dir(path) {
+		path = filepath.Dir(path)
+	}
+	return set[path]
 }
 
 // reports tells whether the editor is shown a file's findings.

@@ -13,7 +13,11 @@ type status struct {
 }
 
 func statusOf(all finding.Report) status {
-	return status{append([]string{}, all.UncheckedKinds...), append([]report.SkipCount{}, report.CountSkips(all.Skipped)...)}
+	skipped := convertAll(report.CountSkips(all.Skipped), func(count report.SkipCount) report.SkipCount {
+		count.Details = convertAll(count.Details, inEditorTerms)
+		return count
+	})
+	return status{UncheckedKinds: append([]string{}, all.UncheckedKinds...), Skipped: skipped}
 }
 
 func (c *client) sendStatus(current status) {

@@ -1,7 +1,9 @@
 package server
 
 import (
-	"maps"
+	"cmp"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,7 +12,6 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/capi-ls/capi-ls/internal/config"
-	"github.com/capi-ls/capi-ls/internal/crd"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/rules"
 	"github.com/capi-ls/capi-ls/internal/workspace"
@@ -21,11 +22,16 @@ type store struct {
 	client  *client
 	watcher *watcher
 
-	cache rules.Cache
+	cache     rules.Cache
+	spellings *spellings
 
 	mutex   sync.Mutex
 	setup   setup
 	options workspace.Options
+	// stamps holds what was at the paths that the settings depend on, when they were read. It is nil for an absent one.
+	stamps map[string]os.FileInfo
+	// refused holds the entries of the editor's CRDs that the user has been told of, so that a reload does not tell again.
+	refused map[string]bool
 	// workspaces are by the path of their configuration, which is "" for none. The map is nil until they are loaded.
 	workspaces map[string]workspaceState
 }
@@ -35,7 +41,7 @@ func (s *store) view(state editorState) *view {
 	defer s.mutex.Unlock()
 	if state.setup.revision >= s.setup.revision {
 		if state.setup.revision > s.setup.revision {
-			s.workspaces = nil
+			s.workspaces, s.refused = nil, nil
 		}
 		s.setup = state.setup
 	}
@@ -43,7 +49,8 @@ func (s *store) view(state editorState) *view {
 	if grown {
 		s.loadFolders()
 	}
-	v, texts := &view{buffers: state.buffers, owners: map[string]string{}, cache: &s.cache}, map[string]map[string]string{}
+	v := &view{buffers: state.buffers, owners: map[string]string{}, cache: &s.cache, spellings: s.spellings}
+	texts := map[string]map[string]string{}
 	for path, b := range state.buffers {
 		owner := s.ownerOf(path)
 		if _, loaded := s.workspaces[owner]; !loaded {
@@ -65,6 +72,7 @@ func (s *store) view(state editorState) *view {
 		v.workspaces = append(v.workspaces, s.workspaces[key])
 	}
 	if grown {
+		s.stampSettings()
 		s.watch()
 	}
 	return v
@@ -113,7 +121,7 @@ func (s *store) loadAround(configPath string) workspaceState {
 	if loaded == nil {
 		settings, err := workspace.LoadSettings("", s.options)
 		if err != nil {
-			s.client.show(protocol.MessageTypeError, err.Error())
+			settings, _ = workspace.LoadSettings("", s.withSoundCRDs()) // any other error is the program's own
 		}
 		settings.Config.Path = configPath
 		loaded = []*workspace.Workspace{workspace.Empty(settings)}
@@ -123,47 +131,43 @@ func (s *store) loadAround(configPath string) workspaceState {
 	return a
 }
 
-// load goes on without the CRDs of the settings if they cannot be read, since most checks need none.
+// load goes on without those of the editor's CRDs that cannot be read.
 func (s *store) load(paths []string) []*workspace.Workspace {
 	loaded, err := workspace.Load(paths, s.options)
-	if err != nil {
+	if err == nil {
+		return loaded
+	}
+	if loaded, err = workspace.Load(paths, s.withSoundCRDs()); err != nil {
 		s.client.show(protocol.MessageTypeError, err.Error())
-		options := s.options
-		options.CRDs = nil
-		loaded, _ = workspace.Load(paths, options) // its error has been shown, or comes after that one is mended
 	}
 	return loaded
+}
+
+// withSoundCRDs returns the options less the entries that cannot be read, and tells the user of each of those.
+func (s *store) withSoundCRDs() workspace.Options {
+	sound, refused := s.options, map[string]bool{}
+	sound.CRDs = nil
+	for i, path := range s.options.CRDs {
+		_, err := workspace.LoadSettings("", workspace.Options{CRDs: []string{path}})
+		if err == nil {
+			sound.CRDs = append(sound.CRDs, path)
+			continue
+		}
+		message := err.Error()
+		if written := i - len(s.setup.server.CRDs); written >= 0 {
+			message = fmt.Sprintf("%q in the setting %s is left out: %v", s.setup.settings.crds[written], crdsSetting, cmp.Or(errors.Unwrap(err), err))
+		}
+		if refused[message] = true; !s.refused[message] {
+			s.client.show(protocol.MessageTypeError, message)
+		}
+	}
+	s.refused = refused
+	return sound
 }
 
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
-}
-
-// crdPaths returns the files and folders of CRDs that the settings and the configurations name.
-func (s *store) crdPaths() []string {
-	paths := slices.Clone(s.options.CRDs)
-	for _, a := range s.workspaces {
-		paths = append(paths, convertAll(a.Config.CRDs, a.Config.Resolve)...)
-	}
-	return paths
-}
-
-func (s *store) watch() {
-	folders := map[string]bool{}
-	for _, path := range s.crdPaths() {
-		folders[path], folders[filepath.Dir(path)] = isFolder(path), true
-	}
-	for _, a := range s.workspaces {
-		maps.Copy(folders, a.folders)
-		for _, name := range a.Config.VariableFiles {
-			folders[filepath.Dir(a.Config.Resolve(name))] = true
-		}
-	}
-	maps.DeleteFunc(folders, func(folder string, wanted bool) bool {
-		return !wanted || s.client.watchesFiles && workspace.Within(s.setup.folders, folder)
-	})
-	s.watcher.follow(folders)
 }
 
 // reread takes in changes to some paths on disk, and reports whether any workspace differs for them.
@@ -193,15 +197,6 @@ func (s *store) reread(paths []string) (changed bool) {
 		s.watch()
 	}
 	return changed
-}
-
-func (s *store) changesSettings(path string) bool {
-	for _, a := range s.workspaces {
-		if a.Config.DependsOn(path) {
-			return true
-		}
-	}
-	return config.IsPath(path) || workspace.Within(s.crdPaths(), path) && crd.IsManifestName(path)
 }
 
 // unload makes the next view read everything again.

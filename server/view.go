@@ -25,6 +25,7 @@ type view struct {
 	owners map[string]string
 	// cache is the session's, and holds what has been worked out for earlier views.
 	cache *rules.Cache
+	*spellings
 }
 
 // document is the file that a request is about.

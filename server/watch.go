@@ -2,10 +2,9 @@ package server
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -17,7 +16,7 @@ import (
 // settleTime gathers the events of one save, or of one checkout, into a batch.
 const settleTime = 50 * time.Millisecond
 
-// watcher gathers changes on disk: from the client where it watches, and from the operating system elsewhere.
+// watcher gathers changes on disk: from the operating system, and from a client that watches.
 type watcher struct {
 	client *client
 	system *fsnotify.Watcher // nil if the operating system has none to give
@@ -25,8 +24,13 @@ type watcher struct {
 	warn   sync.Once
 	wake   chan struct{}
 
-	mutex   sync.Mutex
-	pending map[string]bool
+	watches atomic.Pointer[watches]
+
+	mutex    sync.Mutex
+	pending  map[string]bool
+	interest interest
+	// mayHaveMoved is set when the interest, or what it leads to, may no longer be what is watched.
+	mayHaveMoved bool
 }
 
 func newWatcher(c *client) *watcher {
@@ -66,37 +70,21 @@ func (w *watcher) failed(err error) {
 	})
 }
 
-// follow watches exactly the given folders.
-func (w *watcher) follow(folders map[string]bool) {
-	if w.system == nil {
-		if len(folders) > 0 {
-			w.failed(w.cause)
-		}
-		return
-	}
-	watched := setOf(w.system.WatchList())
-	for folder := range watched {
-		if !folders[folder] {
-			_ = w.system.Remove(folder) // it may be gone already
-		}
-	}
-	for folder := range folders {
-		if watched[folder] {
-			continue
-		}
-		if err := w.system.Add(folder); err == nil {
-			w.note(folder) // it may have changed since it was read
-		} else if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fsnotify.ErrClosed) {
-			w.failed(err)
-		}
-	}
-}
-
-func (w *watcher) note(path string) {
+// follow sets what is watched. The watches are moved in the background, and what changes meanwhile is noted then.
+func (w *watcher) follow(in interest) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	w.pending[path] = true
+	w.interest, w.mayHaveMoved = in, true
 	signal(w.wake)
+}
+
+func (w *watcher) note(paths ...string) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	for _, path := range paths {
+		w.pending[path] = true
+		signal(w.wake)
+	}
 }
 
 // signal wakes a worker, unless it is due to wake anyway.
@@ -115,10 +103,14 @@ func (w *watcher) run(ctx context.Context, handle func(paths []string)) {
 	}
 	for awaitSignal(ctx, w.wake) && pause(ctx, settleTime) {
 		w.mutex.Lock()
-		paths := manifest.Keys(w.pending)
+		paths, in, mayHaveMoved := manifest.Keys(w.pending), w.interest, w.mayHaveMoved
 		clear(w.pending)
+		w.mayHaveMoved = false
 		w.mutex.Unlock()
 		_ = w.client.contain("reading changed files", func() error { // it logs
+			if mayHaveMoved {
+				w.moveWatches(in)
+			}
 			handle(paths)
 			return nil
 		})
@@ -132,11 +124,20 @@ func (w *watcher) listen() {
 			if !open {
 				return
 			}
-			w.note(event.Name)
+			w.noteEvent(event.Name)
 		case <-w.system.Errors: // events were lost
-			for _, folder := range w.system.WatchList() {
-				w.note(folder)
-			}
+			w.note(valueOf(w.watches.Load()).reaching(setOf(w.system.WatchList()))...)
 		}
 	}
+}
+
+func (w *watcher) noteEvent(path string) {
+	current := valueOf(w.watches.Load())
+	if current.folders[path] != nil || current.standsFor[path] != nil {
+		w.mutex.Lock()
+		w.mayHaveMoved = true
+		signal(w.wake)
+		w.mutex.Unlock()
+	}
+	w.note(current.changedBy(path)...)
 }

@@ -1,7 +1,6 @@
 package server_test
 
 import (
-	"os"
 	"strings"
 	"testing"
 
@@ -41,38 +40,6 @@ func TestAClassesFaultStaysOnTheClass(t *testing.T) {
 	if found, _ := s.Diagnostics(s.uri("class.yaml")); len(found) != 1 {
 		t.Errorf("want the fault on the class, got %v", found)
 	}
-}
-
-func TestChangesOnDisk(t *testing.T) {
-	s := start(t, map[string]string{"first.yaml": machine("huge")})
-	s.AwaitRules(s.uri("first.yaml"), "invalid-value")
-	s.write("first.yaml", machine("small"))
-	s.AwaitRules(s.uri("first.yaml"))
-
-	s.write("new/deep/a #1 é%20.yaml", machine("huge"))
-	s.AwaitRules(s.uri("new/deep/a #1 é%20.yaml"), "invalid-value")
-	s.Must(os.Rename(s.path("new"), s.path("moved")))
-	s.AwaitRules(s.uri("new/deep/a #1 é%20.yaml"))
-	s.AwaitRules(s.uri("moved/deep/a #1 é%20.yaml"), "invalid-value")
-	s.write("moved/deep/b.yaml", machine("huge"))
-	s.AwaitRules(s.uri("moved/deep/b.yaml"), "invalid-value")
-
-	s.write(".gitignore", "b.yaml\n")
-	s.AwaitRules(s.uri("moved/deep/b.yaml"))
-	s.Must(os.RemoveAll(s.path("moved")))
-	s.AwaitRules(s.uri("moved/deep/a #1 é%20.yaml"))
-}
-
-func TestAClientThatWatchesIsAskedTo(t *testing.T) {
-	s := connect(t, map[string]string{"a.yaml": machine("huge")}, withToy)
-	s.Begin(`{"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": true}}}`, "", s.dir)
-	s.contains(s.AwaitMessage("client/registerCapability"), "workspace/didChangeWatchedFiles")
-	s.AwaitRules(s.uri("a.yaml"), "invalid-value")
-	s.write("a.yaml", machine("small"))
-	s.Must(s.DidChangeWatchedFiles(t.Context(), &protocol.DidChangeWatchedFilesParams{
-		Changes: []protocol.FileEvent{{URI: s.uri("a.yaml"), Type: protocol.FileChangeTypeChanged}},
-	}))
-	s.AwaitRules(s.uri("a.yaml"))
 }
 
 func TestTheConfigurationIsReloaded(t *testing.T) {
@@ -152,17 +119,6 @@ func TestWithoutAFolderAFragmentIsStillOne(t *testing.T) {
 	s.Begin(lsptest.FullCapabilities, "")
 	s.AwaitRules(s.open("deep/patch.yaml"))
 	s.AwaitRules(s.open("deep/er/whole.yaml"), "missing-field")
-}
-
-func TestTheEditorsSettings(t *testing.T) {
-	s := connect(t, map[string]string{"a.yaml": machine("${SIZE}"), "toy.crds": fixture.Read(t, fixture.CRDPath())}, server.Options{})
-	s.Begin(lsptest.FullCapabilities, `{"crds": ["absent"]}`, s.dir)
-	s.contains(s.AwaitMessage("showMessage"), "absent")
-	s.AwaitRules(s.uri("a.yaml"), "no-schema")
-	s.Must(s.DidChangeConfiguration(t.Context(), &protocol.DidChangeConfigurationParams{
-		Settings: protocol.LSPAny(`{"capi-ls": {"crds": ["toy.crds"], "variables": {"SIZE": "huge"}}}`),
-	}))
-	s.AwaitRules(s.uri("a.yaml"), "invalid-value")
 }
 
 func TestWindowsSpellingsNameOneDocument(t *testing.T) {

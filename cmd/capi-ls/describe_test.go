@@ -60,8 +60,8 @@ func TestDescribeKeepsTextAsTextAndHidesCredentials(t *testing.T) {
 }
 
 func TestDescribeChoosesAmongOverlays(t *testing.T) {
-	const older = "patches:\n- target: {kind: ClusterClass}\n  patch: '[{op: replace, path: /spec/variables/1/schema/openAPIV3Schema/default, " +
-		"value: large}]'\n"
+	const larger = "patches:\n- target: {kind: ClusterClass}\n  patch: |\n" +
+		"    - {op: replace, path: /spec/variables/1/schema/openAPIV3Schema/default, value: large}\n"
 	u := newUser(t, map[string]string{
 		".capi-ls.yaml": "version: 1\n", "base/kustomization.yaml": "resources: [class.yaml, cluster.yaml]\n",
 		"base/class.yaml": fixture.Example(t, "class.yaml"), "base/cluster.yaml": fixture.Example(t, "cluster.yaml"),
@@ -69,7 +69,7 @@ func TestDescribeChoosesAmongOverlays(t *testing.T) {
 		"south/kustomization.yaml": "namespace: south\nresources: [../base]\n",
 	})
 	u.run("describe standard", 0, `north/production v1.34.1 (base/cluster.yaml:3, overlay "north")`, "south/production")
-	u.write("south/kustomization.yaml", u.read("south/kustomization.yaml")+older)
+	u.write("south/kustomization.yaml", u.read("south/kustomization.yaml")+larger)
 	u.run("describe standard", 2, `2 different ClusterClasses are named "standard", in "north/kustomization.yaml" and "south/`)
 	u.run("describe standard south", 0, `default "large"`)
 	u.run("describe north/standard", 0, `default "medium"`)

@@ -37,7 +37,7 @@ func TestNewClusterHasTheVersionOfItsClass(t *testing.T) {
 	u := newUser(t, map[string]string{
 		"class.yaml": fixture.Base(t, "v1beta1/class.yaml"), "templates.yaml": fixture.Base(t, "v1beta1/templates.yaml"),
 	})
-	u.newCluster("--class base", "apiVersion: cluster.x-k8s.io/v1beta1\n", "    class: base\n")
+	u.newCluster("--class old", "apiVersion: cluster.x-k8s.io/v1beta1\n", "    class: old\n")
 }
 
 func TestNewClusterFitsEachSchema(t *testing.T) {

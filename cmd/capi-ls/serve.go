@@ -22,6 +22,7 @@ func newServeCommand() *cobra.Command {
 			easeIndexing()
 			err = server.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), server.Options{
 				CRDs: options.CRDs, Variables: options.Variables, Environment: options.Environment, Version: ownVersion(),
+				Exclude: options.Exclude, ClusterAPI: options.ClusterAPI,
 			})
 			if errors.Is(err, server.ErrNoShutdown) {
 				return errFindings // for its exit code

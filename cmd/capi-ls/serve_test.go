@@ -25,6 +25,12 @@ type serving struct {
 }
 
 func serve(t *testing.T, dir string, flags ...string) serving {
+	s := startServing(t, flags...)
+	s.Begin(lsptest.FullCapabilities, "", dir)
+	return s
+}
+
+func startServing(t *testing.T, flags ...string) serving {
 	s := serving{process: exec.CommandContext(t.Context(), clitest.Binary(t), append([]string{"serve"}, flags...)...),
 		stderr: &strings.Builder{}}
 	output, writer, err := os.Pipe()
@@ -37,7 +43,6 @@ func serve(t *testing.T, dir string, flags ...string) serving {
 	s.Must(err)
 	s.Must(s.process.Start())
 	s.Must(writer.Close())
-	s.Begin(lsptest.FullCapabilities, "", dir)
 	return s
 }
 
@@ -98,6 +103,17 @@ func TestServeExitCodes(t *testing.T) {
 				t.Errorf("exit code %d and %q, want %d and %q", code, s.stderr, c.code, c.stderr)
 			}
 		})
+	}
+}
+
+func TestServeEndsWithTheEditorsProcess(t *testing.T) {
+	editor := serve(t, t.TempDir()) // any process will do that runs until it is told to end
+	s := startServing(t)
+	_, err := s.Initialize(t.Context(), &protocol.InitializeParams{ProcessID: new(int32(editor.process.Process.Pid))})
+	s.Must(err)
+	s.Must(editor.input.Close())
+	if first, second := editor.exitCode(), s.exitCode(); first != 0 || second != 0 {
+		t.Errorf("the exit codes are %d and %d", first, second)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -46,6 +47,8 @@ type Editor struct {
 	documents map[uri.URI]*document
 	published map[uri.URI]protocol.PublishDiagnosticsParams
 	heard     []string
+	spelled   []string
+	answers   map[string]any
 	news      chan struct{}
 }
 
@@ -66,6 +69,7 @@ func Connect(t testing.TB, from io.Reader, to io.WriteCloser) *Editor {
 	e := &Editor{
 		t: t, documents: map[uri.URI]*document{}, published: map[uri.URI]protocol.PublishDiagnosticsParams{}, news: make(chan struct{}, 1),
 	}
+	e.answers = map[string]any{protocol.MethodWorkspaceApplyEdit: &protocol.ApplyWorkspaceEditResult{Applied: true}}
 	e.Conn = jsonrpc2.NewConn(jsonrpc2.NewStream(struct {
 		io.Reader
 		io.WriteCloser
@@ -83,10 +87,11 @@ func (e *Editor) handle(_ context.Context, request *jsonrpc2.Request) (result an
 		var params protocol.PublishDiagnosticsParams
 		err = protocol.Unmarshal(request.Params(), &params)
 		e.published[params.URI] = params
-	case protocol.MethodWorkspaceApplyEdit:
-		result = &protocol.ApplyWorkspaceEditResult{Applied: true}
-		fallthrough
+		if len(params.Diagnostics) > 0 {
+			e.spelled = append(e.spelled, string(uriField.FindSubmatch(request.Params())[1]))
+		}
 	default:
+		result = e.answers[request.Method()]
 		e.heard = append(e.heard, request.Method()+" "+string(request.Params()))
 	}
 	select {
@@ -94,6 +99,22 @@ func (e *Editor) handle(_ context.Context, request *jsonrpc2.Request) (result an
 	default:
 	}
 	return result, err
+}
+
+// Answer sets the JSON with which the editor answers the server's requests of a method.
+func (e *Editor) Answer(method, result string) {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	e.answers[method] = protocol.LSPAny(result)
+}
+
+var uriField = regexp.MustCompile(`"uri":"([^"]*)"`)
+
+// Spelled reports whether diagnostics have come under exactly this spelling of a URI.
+func (e *Editor) Spelled(name string) bool {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	return slices.Contains(e.spelled, name)
 }
 
 // Must fails the test on an error.
