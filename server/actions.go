@@ -111,7 +111,7 @@ func (s *session) editOf(d *document, fix finding.Fix) *protocol.WorkspaceEdit {
 // quickFixes offers the fixes of the findings on some lines, since a cursor is seldom on the very word. Ignoring comes last.
 func (s *session) quickFixes(d *document, findings []finding.Finding, at text.Span) []*protocol.CodeAction {
 	lines := text.Span{Start: text.LineStart(d.file.Text, at.Start), End: text.LineEnd(d.file.Text, at.End)}
-	var fixes, ignores []*protocol.CodeAction
+	var fixes, wider, ignores []*protocol.CodeAction
 	for _, f := range findings {
 		if !lines.Touches(f.Span.Start) && !f.Span.Touches(lines.Start) {
 			continue
@@ -137,17 +137,29 @@ func (s *session) quickFixes(d *document, findings []finding.Finding, at text.Sp
 			offered.Command = d.command(offered.Title, addSchemasCommand, f.Provider)
 			fixes = append(fixes, offered)
 		}
+		isNotFetched := config.IsPath(d.file.Path) && d.units.AwaitsFetch
+		if (f.Provider != "" || isNotFetched) && !hasTitle(wider, initTitle) {
+			offered := action(initTitle)
+			offered.Command = d.command(initTitle, initCommand, andFetch)
+			wider = append(wider, offered)
+		}
 		if config.IsPath(d.file.Path) {
 			continue
 		}
 		fix, ok := diagnostics.IgnoreFix(f)
-		if ok && !slices.ContainsFunc(ignores, func(a *protocol.CodeAction) bool { return a.Title == fix.Title }) {
+		if ok && !hasTitle(ignores, fix.Title) {
 			offered := action(fix.Title)
 			offered.Edit = s.editOf(d, fix)
 			ignores = append(ignores, offered)
 		}
 	}
-	return append(fixes, ignores...)
+	return slices.Concat(fixes, wider, ignores)
+}
+
+const initTitle = "Set up the whole workspace, and fetch its schemas and charts"
+
+func hasTitle(actions []*protocol.CodeAction, title string) bool {
+	return slices.ContainsFunc(actions, func(action *protocol.CodeAction) bool { return action.Title == title })
 }
 
 // safeEdits returns, by path, what `check --fix` would do for the findings of the document.

@@ -12,7 +12,7 @@ import (
 
 // editorState is what the editor has told the server. A copy never changes.
 type editorState struct {
-	setup   setup
+	setup   editorSetup
 	buffers map[string]*buffer // by path
 }
 

@@ -22,6 +22,7 @@ const (
 	newClusterCommand  = name + ".newCluster"
 	usersCommand       = name + ".users"
 	addSchemasCommand  = name + ".addSchemas"
+	initCommand        = name + ".init"
 	migrateCommand     = name + ".migrate"
 	applyEditCommand   = name + ".applyEdit"
 )
@@ -36,6 +37,7 @@ var commands = map[string]command{
 	newClusterCommand:  onDocument((*session).newCluster),
 	usersCommand:       onDocument((*session).users),
 	addSchemasCommand:  onDocument((*session).addSchemas),
+	initCommand:        (*session).initWorkspace,
 	migrateCommand:     onDocument((*session).migrate),
 	applyEditCommand:   (*session).applyGivenEdit,
 }

@@ -36,9 +36,10 @@ func (in interest) watches() watches {
 	found := watches{folders: map[string]os.FileInfo{}, names: map[string][]string{}, standsFor: map[string][]string{}}
 	for _, folder := range in.folders {
 		entries, err := os.ReadDir(folder)
-		if err != nil {
+		resolved, linkErr := filepath.EvalSymlinks(folder)
+		if err != nil || linkErr != nil {
 			found.await(folder, folder)
-		} else if resolved, err := filepath.EvalSymlinks(folder); err == nil && (resolved != folder || !workspace.Within(in.clientsOwn, folder)) {
+		} else if resolved != folder || !workspace.Within(in.clientsOwn, folder) {
 			found.add(resolved)
 			found.names[resolved] = append(found.names[resolved], folder)
 		}

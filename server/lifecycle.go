@@ -10,7 +10,7 @@ import (
 )
 
 func (s *session) Initialize(_ context.Context, params *protocol.InitializeParams) (*protocol.InitializeResult, error) {
-	can, initial := abilitiesOf(params.Capabilities), setup{server: s.options}
+	can, initial := abilitiesOf(params.Capabilities), editorSetup{server: s.options}
 	options := params.InitializationOptions
 	if err := decodeOptional(options, &can.extensions); err != nil {
 		s.client.show(protocol.MessageTypeError, fmt.Sprintf("the initialization options are not valid: %v", err))
@@ -76,7 +76,7 @@ func capabilities(can abilities) protocol.ServerCapabilities {
 
 func (s *session) Initialized(context.Context, *protocol.InitializedParams) error {
 	if s.client.watchesFiles {
-		go s.watcher.askClient() // calling the client from a notification would deadlock
+		go s.watcher.askClient(s.state().setup.folders) // calling the client from a notification would deadlock
 	}
 	s.pullSettings()
 	s.recheck()

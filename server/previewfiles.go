@@ -73,7 +73,8 @@ func (p *previewFiles) write(key previewed, content string) (path string, err er
 		if key.IsClass {
 			extension = "txt"
 		}
-		file.path = filepath.Join(p.dir, fmt.Sprintf("%d-%.64s.%s", len(p.files)+1, unfitForFileName.ReplaceAllString(key.Name, "-"), extension))
+		title := unfitForFileName.ReplaceAllString(key.Name, "-")
+		file.path = filepath.Join(p.dir, fmt.Sprintf("%d-%.64s.%s", len(p.files)+1, title, extension))
 	} else if file.content == content {
 		return file.path, nil
 	}

@@ -45,6 +45,8 @@ func (c *client) begin(title string, cancel context.CancelFunc) *progress {
 
 func (p *progress) set(done, total int) { p.percent.Store(uint32(100 * done / max(total, done, 1))) }
 
+func (p *progress) download(_ string, done, total int64) { p.set(int(done), int(total)) }
+
 func (p *progress) end() { close(p.ended) }
 
 func (p *progress) continues() bool {
@@ -68,7 +70,8 @@ func (p *progress) tell(c *client, title string) {
 	send := func(value protocol.LSPAny) {
 		_ = c.Progress(c.ctx, &protocol.ProgressParams{Token: token, Value: value})
 	}
-	send(raw(protocol.WorkDoneProgressBegin{Kind: "begin", Title: title, Cancellable: new(p.cancel != nil), Percentage: new(p.percent.Load())}))
+	mayCancel := p.cancel != nil
+	send(raw(protocol.WorkDoneProgressBegin{Kind: "begin", Title: title, Cancellable: &mayCancel, Percentage: new(p.percent.Load())}))
 	for p.continues() {
 		send(raw(protocol.WorkDoneProgressReport{Kind: "report", Percentage: new(p.percent.Load())}))
 	}

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -154,7 +155,9 @@ func (s *scheduler) checkAll(ctx context.Context, v *view) error {
 		s.inputs, s.reports = inputs, reports
 	}
 	var all finding.Report
+	var toSetUp string
 	for i, w := range v.workspaces {
+		toSetUp = cmp.Or(toSetUp, folderToSetUp(w, s.reports[i], s.state().setup.folders))
 		all.Add(s.reports[i])
 		s.publisher.publish(v, w.reported(w.Files()), s.reports[i].Findings, everything, 0)
 	}
@@ -164,6 +167,9 @@ func (s *scheduler) checkAll(ctx context.Context, v *view) error {
 		}
 	}
 	s.status, s.failures = statusOf(all), setOf(all.Failures)
+	if toSetUp != "" {
+		s.status.SetUp = v.uriOf(toSetUp)
+	}
 	s.client.sendStatus(s.status)
 	if changed && s.client.refreshesLens {
 		go func() { _ = s.client.CodeLensRefresh(s.ctx) }() // without it, a count is only late

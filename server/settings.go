@@ -24,7 +24,9 @@ const (
 
 // inEditorTerms rewords the remedies that name a flag, which is of no use to someone in an editor.
 var inEditorTerms = strings.NewReplacer(
-	"pass --crds", "add the CRDs to the setting "+crdsSetting, "with --var", "in the setting "+variablesSetting, "; --timeout allows longer", "",
+	"pass --crds", "add the CRDs to the setting "+crdsSetting,
+	"with --var", "in the setting "+variablesSetting,
+	"; --timeout allows longer", "",
 ).Replace
 
 // settings are the editor's, from the initialization options or from the capi-ls section of its configuration.

@@ -14,8 +14,8 @@ import (
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
-// setup is all that decides how workspaces are loaded.
-type setup struct {
+// editorSetup is all that decides how workspaces are loaded.
+type editorSetup struct {
 	server   Options
 	settings settings
 	folders  []string
@@ -23,7 +23,7 @@ type setup struct {
 	revision int
 }
 
-func (s setup) workspaceOptions() workspace.Options {
+func (s editorSetup) workspaceOptions() workspace.Options {
 	options := workspace.Options{Variables: map[string]string{}, Environment: s.server.Environment, Rules: rules.Summaries()}
 	maps.Copy(options.Variables, s.server.Variables)
 	maps.Copy(options.Variables, s.settings.variables)

@@ -1,6 +1,8 @@
 package server
 
 import (
+	"go.lsp.dev/uri"
+
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/report"
 )
@@ -10,6 +12,8 @@ type status struct {
 	UncheckedKinds []string `json:"uncheckedKinds"`
 	// Skipped has an entry for each reason for which something was not checked, in the words of the command line's summary.
 	Skipped []report.SkipCount `json:"skipped"`
+	// SetUp is a folder in which the init command would get more checked. A client may offer that.
+	SetUp uri.URI `json:"setUp,omitempty"`
 }
 
 func statusOf(all finding.Report) status {

@@ -26,7 +26,7 @@ type store struct {
 	spellings *spellings
 
 	mutex   sync.Mutex
-	setup   setup
+	setup   editorSetup
 	options workspace.Options
 	// stamps holds what was at the paths that the settings depend on, when they were read. It is nil for an absent one.
 	stamps map[string]os.FileInfo
@@ -155,7 +155,8 @@ func (s *store) withSoundCRDs() workspace.Options {
 		}
 		message := err.Error()
 		if written := i - len(s.setup.server.CRDs); written >= 0 {
-			message = fmt.Sprintf("%q in the setting %s is left out: %v", s.setup.settings.crds[written], crdsSetting, cmp.Or(errors.Unwrap(err), err))
+			cause := cmp.Or(errors.Unwrap(err), err) // without the name of the flag
+			message = fmt.Sprintf("%q in the setting %s is left out: %v", s.setup.settings.crds[written], crdsSetting, cause)
 		}
 		if refused[message] = true; !s.refused[message] {
 			s.client.show(protocol.MessageTypeError, message)

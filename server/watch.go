@@ -39,7 +39,8 @@ func newWatcher(c *client) *watcher {
 	return w
 }
 
-func (w *watcher) askClient() {
+// askClient registers for the changes in the editor's folders.
+func (w *watcher) askClient(folders []string) {
 	// Every name counts, since a folder that is deleted or moved is told of by its own name alone.
 	options := protocol.DidChangeWatchedFilesRegistrationOptions{
 		Watchers: []protocol.FileSystemWatcher{{GlobPattern: protocol.Pattern("**/*")}},
@@ -48,6 +49,8 @@ func (w *watcher) askClient() {
 	if err := w.client.RegisterCapability(w.client.ctx,
 		&protocol.RegistrationParams{Registrations: []protocol.Registration{registration}}); err != nil {
 		w.failed(err)
+	} else if w.client.ReportsAllChanges {
+		w.note(folders...) // nobody was watching between their first reading and now
 	}
 }
 

@@ -27,7 +27,7 @@ var errFindings = errors.New("findings")
 
 var commands = []func() *cobra.Command{
 	newServeCommand, newCheckCommand, newRenderCommand, newMigrateCommand, newDiffCommand,
-	newDescribeCommand, newNewCommand,
+	newInitCommand, newDescribeCommand, newNewCommand,
 	newExplainCommand, newSchemasCommand, newFetchCommand, newVersionCommand,
 }
 

@@ -34,7 +34,8 @@ Exit codes: 0 the Cluster draws no error, 1 it draws one, 2 could not run.`,
 	c.register(cluster)
 	cluster.Flags().StringVar(&c.class, "class", "", "the ClusterClass, by `NAME` or NAMESPACE/NAME")
 	cluster.Flags().StringVar(&c.Namespace, "namespace", "", "the Cluster's `NAMESPACE` (default the class's)")
-	cluster.Flags().StringVar(&c.Version, "kubernetes-version", "", "the Cluster's `VERSION` (default the newest that the class lists or runs)")
+	cluster.Flags().StringVar(&c.Version, "kubernetes-version", "",
+		"the Cluster's `VERSION` (default the newest that the class lists or runs)")
 	cmd := &cobra.Command{
 		Use:   "new",
 		Short: "Start a Cluster from a ClusterClass",

@@ -12,7 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/capi-ls/capi-ls/internal/report"
+	"github.com/capi-ls/capi-ls/internal/setup"
 	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/workspace"
 	"github.com/capi-ls/capi-ls/schema/source"
 )
 
@@ -61,13 +63,17 @@ With no argument, fetch what is pinned and missing from the cache.`,
 		RunE: c.run,
 	}
 	flags := cmd.Flags()
-	flags.BoolVar(&c.fromCluster, "from-cluster", false, "take the CRDs from a management cluster")
-	flags.StringVar(&c.Kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` (default as for kubectl)")
-	flags.StringVar(&c.KubeContext, "context", "", "the kubeconfig's context, by `NAME`")
+	flags.BoolVar(&c.fromCluster, "from-cluster", false, "take the CRDs and the feature gates from a management cluster")
+	registerClusterFlags(cmd, &c.Options)
 	flags.StringVar(&c.Name, "name", "", "pin a URL, a file or a cluster under `NAME`")
 	flags.StringVar(&c.ClusterctlConfig, "clusterctl-config", "", "clusterctl's configuration `FILE` (default as for clusterctl)")
 	flags.DurationVar(&c.Timeout, "timeout", source.DefaultTimeout, "give up on a source after this long")
 	return cmd
+}
+
+func registerClusterFlags(cmd *cobra.Command, options *source.Options) {
+	cmd.Flags().StringVar(&options.Kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` (default as for kubectl)")
+	cmd.Flags().StringVar(&options.KubeContext, "context", "", "the kubeconfig's context, by `NAME`")
 }
 
 func (c *schemasAddCommand) validate(sources []string) error {
@@ -91,7 +97,7 @@ func (c *schemasAddCommand) run(cmd *cobra.Command, sources []string) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt)
 	defer stop()
 	meter := &downloadMeter{out: cmd.ErrOrStderr(), live: isTerminal(cmd.ErrOrStderr())}
-	c.Progress = meter.show
+	c.Progress, c.InUse = meter.show, setup.InUseAround(".", workspace.Options{})
 	printPins := func(pins []source.Pin, err error) error {
 		meter.clear()
 		for _, pin := range pins {
@@ -155,7 +161,9 @@ func listSchemas(cmd *cobra.Command, _ []string) error {
 	_, _ = fmt.Fprintln(table, "NAME\tVERSION\tSOURCE\tCACHE")
 	for _, pin := range pins {
 		state := text.Count(pin.Kinds, "kind")
-		if pin.Kinds == 0 {
+		if pin.Digest == "" {
+			state = "not fetched yet; run `capi-ls fetch`"
+		} else if pin.Kinds == 0 {
 			state = "missing or damaged; run `capi-ls schemas add`"
 		}
 		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n",

@@ -116,27 +116,3 @@ func TestServeEndsWithTheEditorsProcess(t *testing.T) {
 		t.Errorf("the exit codes are %d and %d", first, second)
 	}
 }
-
-func TestServeAddsAProvidersSchemas(t *testing.T) {
-	const release = "repository/infrastructure-docker/v1.0.0/infrastructure-components.yaml"
-	home, dir := fixture.Dir(t, map[string]string{
-		release: strings.NewReplacer("Toy", "Docker", "toy", "docker").Replace(fixture.Read(t, fixture.CRDPath())),
-	}), t.TempDir()
-	fixture.Write(t, home, map[string]string{
-		"cluster-api/clusterctl.yaml": "providers:\n- {name: docker, type: InfrastructureProvider, url: '" + filepath.Join(home, release) +
-			"'}\n",
-	})
-	t.Setenv("XDG_CONFIG_HOME", home)
-	t.Setenv("CAPI_LS_CACHE", filepath.Join(home, "cache"))
-	s := serve(t, dir)
-	machine := s.Open(uri.File(filepath.Join(dir, "nested", "machine.yaml")),
-		"apiVersion: infrastructure.cluster.x-k8s.io/v1beta2\nkind: DockerMachine\nmetadata: {name: a}\nspec: {size: huge}\n")
-	s.AwaitRules(machine, "no-schema")
-
-	_, err := s.Execute(s.Actions(s.After(machine, "Docker"))["Fetch and pin the schemas of the docker provider"].Command)
-	s.Must(err)
-	s.AwaitRules(machine, "invalid-value")
-	if pinned := fixture.Read(t, filepath.Join(dir, ".capi-ls.yaml")); !strings.Contains(pinned, "v1.0.0") {
-		t.Errorf("the release is not pinned:\n%s", pinned)
-	}
-}

@@ -43,9 +43,8 @@ type builtKeyValues struct {
 	isPartial bool
 }
 
-func lazyOutput(r *root, variables map[string]string) func() *output {
+func lazyOutput(r *root, values placeholder.Values) func() *output {
 	return sync.OnceValue(func() *output {
-		values := placeholder.Values{Set: variables}
 		values.DistrustDefaults = slices.ContainsFunc(r.tree.Files(), func(f *workspace.File) bool { return f.Values.DistrustDefaults })
 		return newOutput(r, values)
 	})

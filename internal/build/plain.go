@@ -48,7 +48,7 @@ func plainUnit(file *workspace.File, around setting) *Unit {
 		objects = append(objects, &Object{Object: written, File: file})
 	}
 	unit := newUnit(file, objects)
-	unit.NeverClusterctl = strings.Contains(file.Text, "# Source: ") && helmSource.MatchString(file.Text)
+	unit.NeverClusterctl = around.otherTool || strings.Contains(file.Text, "# Source: ") && helmSource.MatchString(file.Text)
 	return unit
 }
 

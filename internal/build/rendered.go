@@ -179,6 +179,14 @@ func (u *Unit) RemoteCharts() (references []chartcache.Reference) {
 	return references
 }
 
+// ValuesGivenTo returns a release's own values, and where it names its chart, if that is one from a repository with some name.
+func (u *Unit) ValuesGivenTo(chart string) (values map[string]any, at origin.Origin) {
+	if r := u.rendered.release; r.reference.Name == chart {
+		return r.Merged(), r.At(nil)
+	}
+	return nil, at
+}
+
 // Releases returns every release, those of other projects' charts too, each as the builds that apply it leave it.
 // It may build kustomizations that a check has no need of.
 func (u *Units) Releases() []*Unit { return u.built().allReleases() }

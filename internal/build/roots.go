@@ -148,7 +148,7 @@ func (f *finder) loadAlone(dir string) *root {
 			return nil
 		}
 		r = &root{key: dir, tree: tree, file: tree.File}
-		r.output = lazyOutput(r, f.snapshot.Variables)
+		r.output = lazyOutput(r, f.snapshot.Values())
 	}
 	return f.keep(r)
 }

@@ -1,11 +1,13 @@
 package build
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/config"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
@@ -77,9 +79,12 @@ type setting struct {
 	use     templateUse
 	// inTest marks a file of a Chainsaw test, whose objects are templates or patterns to match.
 	inTest bool
+	// otherTool marks a workspace whose placeholders are not clusterctl's.
+	otherTool bool
 }
 
 func settingOf(snapshot *workspace.Snapshot, path string, use templateUse) setting {
 	test := filepath.Join(filepath.Dir(path), "chainsaw-test.yaml")
-	return setting{snapshot.ChartOf(path) != "", use, filepath.IsAbs(path) && snapshot.Find(test) != nil}
+	otherTool := cmp.Or(snapshot.Config.Substitution, config.Clusterctl) != config.Clusterctl
+	return setting{snapshot.ChartOf(path) != "", use, filepath.IsAbs(path) && snapshot.Find(test) != nil, otherTool}
 }

@@ -31,8 +31,8 @@ type Unit struct {
 	IsRendered bool
 	// Noun and Name are how messages name a build, such as overlay "sites/north". They are empty for a plain file.
 	Noun, Name string
-	// NeverClusterctl marks a plain file that only Flux reads, or that Helm has printed, so that clusterctl's rules on placeholders
-	// do not hold in it.
+	// NeverClusterctl marks a plain file that another tool substitutes, or that Helm has printed, so that clusterctl's rules on
+	// placeholders do not hold in it.
 	NeverClusterctl bool
 
 	tracer Tracer

@@ -43,6 +43,8 @@ type Config struct {
 	// Kustomizations are glob patterns of the folders to build. With none, the roots are discovered.
 	Kustomizations []string `json:"kustomizations"`
 	Charts         []Chart  `json:"charts"`
+	// Substitution is the tool that fills in placeholders, or "" for Clusterctl.
+	Substitution string `json:"substitution"`
 
 	// ClusterAPI is the management cluster's release as the file or the command line gives it, or "".
 	ClusterAPI string `json:"-"`
@@ -59,6 +61,13 @@ type Config struct {
 	// Problems are the file's mistakes. The settings around them still apply.
 	Problems []Problem `json:"-"`
 }
+
+// The tools that substitute placeholders.
+const (
+	Clusterctl = "clusterctl"
+	Flux       = "flux"
+	Envsubst   = "envsubst"
+)
 
 // Provider pins a set of CRDs that `capi-ls schemas add` fetched.
 type Provider struct {

@@ -36,6 +36,7 @@ func Schema(rules map[string]string) *shape.Schema {
 			"digest":  shape.Scalar("string", "The SHA-256 of what was fetched."),
 		}, "name")),
 		"variables":     shape.MapOf("Values for ${VAR} placeholders.", shape.Anything("")),
+		"substitution":  shape.OneOf("The tool that fills in placeholders. The default is clusterctl.", Clusterctl, Flux, Envsubst),
 		"variableFiles": shape.ListOf("Files of values for placeholders: YAML mappings, or NAME=VALUE lines. A later file wins.", text),
 		"packs":         shape.ListOf("Files with rule packs of your own, relative to this file.", text),
 		"exclude":       shape.ListOf("Glob patterns of files and folders to leave out, relative to this file.", text),

@@ -34,6 +34,8 @@ type Values struct {
 	DistrustDefaults bool
 	// Verbatim leaves every placeholder as it is written, for a text that clusterctl never reads.
 	Verbatim bool
+	// Envsubst substitutes as GNU's envsubst does: $NAME too, and with neither defaults nor escapes.
+	Envsubst bool
 }
 
 // Use is one placeholder in a file.
@@ -62,6 +64,9 @@ var (
 func Expand(source string, values Values) Expansion {
 	if values.Verbatim {
 		return Expansion{Text: source}
+	}
+	if values.Envsubst {
+		return expandPlain(source, values.Set)
 	}
 	var out strings.Builder
 	var uses []Use

@@ -19,7 +19,8 @@ type page struct {
 func classMarkdown(class describe.Class, nameOf func(string) string) string {
 	p := &page{nameOf: nameOf}
 	fmt.Fprintf(p, "# ClusterClass %s\n", codeSpan(class.Name))
-	p.paragraph("Written as %s in %s. `capi-ls describe --format markdown` makes this page.", codeSpan(class.APIVersion), p.place(class.Object))
+	p.paragraph("Written as %s in %s. `capi-ls describe --format markdown` makes this page.",
+		codeSpan(class.APIVersion), p.place(class.Object))
 	if class.KubernetesVersions != nil {
 		p.paragraph("Kubernetes versions: %s.", codeSpans(class.KubernetesVersions))
 	}

@@ -109,7 +109,7 @@ func (s *Snapshot) Find(path string) *File {
 	if file := s.File(path); file != nil {
 		return file
 	}
-	return s.outside.read(path, s.values())
+	return s.outside.read(path, s.Values())
 }
 
 // FilesUnder returns the workspace's files in and below a folder, in order of path. The caller must not change the list.

@@ -25,6 +25,8 @@ type Settings struct {
 	Releases *config.Config
 	// Builtin and Supplied hold the CRDs that rank below and above those in the workspace's files.
 	Builtin, Supplied *schema.Catalog
+	// AwaitsFetch marks a configuration that names schemas which are not in the cache.
+	AwaitsFetch bool
 
 	// merged is Builtin with Supplied. Workspaces that name the same CRDs share it.
 	merged *schema.Catalog
@@ -85,6 +87,7 @@ func (l *settingsLoader) load(configPath string) (settings Settings, err error) 
 	}
 	settings.Variables = l.options.variablesWith(settings.Config.Variables)
 	sources := l.configuredSources(settings.Config)
+	settings.AwaitsFetch = slices.ContainsFunc(settings.Config.Providers, func(p config.Provider) bool { return l.pinned(p).err != nil })
 	for _, path := range l.options.CRDs {
 		source := l.sourceAt(path)
 		if source.err != nil {
@@ -98,10 +101,10 @@ func (l *settingsLoader) load(configPath string) (settings Settings, err error) 
 
 func (l *settingsLoader) configuredSources(c *config.Config) (sources []*crdSource) {
 	for i, provider := range c.Providers {
-		name := strings.TrimSpace(provider.Name + " " + provider.Version)
-		source := l.source(name+" "+provider.Digest, func() (crd.Bundle, error) {
-			return crd.Stored(name+" in the cache (`capi-ls schemas add` repairs it)", provider.Digest)
-		})
+		if provider.Digest == "" && isReportedAsSkipped(c, provider) {
+			continue
+		}
+		name, source := strings.TrimSpace(provider.Name+" "+provider.Version), l.pinned(provider)
 		at := manifest.P("providers").Index(i).Child("name")
 		if provider.Digest == "" || errors.Is(source.err, fs.ErrNotExist) {
 			c.Reportf(at, "the schemas of %s are not in the cache; run `capi-ls schemas add` to fetch them", name)
@@ -118,6 +121,23 @@ func (l *settingsLoader) configuredSources(c *config.Config) (sources []*crdSour
 		sources = append(sources, source)
 	}
 	return sources
+}
+
+// isReportedAsSkipped tells whether a check can go on without a pin that was never fetched, because it then lists that provider's
+// objects as not checked. Where the built-in CRDs stand in, it does so only for an older release whose behaviour is known.
+func isReportedAsSkipped(c *config.Config, provider config.Provider) bool {
+	if provider.Name != config.KubeadmProvider && !slices.Contains(config.BuiltInProviders, provider.Name) {
+		return true
+	}
+	release, isStated := c.Release()
+	return isStated && release >= config.OldestRelease && release < config.NewestRelease
+}
+
+func (l *settingsLoader) pinned(provider config.Provider) *crdSource {
+	name := strings.TrimSpace(provider.Name + " " + provider.Version)
+	return l.source(name+" "+provider.Digest, func() (crd.Bundle, error) {
+		return crd.Stored(name+" in the cache (`capi-ls schemas add` repairs it)", provider.Digest)
+	})
 }
 
 func (l *settingsLoader) sourceAt(path string) *crdSource {

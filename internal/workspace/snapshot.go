@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/config"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/parallel"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
@@ -63,7 +64,10 @@ func (s *Snapshot) Read(path string) *File {
 // Catalog returns the CRDs in force.
 func (s *Snapshot) Catalog() *schema.Catalog { return s.catalog }
 
-func (s *Snapshot) values() placeholder.Values { return placeholder.Values{Set: s.Variables} }
+// Values returns how the workspace's placeholders are filled in.
+func (s *Snapshot) Values() placeholder.Values {
+	return placeholder.Values{Set: s.Variables, Envsubst: s.Config != nil && s.Config.Substitution == config.Envsubst}
+}
 
 // With returns a snapshot in which the given texts, by path, are added or replaced.
 func (s *Snapshot) With(texts map[string]string) *Snapshot {
@@ -71,7 +75,7 @@ func (s *Snapshot) With(texts map[string]string) *Snapshot {
 		if file := s.File(path); file != nil && file.withText == nil && file.holds(texts[path]) {
 			return file
 		}
-		return newFile(path, texts[path], s.values())
+		return newFile(path, texts[path], s.Values())
 	}))
 }
 
@@ -122,7 +126,7 @@ func (s *Snapshot) readFrom(source Source, path string) *File {
 	if known := s.File(path); known != nil && known.holds(content) {
 		return known
 	}
-	return newFile(path, content, s.values()).withoutText(source)
+	return newFile(path, content, s.Values()).withoutText(source)
 }
 
 // WithoutDefaultsIn returns a snapshot in which every defaulted placeholder of some files is unknown, or s itself if they have none.

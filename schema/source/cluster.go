@@ -39,14 +39,15 @@ func (f *fetcher) fetchCluster(ctx context.Context, provider *config.Provider) (
 		return nil, err
 	}
 	provider.Source = clusterPrefix + c.context
-	definitions, err := list(ctx, c, apiextensionsv1.SchemeGroupVersion.String(), "customresourcedefinitions", belongsToClusterAPI)
+	definitions, err := list(ctx, c, apiextensionsv1.SchemeGroupVersion.String(), "customresourcedefinitions", url.Values{},
+		belongsToClusterAPI)
 	if err != nil {
 		return nil, err
 	}
 	if len(definitions) == 0 {
 		return nil, fmt.Errorf("the cluster of context %q has no Cluster API CRDs; is it a management cluster?", c.context)
 	}
-	webhooks, err := list(ctx, c, webhookv1.SchemeGroupVersion.String(), "mutatingwebhookconfigurations",
+	webhooks, err := list(ctx, c, webhookv1.SchemeGroupVersion.String(), "mutatingwebhookconfigurations", url.Values{},
 		func(webhookv1.MutatingWebhookConfiguration) bool { return true })
 	if err != nil && !hasStatus(err, http.StatusForbidden) { // they only soften two findings, so CRDs alone will do
 		return nil, err
@@ -97,12 +98,13 @@ func (f *fetcher) connect(contextName string) (*cluster, error) {
 }
 
 // list returns the wanted objects of a resource, in order of name.
-func list[T any](ctx context.Context, c *cluster, apiVersion, resource string, wanted func(T) bool) (items []T, err error) {
+func list[T any](ctx context.Context, c *cluster, apiVersion, resource string, query url.Values,
+	wanted func(T) bool) (items []T, err error) {
 	type page struct {
 		Metadata metav1.ListMeta `json:"metadata"`
 		Items    []T             `json:"items"`
 	}
-	for query := (url.Values{"limit": {pageSize}}); ; {
+	for query.Set("limit", pageSize); ; {
 		found, err := downloadJSON[page](ctx, c.fetcher, request{
 			url: c.host + "/apis/" + apiVersion + "/" + resource + "?" + query.Encode(), accept: "application/json",
 			origin: resource + " in " + c.origin(), transport: c.transport,

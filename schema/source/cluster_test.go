@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path"
 	"strings"
 	"testing"
 
@@ -54,6 +55,33 @@ func TestClusterIsReadPageByPageWithoutTheRightToListWebhooks(t *testing.T) {
 		t.Fatal(pins, err)
 	}
 	wantKinds(t, options, "First Last")
+}
+
+func TestAClustersFeatureGatesAreWritten(t *testing.T) {
+	options := isolate(t)
+	item, err := yaml.YAMLToJSON([]byte(definition("Widget")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	controller := func(label, gates string) string {
+		return fmt.Sprintf(`{"metadata": {"labels": {"cluster.x-k8s.io/provider": %q}},
+			"spec": {"template": {"spec": {"containers": [{"args": ["--feature-gates=%s"]}]}}}}`, label, gates)
+	}
+	items := map[string]string{
+		"customresourcedefinitions": string(item),
+		"deployments": controller("cluster-api", "ClusterTopology=true,MachinePool=false,Other=true") + "," +
+			controller("bootstrap-kubeadm", "KubeadmBootstrapFormatIgnition=true"),
+	}
+	useCluster(t, func(w http.ResponseWriter, r *http.Request) {
+		body(`{"items": [`+items[path.Base(r.URL.Path)]+`]}`)(w, r)
+	})
+	pins, err := source.AddFromCluster(t.Context(), options)
+	if err != nil || !strings.HasSuffix(pins[0].String(), "off: MachinePool, MachineTaintPropagation, RuntimeSDK") {
+		t.Fatal(pins, err)
+	}
+	if gates := loadSettings(t, options).Config.FeatureGates; len(gates) != 6 || gates["MachinePool"] || !gates["ClusterTopology"] {
+		t.Errorf("the gates are %v", gates)
+	}
 }
 
 func TestClusterFailures(t *testing.T) {

@@ -71,7 +71,7 @@ func (g gitHub) file(ctx context.Context, version, name string) (crd.Stream, err
 			return stream, g.withRemedy(err)
 		}
 	}
-	return stream, fmt.Errorf("release %s of %s has no file %s", version, g.name, name)
+	return stream, fmt.Errorf("release %s of %s %w %s", version, g.name, errNoFile, name)
 }
 
 func (g gitHub) noSuchRelease(ctx context.Context, version string) error {

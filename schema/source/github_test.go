@@ -99,6 +99,20 @@ func TestWithoutAVersionTheHighestStableReleaseIsPinned(t *testing.T) {
 	}
 }
 
+func TestAReleaseWhoseFileIsNotThereYetIsPassedOver(t *testing.T) {
+	options, g := isolate(t), newGitHub(t)
+	g.Handle(awsAPI, body(`[{"tag_name": "v2.1.0"}, {"tag_name": "v2.0.0"}]`))
+	g.Handle(awsAPI+"/tags/", body(`{"assets": []}`))
+	_, err := source.Add(t.Context(), "aws", options)
+	wantError(t, err, "release v2.1.0 of "+awsRepository+" has no file")
+	g.publish(awsRepository, "v2.0.0", "infrastructure-components.yaml", definition("Widget"))
+	if pins := add(t, options, "aws"); pins[0].Version != "v2.0.0" {
+		t.Errorf("pinned %+v", pins)
+	}
+	_, err = source.Add(t.Context(), "aws:v2.1.0", options)
+	wantError(t, err, "has no file")
+}
+
 func TestProviderNames(t *testing.T) {
 	for _, c := range []struct{ what, pins, kinds string }{
 		{"rke2:v1.0.0", "rke2", "Boot Plane"},

@@ -123,14 +123,8 @@ func pinFields(provider config.Provider) manifest.Fields {
 
 // set adds a pin, or changes the fields of the one with its name.
 func (f *pinFile) set(provider config.Provider) error {
-	if len(f.settings.Source.Documents) == 0 {
-		newline := text.Newline(f.text)
-		if f.text != "" && !strings.HasSuffix(f.text, "\n") {
-			f.text += newline
-		}
-		if err := f.parse(fmt.Sprintf("%sversion: %d%s", f.text, config.FormatVersion, newline)); err != nil {
-			return err
-		}
+	if err := f.parse(config.WithVersion(f.text)); err != nil {
+		return err
 	}
 	wanted, i := slices.Clone(f.providers), indexOf(f.providers, provider.Name)
 	if i < 0 {

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/version"
 	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
 	clusterctl "sigs.k8s.io/cluster-api/cmd/clusterctl/client/config"
 
@@ -48,12 +47,20 @@ func (f *fetcher) releasesNamed(what string) (pins []config.Provider, err error)
 	case f.Name != "":
 		return nil, errors.New("--name is for a URL, a file or a cluster; a release is pinned under its provider's name")
 	case wanted != "" || releasedTogether(components):
-		return []config.Provider{{Name: name, Version: wanted}}, nil
+		return []config.Provider{f.completing(config.Provider{Name: name, Version: wanted})}, nil
 	}
 	for _, c := range components {
-		pins = append(pins, config.Provider{Name: c.ManifestLabel()})
+		pins = append(pins, f.completing(config.Provider{Name: c.ManifestLabel()}))
 	}
 	return pins, nil
+}
+
+// completing returns, for a name without a version, the pin of that name that still waits for its first fetch, if there is one.
+func (f *fetcher) completing(wanted config.Provider) config.Provider {
+	if i := indexOf(f.pins.providers, wanted.Name); i >= 0 && wanted.Version == "" && f.pins.providers[i].Digest == "" {
+		return f.pins.providers[i]
+	}
+	return wanted
 }
 
 func releasedTogether(components []component) bool {
@@ -120,20 +127,23 @@ func (f *fetcher) fetchRelease(ctx context.Context, provider *config.Provider) (
 			strings.Join(labels, " "))
 	}
 	if provider.Version = cmp.Or(provider.Version, components[0].defaultVersion); provider.Version == latest {
-		if provider.Version, err = components[0].newest(ctx); err != nil {
-			return nil, err
-		}
+		provider.Version, streams, err = f.fetchNewest(ctx, components)
+		return streams, err
 	}
-	if !versionPattern.MatchString(provider.Version) {
-		return nil, fmt.Errorf("%q is not a version, such as v1.2.3", provider.Version)
+	return f.fetchVersion(ctx, components, provider.Version)
+}
+
+func (f *fetcher) fetchVersion(ctx context.Context, components []component, version string) (streams []crd.Stream, err error) {
+	if !versionPattern.MatchString(version) {
+		return nil, fmt.Errorf("%q is not a version, such as v1.2.3", version)
 	}
 	for _, c := range components {
 		stream, err := crd.Stream{}, fs.ErrNotExist
 		if c.overrides != "" {
-			stream, err = localFolder{f, filepath.Join(localPath(c.overrides), c.ManifestLabel())}.file(ctx, provider.Version, c.fileName)
+			stream, err = localFolder{f, filepath.Join(localPath(c.overrides), c.ManifestLabel())}.file(ctx, version, c.fileName)
 		}
 		if errors.Is(err, fs.ErrNotExist) {
-			stream, err = c.file(ctx, provider.Version, c.fileName)
+			stream, err = c.file(ctx, version, c.fileName)
 		}
 		if err != nil {
 			return nil, err
@@ -141,28 +151,4 @@ func (f *fetcher) fetchRelease(ctx context.Context, provider *config.Provider) (
 		streams = append(streams, stream)
 	}
 	return streams, nil
-}
-
-// newest takes the highest version, not the last published, which may be a patch of an old series. A pre-release is a last resort.
-func (c component) newest(ctx context.Context) (string, error) {
-	tags, err := c.versions(ctx)
-	if err != nil {
-		return "", err
-	}
-	var bestTag string
-	var best *version.Version
-	for _, tag := range tags {
-		parsed, err := version.ParseSemantic(tag)
-		if err != nil {
-			continue
-		}
-		stable := parsed.PreRelease() == ""
-		if best == nil || stable && best.PreRelease() != "" || stable == (best.PreRelease() == "") && parsed.GreaterThan(best) {
-			best, bestTag = parsed, tag
-		}
-	}
-	if best == nil {
-		return "", fmt.Errorf("no release of %s was found; name one, as in %s:v1.2.3", c.Name(), c.Name())
-	}
-	return bestTag, nil
 }

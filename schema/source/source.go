@@ -16,6 +16,8 @@ import (
 	"strings"
 	"time"
 
+	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/capi-ls/capi-ls/internal/config"
 	"github.com/capi-ls/capi-ls/internal/crd"
 	"github.com/capi-ls/capi-ls/internal/text"
@@ -35,6 +37,8 @@ type Options struct {
 	// Kubeconfig and KubeContext replace kubectl's defaults.
 	Kubeconfig, KubeContext string
 	Timeout                 time.Duration
+	// InUse gives the types of a workspace's objects, and may be nil. A release that has to be chosen serves them, if one does.
+	InUse func() []runtimeschema.GroupVersionKind
 	// Progress is called as a file arrives, first with done at 0. total is 0 or less when it is not known.
 	Progress func(file string, done, total int64)
 }
@@ -46,11 +50,18 @@ type Pin struct {
 	Kinds int
 	// Config is the path of the file that holds the pin.
 	Config string
+
+	// remark says what else was taken from a cluster.
+	remark string
 }
 
 // String says what a fetch has done.
 func (p Pin) String() string {
-	return fmt.Sprintf("%s: %s, pinned in %s", strings.TrimSpace(p.Name+" "+p.Version), text.Count(p.Kinds, "kind"), p.Config)
+	done := fmt.Sprintf("%s: %s, pinned in %s", strings.TrimSpace(p.Name+" "+p.Version), text.Count(p.Kinds, "kind"), p.Config)
+	if p.remark != "" {
+		done += "; " + p.remark
+	}
+	return done
 }
 
 // Add fetches, caches and pins the CRDs of NAME[:VERSION], by clusterctl's provider names, or of a URL, a file or a folder.
@@ -73,13 +84,15 @@ func Add(ctx context.Context, what string, options Options) ([]Pin, error) {
 }
 
 // AddFromCluster fetches, caches and pins the CRDs of Cluster API and its providers from a management cluster.
+// It writes the cluster's feature gates to the configuration too.
 func AddFromCluster(ctx context.Context, options Options) ([]Pin, error) {
 	return run(ctx, options, func(ctx context.Context, f *fetcher) ([]Pin, error) {
 		pin, err := f.add(ctx, config.Provider{Name: cmp.Or(options.Name, "cluster"), Source: clusterPrefix})
 		if err != nil {
 			return nil, err
 		}
-		return []Pin{pin}, nil
+		pin.remark, err = f.takeGates(ctx)
+		return []Pin{pin}, err
 	})
 }
 
