@@ -1,4 +1,4 @@
-# The editors' targets. They find nvim, code-server and chromium on PATH.
+# The editors' targets. They find nvim, hx, tmux, code-server and chromium on PATH.
 
 EXTENSION := editors/vscode
 NODE_MODULES := $(EXTENSION)/node_modules/.package-lock.json
@@ -6,7 +6,7 @@ VSIX := $(abspath bin/capi-ls.vsix)
 # The package holds one platform's server, which GOOS and GOARCH choose.
 VSIX_TARGET = $(subst windows,win32,$(shell go env GOOS))-$(subst amd64,x64,$(shell go env GOARCH))
 
-.PHONY: vsix e2e e2e-nvim e2e-vscode lint-editors
+.PHONY: vsix e2e e2e-nvim e2e-helix e2e-vscode lint-editors
 
 $(NODE_MODULES): $(EXTENSION)/package.json $(EXTENSION)/package-lock.json
 	cd $(EXTENSION) && npm ci --ignore-scripts --no-audit --no-fund
@@ -22,10 +22,13 @@ vsix: $(PACK) $(NODE_MODULES)
 	done >> dist/THIRD_PARTY_NOTICES.txt
 	cd $(EXTENSION) && npm run --silent package -- --target $(VSIX_TARGET) --out '$(VSIX)'
 
-e2e: e2e-nvim e2e-vscode
+e2e: e2e-nvim e2e-helix e2e-vscode
 
 e2e-nvim: build
 	PATH='$(abspath bin)':"$$PATH" nvim --headless --clean -n -l editors/nvim/test/e2e.lua
+
+e2e-helix: build
+	PATH='$(abspath bin)':"$$PATH" editors/helix/test/e2e.sh
 
 e2e-vscode: vsix
 	cd $(EXTENSION) && npm run --silent e2e

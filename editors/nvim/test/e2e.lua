@@ -8,6 +8,8 @@ end
 vim.opt.runtimepath:append(vim.fs.abspath('editors/nvim'))
 vim.o.report = 1000
 vim.cmd.cd(workspace)
+-- Lua cannot tell an empty list from an empty mapping, and sends a number as one.
+vim.lsp.config('capi_ls', { init_options = { variables = {} }, settings = { ['capi-ls'] = { crds = {}, variables = { DISK = 1.5 } } } })
 vim.lsp.enable('capi_ls')
 
 -- Neovim would exit with 0 at a prompt that nobody answers.
@@ -123,6 +125,23 @@ step('the preview follows an edit of the class', function()
   assert(#vim.lsp.get_clients({ bufnr = preview }) == 0, 'a preview must not be checked')
 end)
 
+step('the preview outlasts a syntax error in the class', function()
+  local preview = vim.fn.bufnr('capi-ls://')
+  go_to('^  variables:')
+  vim.cmd('normal! A x')
+  await_text('has a syntax error', preview)
+  await_text('image: toy-bsd-v1.34.1', preview)
+  vim.cmd('normal! $xx')
+end)
+
+step('a class is described', function()
+  vim.cmd.CapiDescribe()
+  await('the description', function()
+    return vim.fn.bufnr('/standard$') > 0
+  end)
+  await_text('Read by patch workers', vim.fn.bufnr('/standard$'))
+end)
+
 step("a class's lens lists its Clusters", function()
   local client = vim.lsp.get_clients({ name = 'capi_ls', bufnr = 0 })[1]
   local lens = client:request_sync('textDocument/codeLens', { textDocument = vim.lsp.util.make_text_document_params(0) }, 60000, 0).result[1]
@@ -173,6 +192,20 @@ step('a Helm template is checked, completed and previewed', function()
   vim.cmd('%s/small/huge/')
   await_rule('invalid-value', true)
   await_text('size: huge', preview)
+end)
+
+step('a number in the settings is a value', function()
+  local header = { 'apiVersion: infrastructure.cluster.x-k8s.io/v1beta2', 'kind: ToyMachine', 'metadata: {name: a}' }
+  vim.fn.writefile(vim.list_extend(header, { 'spec:', '  size: small', '  diskGiB: ${DISK}' }), 'machine.yaml')
+  open('machine.yaml')
+  await_rule('wrong-type', true)
+end)
+
+step('the configuration is extended', function()
+  vim.fn.writefile({ 'EXP_RUNTIME_SDK: true' }, 'clusterctl.yaml')
+  vim.cmd.CapiInit()
+  await_text('RuntimeSDK: true')
+  assert(vim.fn.expand('%:t') == '.capi-ls.yaml')
 end)
 
 step('a file deleted on disk is noticed', function()

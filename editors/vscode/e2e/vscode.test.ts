@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import * as fs from "node:fs";
+import { createServer, type RequestListener } from "node:http";
+import type { AddressInfo } from "node:net";
 import * as path from "node:path";
 import { test, type TestContext } from "node:test";
 
@@ -8,6 +11,7 @@ import { suggestion, Workbench } from "./workbench";
 
 const line = ".view-line";
 const problem = ".markers-panel .monaco-list-row";
+const toast = ".notification-toast";
 const previewLine = `.monaco-editor[data-uri^="capi-ls-preview"] ${line}`;
 
 /** Each step builds on the one before, so the first failure ends the test. It leaves a screenshot either way. */
@@ -86,6 +90,34 @@ await test("the packaged extension edits a ClusterClass and its Clusters", async
     await code.see(line, /path:\s\/spec\/template\/spec\/size/);
   });
 
+  await step("the preview outlasts a syntax error, a rename and a reload", async () => {
+    await keyboard.insertText(": x");
+    await code.see(previewLine, /class\.yaml:\d+\shas\sa\ssyntax\serror/);
+    await code.see(previewLine, /clusterName:\sproduction/);
+    for (let left = ": x".length; left > 0; left--) {
+      await keyboard.press("Backspace");
+    }
+    await code.run("File: Save All Files");
+    await code.see(".tab:not(.dirty)", "cluster.yaml");
+    await (await code.see(".tab", "cluster.yaml")).click({ button: "middle" });
+    fs.renameSync(path.join(code.folder, "cluster.yaml"), path.join(code.folder, "renamed.yaml"));
+    await code.see(previewLine, /follows\srenamed\.yaml/);
+    await code.reload();
+    await code.see(previewLine, /clusterName:\sproduction/);
+    code.write("renamed.yaml", fs.readFileSync(path.join(code.folder, "renamed.yaml"), "utf8").replace("value: west", "value: south"));
+    await code.see(previewLine, /region:\ssouth/);
+  });
+
+  await step("a class is described, and a Cluster is started from it", async () => {
+    await code.goTo("class.yaml", "name: stand");
+    await (await code.see(".codelens-decoration a", "Describe")).click();
+    await code.see(previewLine, /ClusterClass\s.*standard/);
+    await code.goTo("class.yaml", "name: stand");
+    await code.pressUntil("Control+.", ".action-widget .monaco-list-row.focused", "New Cluster of class standard");
+    await keyboard.press("Enter");
+    await code.see(line, /name:\snew-cluster/);
+  });
+
   await step("the status bar counts what is skipped", async () => {
     fs.rmSync(path.join(code.folder, "toy-provider.yaml"));
     await code.see(".statusbar-item", /Cluster API: skipped \d+ objects without a CRD, .*Clusters? simulated in part/);
@@ -116,6 +148,9 @@ await test("a Helm template is checked, completed and previewed", async (t) => {
   await step("a key is completed in a template", async () => {
     await code.newLine(2);
     await code.complete("diskG", "diskGiB");
+    // Nothing marks that a list will not open. On a slow machine this can only pass wrongly, and never fail wrongly.
+    await code.page.waitForTimeout(2000);
+    assert.equal(await code.page.locator(suggestion).count(), 0, "a free value must not open a list of the file's words");
     await keyboard.insertText("40");
   });
 
@@ -171,6 +206,64 @@ await test("a ClusterClass is written from an empty file by completion", async (
     const written = path.join(code.folder, "mine.yaml");
     assert.match(fs.readFileSync(written, "utf8"), /\n {10}template: '{{ dict `zone` \.zone \| toJson }}'$/);
     assert.match(execFileSync("dist/server/capi-ls", ["check", "--fail-on", "info", written], { encoding: "utf8" }), /1 object/);
+  });
+});
+
+await test("a workspace is set up without a terminal", async (t) => {
+  const code = new Workbench();
+  const step = stepsOf(t, code);
+  const asDocker = (toy: string): string => toy.replaceAll("Toy", "Docker").replaceAll("toy", "docker");
+  const crds = asDocker(fs.readFileSync(path.join(code.folder, "toy-provider.yaml"), "utf8"));
+  fs.rmSync(code.folder, { recursive: true });
+  const header = "apiVersion: infrastructure.cluster.x-k8s.io/v1beta2\nkind: DockerMachine\nmetadata: {name: a}\n";
+  code.write("a.yaml", `${header}spec: {size: huge}\n`);
+  let answer: RequestListener = (_, response) => response.writeHead(502).end();
+  const github = createServer((request, response) => {
+    answer(request, response);
+  }).listen(0, "127.0.0.1");
+  t.after(() => {
+    github.close().closeAllConnections();
+  });
+  await once(github, "listening");
+  await code.start({ trusted: true, github: `http://127.0.0.1:${String((github.address() as AddressInfo).port)}` });
+  const fetchSchemas = async (): Promise<void> => {
+    await code.goTo("a.yaml", "kind: Dock");
+    await code.pressUntil("Control+.", ".action-widget .monaco-list-row.focused", "Fetch and pin");
+    await code.page.keyboard.press("Enter");
+  };
+
+  await step("the offer writes the configuration", async () => {
+    await code.open("a.yaml");
+    await (await code.see(`${toast} .monaco-button`, "Only Write the File")).click();
+    await code.see(line, /name:\sdocker/);
+  });
+
+  await step("a fetch that fails shows one message", async () => {
+    await code.reload();
+    await fetchSchemas();
+    await code.see(toast, "502");
+    await code.run("Notifications: Show Notifications");
+    const listed = ".notifications-center .notification-list-item";
+    await code.see(listed, "502");
+    assert.equal(await code.page.locator(listed, { hasText: /502|failed|Cluster API objects/ }).count(), 1);
+    await code.run("Notifications: Clear All Notifications");
+  });
+
+  await step("a fetch that hangs is cancelled", async () => {
+    const dropped = new Promise((resolve) => (answer = (_, response) => response.on("close", resolve)));
+    await fetchSchemas();
+    await (await code.see(".statusbar-item", "Fetching the schemas of docker")).click();
+    await (await code.see(".notification-list-item .monaco-button", "Cancel")).click();
+    await dropped;
+  });
+
+  await step("the command fetches what the configuration names", async () => {
+    answer = (_, response) => response.end(crds);
+    await code.run("Cluster API: Set Up Workspace");
+    await code.see(".quick-input-list .monaco-list-row.focused", "Set Up and Download");
+    await code.page.keyboard.press("Enter");
+    await code.see(".squiggly-error");
+    assert.equal(await code.page.locator(`${toast} .codicon-error`).count(), 0);
   });
 });
 

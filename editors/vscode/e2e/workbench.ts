@@ -11,6 +11,7 @@ const project = path.resolve("../..");
 
 export const suggestion = ".suggest-widget.visible .monaco-list-row.focused";
 
+/** These only clear the screen and keep the test's files as they are. Whatever bears on completion stays at VS Code's defaults. */
 const userSettings = {
   "workbench.startupEditor": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -20,7 +21,6 @@ const userSettings = {
   "editor.minimap.enabled": false,
   "editor.stickyScroll.enabled": false,
   "breadcrumbs.enabled": false,
-  "editor.wordBasedSuggestions": "off",
   "editor.tabSize": 2,
   "files.autoSave": "off",
   "remote.autoForwardPorts": false,
@@ -82,10 +82,12 @@ export class Workbench {
     fs.writeFileSync(file, content, { mode });
   }
 
-  async start({ trusted }: { trusted: boolean }): Promise<void> {
+  /** github is the address that stands in for GitHub's. */
+  async start({ trusted, github }: { trusted: boolean; github?: string }): Promise<void> {
     const [program, ...args] = codeServer();
     args.push("--user-data-dir", path.join(this.home, "data"), "--extensions-dir", path.join(this.home, "extensions"));
-    const env = { ...process.env, EXTENSIONS_GALLERY: "{}", XDG_CONFIG_HOME: this.home, XDG_DATA_HOME: this.home };
+    const homes = { XDG_CONFIG_HOME: this.home, XDG_DATA_HOME: this.home, CAPI_LS_CACHE: this.home };
+    const env = { ...process.env, ...homes, EXTENSIONS_GALLERY: "{}", CAPI_LS_GITHUB_URL: github, GITHUB_TOKEN: "" };
     execFileSync(program, [...args, "--install-extension", path.join(project, "bin/capi-ls.vsix")], { env });
     args.push("--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry", "--disable-update-check", "--disable-proxy");
     if (trusted) {
@@ -170,6 +172,12 @@ export class Workbench {
     await (await this.see(".quick-input-box input")).fill(`>${command}`);
     await this.see(".quick-input-list .monaco-list-row.focused", command);
     await this.page.keyboard.press("Enter");
+  }
+
+  async reload(): Promise<void> {
+    const loaded = this.page.waitForEvent("load");
+    await this.run("Developer: Reload Window");
+    await loaded;
   }
 
   /** Saves to bin/screenshots. */

@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
 
-import { Previews } from "./previews";
-import { Server } from "./server";
+import { opensPreview, Previews } from "./previews";
+import { Server, suggestCommand } from "./server";
+import { SetUp } from "./setup";
 import { StatusItem } from "./status";
 
 let server: Server | undefined;
@@ -10,22 +11,30 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const log = vscode.window.createOutputChannel("Cluster API", { log: true });
   const status = new StatusItem();
   const running: Server = new Server(context, log, {
-    onStatus(skipped) {
-      status.showSkipped(skipped);
+    onStatus({ skipped, setUp: folder }) {
+      status.showSkipped(skipped ?? []);
       previews.refresh();
+      if (folder !== undefined) {
+        void setUp.offer(folder);
+      }
     },
     onStopped: () => {
       status.showStopped();
     },
-    openPreview: (uri, name) => previews.open(uri, name),
+    takeCommand: (command, uri, name) => (opensPreview(command) ? previews.open(command, uri, name) : undefined),
   });
+  // A restored preview is read as soon as its file system is there, and waits for this start.
+  const started = running.restart();
   const previews: Previews = new Previews(running);
+  const setUp: SetUp = new SetUp(running, context.workspaceState);
   server = running;
   context.subscriptions.push(
     log,
     status,
     previews,
     vscode.commands.registerCommand("capi-ls.openPreview", () => previews.openAtCursor()),
+    vscode.commands.registerCommand("capi-ls.setUp", () => setUp.ask()),
+    vscode.commands.registerCommand(suggestCommand, () => suggestIfAny(running)),
     vscode.commands.registerCommand("capi-ls.restart", () => running.restart()),
     vscode.commands.registerCommand("capi-ls.showLog", () => {
       log.show();
@@ -36,7 +45,20 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
       }
     }),
   );
-  await running.restart();
+  await started;
+}
+
+/** Where the server has nothing to offer, VS Code would fill the list with the words of the open files. */
+async function suggestIfAny(running: Server): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor) {
+    return;
+  }
+  const { document, selection } = editor;
+  const { version } = document;
+  if ((await running.hasCompletions(document, selection.active)) && document.version === version) {
+    await vscode.commands.executeCommand("editor.action.triggerSuggest");
+  }
 }
 
 export async function deactivate(): Promise<void> {

@@ -2,21 +2,31 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import {
   CodeLensRequest,
+  CompletionRequest,
   ExecuteCommandRequest,
   LanguageClient,
+  LSPErrorCodes,
+  ResponseError,
   State,
   type CodeLens,
-  type ExecuteCommandSignature,
   type Location,
 } from "vscode-languageclient/node";
 import type { SkipCount } from "./status";
 
 export const previewCommand = "capi-ls.preview";
+export const suggestCommand = "capi-ls.suggest";
+
+/** The capi-ls/status notification. An older server, which capi-ls.serverPath may name, sends less. */
+interface Status {
+  skipped?: SkipCount[];
+  setUp?: string;
+}
 
 export interface Listener {
-  onStatus(skipped: SkipCount[]): void;
+  onStatus(status: Status): void;
   onStopped(): void;
-  openPreview(uri: string, name: string): Promise<void>;
+  /** Returns undefined for a command that is left to the server. */
+  takeCommand(command: string, uri: string, name: string): Promise<void> | undefined;
 }
 
 /** The capi-ls process, and the requests that the extension itself sends it. */
@@ -47,15 +57,33 @@ export class Server {
     });
   }
 
-  async render(uri: string, name: string): Promise<string> {
-    return (await this.running().sendRequest(ExecuteCommandRequest.type, { command: "capi-ls.render", arguments: [uri, name] })) as string;
+  /** Leaves it to the caller to show a failure. The client library would show it, and then throw it to be shown again. */
+  async execute(command: string, args: string[]): Promise<unknown> {
+    const client = await this.running();
+    try {
+      return await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: args });
+    } catch (error) {
+      if (error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled) {
+        return undefined; // the user has stopped it, which is no failure
+      }
+      throw error;
+    }
   }
 
   async lenses(document: vscode.TextDocument): Promise<CodeLens[]> {
-    return (await this.running().sendRequest(CodeLensRequest.type, { textDocument: { uri: document.uri.toString() } })) ?? [];
+    const client = await this.running();
+    return (await client.sendRequest(CodeLensRequest.type, { textDocument: { uri: document.uri.toString() } })) ?? [];
   }
 
-  private running(): LanguageClient {
+  async hasCompletions(document: vscode.TextDocument, position: vscode.Position): Promise<boolean> {
+    const client = await this.running();
+    const cursor = client.code2ProtocolConverter.asTextDocumentPositionParams(document, position);
+    const found = await client.sendRequest(CompletionRequest.type, cursor);
+    return Array.isArray(found) && found.length > 0;
+  }
+
+  private async running(): Promise<LanguageClient> {
+    await this.lastRestart;
     if (!this.client?.isRunning()) {
       throw new Error("capi-ls is not running. “Cluster API: Show Log” says why.");
     }
@@ -76,16 +104,17 @@ export class Server {
         outputChannel: this.log,
         initializationOptions: {
           crds: settings.get<string[]>("crds"),
-          variables: settings.get<Record<string, string>>("variables"),
+          variables: settings.get<Record<string, string | number | boolean>>("variables"),
           statusNotifications: true,
-          suggestCommand: "editor.action.triggerSuggest",
+          reportsAllChanges: true,
+          suggestCommand,
         },
-        middleware: { executeCommand: (command, args, next) => this.execute(command, args as [string, string], next) },
+        middleware: { executeCommand: (command, args) => this.executeForUser(command, args as [string, string]) },
       },
     );
     this.client = client;
-    client.onNotification("capi-ls/status", (status: { skipped?: SkipCount[] }) => {
-      this.listener.onStatus(status.skipped ?? []); // capi-ls.serverPath may name an older server
+    client.onNotification("capi-ls/status", (status: Status) => {
+      this.listener.onStatus(status);
     });
     client.onDidChangeState(({ newState }) => {
       if (newState !== State.Running && newState !== State.Starting && this.client === client) {
@@ -107,14 +136,11 @@ export class Server {
     return this.context.asAbsolutePath(path.join("dist", "server", process.platform === "win32" ? "capi-ls.exe" : "capi-ls"));
   }
 
-  private async execute(command: string, args: [string, string], next: ExecuteCommandSignature): Promise<unknown> {
-    if (command === previewCommand) {
-      return this.listener.openPreview(...args);
-    }
-    const result: unknown = await next(command, args);
+  private async executeForUser(command: string, args: [string, string]): Promise<unknown> {
+    const result = await (this.listener.takeCommand(command, ...args) ?? this.execute(command, args));
     const editor = vscode.window.activeTextEditor;
     if (command === "capi-ls.users" && editor) {
-      const locations = await this.running().protocol2CodeConverter.asReferences(result as Location[]);
+      const locations = await (await this.running()).protocol2CodeConverter.asReferences(result as Location[]);
       await vscode.commands.executeCommand("editor.action.showReferences", editor.document.uri, editor.selection.active, locations);
     }
     return result;
