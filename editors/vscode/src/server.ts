@@ -106,7 +106,9 @@ export class Server {
           crds: settings.get<string[]>("crds"),
           variables: settings.get<Record<string, string | number | boolean>>("variables"),
           statusNotifications: true,
-          reportsAllChanges: true,
+          // A remote window's watcher starts seconds late, so on Linux the server watches too. On macOS that would take a
+          // descriptor for each file, and on Windows it would lock folders.
+          reportsAllChanges: process.platform !== "linux",
           suggestCommand,
         },
         middleware: { executeCommand: (command, args) => this.executeForUser(command, args as [string, string]) },
