@@ -138,7 +138,7 @@ func fieldsOf(parent *shape.Schema, span text.Span) []Completion {
 	var required, optional []Completion
 	for _, name := range shape.FieldNames(parent) {
 		field := new(parent.Properties[name])
-		completion := offer(Field, span, name, typeName(field))
+		completion := offer(Field, span, name, shape.TypeName(field))
 		if completion.Documentation = describe(field); shape.Requires(parent, name) {
 			completion.Detail += ", required"
 			required = append(required, completion)

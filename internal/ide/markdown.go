@@ -1,10 +1,8 @@
 package ide
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
@@ -51,7 +49,7 @@ func paragraphs(parts ...Markdown) Markdown { return join("\n\n", parts...) }
 
 // describeField heads a schema's description with its name and type.
 func describeField(name string, parent, field *shape.Schema) Markdown {
-	heading := code(name) + ": " + prose(typeName(field))
+	heading := code(name) + ": " + prose(shape.TypeName(field))
 	if shape.Requires(parent, name) {
 		heading += ", required"
 	}
@@ -72,35 +70,16 @@ func describe(s *shape.Schema) Markdown {
 	if s.Default.Object != nil {
 		add("Default", code(manifest.JSON(s.Default.Object)))
 	}
-	var allowed []Markdown
-	for _, value := range shape.Enum(s) {
-		allowed = append(allowed, code(manifest.JSON(value)))
-	}
-	limits := shape.Constraints(s)
-	add("One of", join(", ", allowed...))
-	add("Value", bounds(limits.Minimum, limits.Maximum))
-	add("Length", bounds(limits.MinLength, limits.MaxLength))
-	add("Items", bounds(limits.MinItems, limits.MaxItems))
-	add("Fields", bounds(limits.MinProperties, limits.MaxProperties))
-	add("Format", prose(limits.Format))
-	if limits.Pattern != "" {
-		add("Pattern", code(limits.Pattern))
-	}
-	for _, rule := range s.XValidations {
-		add("Rule", code(rule.Rule))
+	for _, limit := range shape.Limits(s) {
+		var values []Markdown
+		for _, value := range limit.Values {
+			if limit.IsCode {
+				values = append(values, code(value))
+			} else {
+				values = append(values, prose(value))
+			}
+		}
+		add(limit.Label, join(", ", values...))
 	}
 	return paragraphs(prose(s.Description), join("\n", facts...))
-}
-
-func bounds[N int64 | float64](low, high *N) Markdown {
-	number := func(n *N) string { return strconv.FormatFloat(float64(*n), 'f', -1, 64) }
-	switch {
-	case low != nil && high != nil:
-		return Markdown(fmt.Sprintf("%s to %s", number(low), number(high)))
-	case low != nil:
-		return Markdown("at least " + number(low))
-	case high != nil:
-		return Markdown("at most " + number(high))
-	}
-	return ""
 }

@@ -87,21 +87,6 @@ func (s *site) dataSchema() *shape.Schema {
 	return s.class.DataSchema(model.PartsOf(slots)...)
 }
 
-// typeName names a schema's type in a few words: "list of string".
-func typeName(s *shape.Schema) string {
-	switch {
-	case s == nil || s.Type == "" && !s.XIntOrString:
-		return "any"
-	case s.XIntOrString:
-		return "integer or string"
-	case s.Type == "array":
-		return "list of " + typeName(s.Items)
-	case s.AdditionalProperties != nil && len(s.Properties) == 0:
-		return "map of " + typeName(s.AdditionalProperties.Structural)
-	}
-	return s.Type
-}
-
 // valuesOf returns all that a schema allows, if that can be listed.
 func valuesOf(s *shape.Schema) []any {
 	if s.Type == "boolean" {

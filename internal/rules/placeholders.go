@@ -2,7 +2,6 @@ package rules
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,9 +20,6 @@ type suspect struct {
 
 // maxSuspectsReported bounds the work on a file that is full of them.
 const maxSuspectsReported = 50
-
-// clusterctlName is how a provider's repository names the files that clusterctl reads.
-var clusterctlName = regexp.MustCompile(`^(cluster-template|clusterclass-)`)
 
 // findSuspects looks only at a clusterctl template: a file that is named like one, escapes a placeholder, or has one outside its
 // scripts. In any other file ${x} reaches the cluster as written.
@@ -50,7 +46,7 @@ func findSuspects(unit *build.Unit) (suspects []suspect) {
 		}
 		return !inScript(use) && !inComment(file.Text, use.Source.Start)
 	}
-	if !clusterctlName.MatchString(filepath.Base(file.Path)) && !slices.ContainsFunc(file.Expansion.Uses, showsClusterctl) {
+	if !placeholder.IsClusterctlTemplate(filepath.Base(file.Path)) && !slices.ContainsFunc(file.Expansion.Uses, showsClusterctl) {
 		return nil
 	}
 	for i := range suspects {
