@@ -155,6 +155,7 @@ func Survey(ctx context.Context, w *workspace.Workspace) (Plan, error) {
 	s.addProviders()
 	s.addGates()
 	s.addSubstitution()
+	s.noteUnreadable()
 	s.noteUnfetched()
 	if s.failure != nil {
 		s.failure = fmt.Errorf("%s was not changed: %w", s.Path, s.failure)
@@ -217,6 +218,20 @@ func (s *survey) under(content string) *build.Units {
 func (s *survey) errorsIn(units *build.Units, files []*workspace.File) int {
 	report, _ := diagnostics.Check(s.ctx, units, files, diagnostics.Options{Cache: &s.cache}) // Survey returns the cancellation
 	return report.Count(finding.Error)
+}
+
+// noteUnreadable names the files whose statements and kinds may have been missed.
+func (s *survey) noteUnreadable() {
+	isSyntax := func(problem manifest.Problem) bool { return problem.Kind == manifest.Syntax }
+	var names []string
+	for _, file := range s.workspace.Files() {
+		if file.Err != nil || file.Problems != nil && s.units.Plain(file).Templating == "" && slices.ContainsFunc(file.Problems, isSyntax) {
+			names = append(names, s.nameOf(file.Path))
+		}
+	}
+	if names != nil {
+		s.note("%s could not be read in full; `capi-ls check` says why, and this may find more once that is mended", text.List(names, 3))
+	}
 }
 
 func (s *survey) noteUnfetched() {

@@ -116,7 +116,8 @@ func TestProvidersInUse(t *testing.T) {
 			files{"a.yaml": infra("v1beta2", "AWSCluster"), "crds.yaml": strings.NewReplacer("Toy", "AWS", "toy", "aws").Replace(toyCRDs(t))},
 			"", []string{"aws needs no pin"},
 		},
-		"not known": {files{"a.yaml": infra("v1", "ToyCluster")}, "", []string{`the provider of "ToyCluster" is not known`}},
+		"a syntax error": {files{"a.yaml": infra("v1beta2", "AWSCluster") + "\ta: b\n"}, "", []string{`"a.yaml" could not be read in full`}},
+		"not known":      {files{"a.yaml": infra("v1", "ToyCluster")}, "", []string{`the provider of "ToyCluster" is not known`}},
 		"too old for the built-in CRDs": {
 			files{"a.yaml": object("cluster.x-k8s.io/v1alpha4", "Cluster", "a", "{}")}, pins("cluster-api v1.5.8", "kubeadm v1.5.8"), nil,
 		},
@@ -173,7 +174,8 @@ func TestStatedProviders(t *testing.T) {
 		},
 		"a kustomization's URL": {
 			files{
-				"kustomization.yaml": "resources:\n- https://github.com/kubernetes-sigs/cluster-api/releases/download/v1.14.0/core-components.yaml\n",
+				"kustomization.yaml": "resources:\n" +
+					"- https://github.com/kubernetes-sigs/cluster-api/releases/download/v1.14.0/core-components.yaml\n",
 			},
 			"clusterAPI: v1.14\n", nil,
 		},
