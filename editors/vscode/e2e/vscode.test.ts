@@ -148,15 +148,18 @@ await test("a Helm template is checked, completed and previewed", async (t) => {
   await step("a key is completed in a template", async () => {
     await code.newLine(2);
     await code.complete("diskG", "diskGiB");
+    await code.choose("20"); // the default, in a list that opens by itself
+    await code.newLine(2);
+    await code.complete("maxP", "maxPrice");
     // Nothing marks that a list will not open. On a slow machine this can only pass wrongly, and never fail wrongly.
     await code.page.waitForTimeout(2000);
     assert.equal(await code.page.locator(suggestion).count(), 0, "a free value must not open a list of the file's words");
-    await keyboard.insertText("40");
+    await keyboard.insertText("low");
   });
 
   await step("a release is previewed", async () => {
     await (await code.see(".codelens-decoration a", /Preview\schart/)).click();
-    await code.see(previewLine, /diskGiB:\s40/);
+    await code.see(previewLine, /diskGiB:\s20/);
   });
 });
 
