@@ -61,9 +61,9 @@ func (s *session) DidChangeConfiguration(_ context.Context, params *protocol.Did
 	}
 	if decodeOptional(params.Settings, &sections) != nil || sections.Own == nil || string(sections.Own) == "null" {
 		s.pullSettings()
-		return nil
+	} else {
+		s.useSettings(s.settingsAsked.Add(1), protocol.LSPAny(sections.Own), settings{})
 	}
-	s.useSettings(s.settingsAsked.Add(1), protocol.LSPAny(sections.Own), settings{})
 	return nil
 }
 

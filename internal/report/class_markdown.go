@@ -18,7 +18,7 @@ type page struct {
 
 func classMarkdown(class describe.Class, nameOf func(string) string) string {
 	p := &page{nameOf: nameOf}
-	fmt.Fprintf(p, "# ClusterClass %s\n", codeSpan(class.Name))
+	p.printf("# ClusterClass %s\n", codeSpan(class.Name))
 	p.paragraph("Written as %s in %s. `capi-ls describe --format markdown` makes this page.",
 		codeSpan(class.APIVersion), p.place(class.Object))
 	if class.KubernetesVersions != nil {
@@ -46,7 +46,9 @@ func classMarkdown(class describe.Class, nameOf func(string) string) string {
 	return p.String()
 }
 
-func (p *page) paragraph(format string, args ...any) { fmt.Fprintf(p, "\n"+format+"\n", args...) }
+func (p *page) printf(format string, args ...any) { _, _ = fmt.Fprintf(p, format, args...) } // it writes to memory
+
+func (p *page) paragraph(format string, args ...any) { p.printf("\n"+format+"\n", args...) }
 
 func (p *page) heading(title string, count int) {
 	if p.paragraph("## %s", title); count == 0 {
@@ -109,9 +111,9 @@ func (p *page) variable(variable describe.Variable) {
 	}
 	p.WriteString("\n")
 	for _, use := range variable.Uses {
-		fmt.Fprintf(p, "- %s patch %s\n", useVerb(use), codeSpan(use.Patch))
+		p.printf("- %s patch %s\n", useVerb(use), codeSpan(use.Patch))
 		for _, write := range use.Writes {
-			fmt.Fprintf(p, "  - %s %s in %s\n", words(write.Op), codeSpan(write.Pointer), words(targetOf(write)))
+			p.printf("  - %s %s in %s\n", words(write.Op), codeSpan(write.Pointer), words(targetOf(write)))
 		}
 	}
 }
