@@ -1,10 +1,14 @@
+RELEASE ?= v1.14
 MUTANTS ?= 5000
+CREATIONS ?= 500
+UPDATES ?= 300
 SEED ?= 1
 
 .PHONY: conformance
 
 conformance: $(PACK)
-	go test -tags conformance -count=1 -timeout 0 -v ./internal/conformance -mutants $(MUTANTS) -seed $(SEED)
+	go test -tags conformance -count=1 -timeout 0 -v ./internal/conformance \
+		-release $(RELEASE) -mutants $(MUTANTS) -creations $(CREATIONS) -updates $(UPDATES) -seed $(SEED)
 
 .PHONY: conformance-providers
 

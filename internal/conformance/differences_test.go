@@ -20,26 +20,38 @@ var differences = []struct {
 	explains func(verdict) bool
 }{
 	{"A class names a type that is not served", func(v verdict) bool {
-		return v.version.Kind.Name == "ClusterClass" && v.acceptedWithOnly(`^(unserved-version|unknown-kind): `)
+		return v.kind == "ClusterClass" && v.acceptedWithOnly(`^(unserved-version|unknown-kind): `)
 	}},
 	{"A v1beta1 reference is incomplete", func(v verdict) bool { return v.acceptedWithOnly(`^invalid-reference: \w+ needs `) }},
-	{"A referenced kind is not installed", func(v verdict) bool { return strings.Contains(v.refusal, notInstalled) }},
+	{"A referenced kind is not installed", func(v verdict) bool {
+		return strings.Contains(v.message, "conversion webhook") && strings.Contains(v.message, "CustomResourceDefinition")
+	}},
 	{"A provider's webhook may fill a field in", func(v verdict) bool {
-		return strings.Contains(v.refusal, "Required value") && slices.ContainsFunc(v.findings, func(f finding.Finding) bool {
-			return f.Severity == finding.Warning && strings.Contains(f.Message, "only if the provider's webhook fills it in")
-		})
+		return strings.Contains(v.message, "Required value") && v.warns("(only if|unless) the provider's webhook fills it in")
 	}},
 	{"An IPAddress differs from its claim", func(v verdict) bool {
-		return strings.Contains(v.refusal, "the pool referenced by the claim")
+		return strings.Contains(v.message, "the pool referenced by the claim")
 	}},
+	{"A removed variable's default is stored", func(v verdict) bool {
+		return strings.Contains(v.message, "variable is not defined") && v.warns("^(removed-in-use|stored-default): ")
+	}},
+	{"The webhook misnames the field", func(v verdict) bool { return len(v.errors()) > 0 && misnamed.MatchString(v.message) }},
 	{"The status is malformed", func(v verdict) bool { return v.dueToStatus }},
 }
 
-// acceptedWithOnly matches each error as "rule: message".
+// misnamed matches the fields that a webhook's message gives in place of the one that is at fault.
+var misnamed = regexp.MustCompile(`spec\.kubernetesVersion\[`)
+
+func (f placedFinding) matches(pattern string) bool {
+	return regexp.MustCompile(pattern).MatchString(f.rule + ": " + f.message)
+}
+
 func (v verdict) acceptedWithOnly(pattern string) bool {
-	return v.refusal == "" && !slices.ContainsFunc(v.errors(), func(f finding.Finding) bool {
-		return !regexp.MustCompile(pattern).MatchString(f.Rule + ": " + f.Message)
-	})
+	return v.message == "" && v.mismatch == "" && !slices.ContainsFunc(v.errors(), func(f placedFinding) bool { return !f.matches(pattern) })
+}
+
+func (v verdict) warns(pattern string) bool {
+	return slices.ContainsFunc(v.findings, func(f placedFinding) bool { return f.severity == finding.Warning && f.matches(pattern) })
 }
 
 func TestEveryDifferenceIsDocumented(t *testing.T) {

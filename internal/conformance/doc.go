@@ -1,4 +1,4 @@
-// Package conformance compares capi-ls with a real kube-apiserver that calls Cluster API's real webhooks.
+// Package conformance compares capi-ls with a real kube-apiserver and the real managers of a release of Cluster API.
 //
 // It holds only tests, behind the build tag conformance. `make conformance` runs them.
 package conformance

@@ -6,14 +6,13 @@ import (
 	"slices"
 	"testing"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
+	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/fixture"
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/rules"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 	"github.com/capi-ls/capi-ls/schema"
 )
@@ -27,52 +26,70 @@ type original struct {
 	file string
 }
 
-// install creates the objects in testdata. It returns them as a workspace, and each in every version that its kind is served in.
-// The older versions are the server's own conversions.
-func (s *server) install(t *testing.T) (*build.Units, []*original) {
-	loaded := fixture.Units(t, "testdata")
-	var objects []*build.Object
-	for _, file := range loaded.Files() {
-		objects = append(objects, loaded.ObjectsIn(file)...)
+// settingsOfRelease are those of a user who has stated the release, and supplied its CRDs and Toy's.
+func settingsOfRelease(t *testing.T) workspace.Settings {
+	options := workspace.Options{CRDs: []string{fixture.CRDPath()}, ClusterAPI: *releaseName, Rules: rules.Summaries()}
+	if !running().IsLinked() {
+		for _, c := range components() {
+			options.CRDs = append(options.CRDs, c.crdFolder())
+		}
 	}
+	return must(workspace.Load([]string{t.TempDir()}, options))[0].Settings
+}
+
+// install creates the objects in testdata. It returns them as a workspace, and each in every version that the release serves.
+func (s *server) install(t *testing.T) (*build.Units, []*original) {
+	loaded, settings := fixture.Units(t, "testdata/objects"), settingsOfRelease(t)
+	catalog := build.Of(workspace.NewSnapshot(settings, nil)).Catalog()
+	objects := loaded.AppliedFrom(loaded.Files()...)
 	// A Cluster's class must be there before it, and a class's templates before that.
 	last := []string{"ClusterClass", "Cluster"}
 	slices.SortStableFunc(objects, func(a, b *build.Object) int { return slices.Index(last, a.Kind) - slices.Index(last, b.Kind) })
 	var originals []*original
-	files := map[string]string{}
-	for _, object := range objects {
-		stored := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(object.Value)}
-		stored.SetNamespace(metav1.NamespaceDefault)
-		check(t, s.client.Create(t.Context(), stored, client.FieldValidation(metav1.FieldValidationStrict)))
-		if object.Kind == "ClusterClass" {
-			s.reconcileClass(t, client.ObjectKeyFromObject(stored))
-		}
-		file := "/" + object.Kind + "-" + object.Name + ".yaml"
-		for _, version := range loaded.Catalog().Version(object.APIVersion, object.Kind).Kind.Versions {
-			o := &original{version: version, value: object.Value, file: file}
-			if version.APIVersion() != object.APIVersion {
-				o.value = s.converted(t, stored, version.APIVersion())
-				o.value["metadata"] = object.Value["metadata"] // without the labels that webhooks add, so that they have work to do
+	files, a := map[string]string{}, analysis.New(loaded)
+	for _, written := range objects {
+		file := "/" + written.Kind + "-" + written.Name + ".yaml"
+		for n, version := range catalog.Kind(written.Group(), written.Kind).Versions {
+			o := &original{version: version, value: inVersion(a, written, version, catalog), file: file}
+			o.text = string(must(yaml.Marshal(o.value)))
+			if originals = append(originals, o); n > 0 {
+				continue
 			}
-			if o.text = string(must(yaml.Marshal(o.value))); version.APIVersion() == object.APIVersion {
-				files[file] = o.text
+			if files[file] = o.text; written.Kind != "ExtensionConfig" { // the manager would keep calling the extension
+				check(t, eventually(t.Context(), func() error { return s.creating(objectOf(o.value), o.text).Do(t.Context()).Error() }))
 			}
-			originals = append(originals, o)
+			if written.Kind == "ClusterClass" {
+				if failure := must(s.reconcileClass(t.Context(), objectOf(o.value))); failure != "" {
+					t.Fatal(failure)
+				}
+			}
 		}
 	}
 	for _, kind := range loaded.Builtin.Kinds() {
-		if !slices.ContainsFunc(originals, func(o *original) bool { return o.version.Kind == kind }) {
+		if !slices.ContainsFunc(originals, func(o *original) bool { return o.version.Kind.Name == kind.Name }) {
 			t.Errorf("testdata has no %s", kind.Name)
 		}
 	}
-	return build.Of(workspace.NewSnapshot(loaded.Settings, files)), originals
+	return build.Of(workspace.NewSnapshot(settings, files)), originals
 }
 
-func (s *server) converted(t *testing.T, stored *unstructured.Unstructured, apiVersion string) map[string]any {
-	older := &unstructured.Unstructured{}
-	older.SetAPIVersion(apiVersion)
-	older.SetKind(stored.GetKind())
-	check(t, s.client.Get(t.Context(), client.ObjectKeyFromObject(stored), older))
-	delete(older.Object, "status")
-	return older.Object
+// inVersion converts an object, and leaves out the fields that the release does not have.
+func inVersion(a *analysis.Analysis, written *build.Object, version *schema.Version, catalog *schema.Catalog) map[string]any {
+	value := objectOf(written.Value).Object
+	if version.APIVersion() != written.APIVersion {
+		value = must(a.Admit(written).Result.AsSent(a.Catalog().Version(version.APIVersion(), written.Kind)))
+		value["metadata"] = objectOf(written.Value).Object["metadata"] // without the labels that webhooks add, so that they have work to do
+		delete(value, "status")
+	}
+	manifest.Walk(value, nil, func(path manifest.Path, field any) {
+		reference := object{Object: manifest.Map(field, nil)}
+		if kind := catalog.Kind(reference.GroupVersionKind().Group, reference.GetKind()); kind != nil && len(path) > 0 {
+			reference.SetAPIVersion(kind.Versions[0].APIVersion())
+		}
+	})
+	_, unknown := version.Decode(value)
+	for _, name := range unknown {
+		manifest.Delete(value, manifest.ParseField(value, name))
+	}
+	return value
 }

@@ -15,6 +15,9 @@ import (
 )
 
 func TestSchemasFromCluster(t *testing.T) {
+	if !running().IsLinked() {
+		t.Skip("the objects in testdata are those of the newest release")
+	}
 	s := startServer(t)
 	dir := fixture.Dir(t, map[string]string{
 		"kubeconfig": string(s.KubeConfig),
@@ -38,7 +41,7 @@ func TestSchemasFromCluster(t *testing.T) {
 	check(t, os.RemoveAll(os.Getenv("CAPI_LS_CACHE")))
 	expect(0, "cluster: 27 kinds", "schemas", "add", "--kubeconfig", "kubeconfig")
 	check(t, os.Remove(filepath.Join(dir, "toy.yaml")))
-	check(t, os.CopyFS(dir, os.DirFS("testdata")))
+	check(t, os.CopyFS(dir, os.DirFS("testdata/objects")))
 	expect(0, "0 errors", "check")
 
 	catalog := must(workspace.LoadSettings(filepath.Join(dir, ".capi-ls.yaml"), workspace.Options{})).Supplied

@@ -1,0 +1,183 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
+)
+
+// This file waits for the controllers, and stands in for those that have no machines to work with.
+
+var conditionsPath = manifest.P("status.conditions")
+
+// inOwnVersion names one of Cluster API's objects in the version that the release's controllers use.
+func inOwnVersion(o *object) *object {
+	return named(o.GroupVersionKind().Group+"/"+running().APIVersion(), o.GetKind(), o.GetNamespace(), o.GetName())
+}
+
+func named(apiVersion, kind, namespace, name string) *object {
+	return &object{Object: map[string]any{
+		"apiVersion": apiVersion, "kind": kind, "metadata": map[string]any{"namespace": namespace, "name": name},
+	}}
+}
+
+// condition is one of an object's status.conditions, with its index there or -1.
+type condition struct {
+	index                   int
+	status, reason, message string
+}
+
+func conditionOf(o *object, types ...string) condition {
+	for i, entry := range manifest.List(o.Object, conditionsPath) {
+		get := func(key string) string { return manifest.String(entry, manifest.Path{key}) }
+		if slices.Contains(types, get("type")) {
+			return condition{i, get("status"), get("reason"), get("message")}
+		}
+	}
+	return condition{index: -1}
+}
+
+func isObserved(o *object) bool {
+	observed, _ := manifest.Get(o.Object, manifest.P("status.observedGeneration"))
+	return observed == o.GetGeneration()
+}
+
+// reconcileClass waits until the controller has seen a class as it is, and returns why its variables are not ready, or "".
+func (s *server) reconcileClass(ctx context.Context, class *object) (failure string, err error) {
+	err = eventually(ctx, func() error {
+		stored, err := s.stored(ctx, inOwnVersion(class))
+		if err != nil {
+			return err
+		}
+		switch ready := conditionOf(stored, "VariablesReady", "VariablesReconciled"); {
+		case ready.status == "True" && isObserved(stored):
+		case ready.status == "False":
+			failure = "the class's variables are not ready: " + ready.message
+		default:
+			return fmt.Errorf("the class is not reconciled: %v", stored.Object["status"])
+		}
+		return nil
+	})
+	return failure, err
+}
+
+// passing matches the failures that come from timing, and are gone on the next try.
+var passing = regexp.MustCompile(`has been modified|deadline exceeded|in (the )?cache|failed calling webhook|not successfully reconciled`)
+
+// reconcileCluster returns why the topology controller keeps failing on a Cluster, or "" once it has nothing left to do.
+func (s *server) reconcileCluster(ctx context.Context, cluster, class *object) (failure string, err error) {
+	var previous, last condition
+	for range 12 {
+		previous = last
+		if last, err = s.reconcileOnce(ctx, cluster, class); err != nil {
+			return "", err
+		}
+		hasMoved, err := s.finishControlPlane(ctx, cluster)
+		if err != nil {
+			return "", err
+		}
+		isRepeated := !hasMoved && last.reason == previous.reason && last.status == previous.status
+		switch hasFailed := strings.HasSuffix(last.reason, "ReconcileFailed") && !passing.MatchString(last.message); {
+		case isRepeated && last.status == "True":
+			return "", nil
+		case isRepeated && hasFailed && strings.Contains(last.message, "MachinePool is upgrading"):
+			return "", nil // v1.10 asks the workload cluster about a pool that exists, and it creates pools last
+		case isRepeated && hasFailed && !passing.MatchString(previous.message):
+			return last.message, nil
+		}
+	}
+	return "", fmt.Errorf("the topology does not settle: %v", last)
+}
+
+// reconcileOnce returns the result of a reconcile that began after the call. A Cluster's status does not say which class it has seen,
+// so the result is taken out of it, and an annotation on the class makes the controller write it again.
+func (s *server) reconcileOnce(ctx context.Context, cluster, class *object) (result condition, err error) {
+	cluster, isTakenOut := inOwnVersion(cluster), false
+	var lastAsked time.Time
+	err = eventually(ctx, func() error {
+		stored, err := s.stored(ctx, cluster)
+		if err != nil {
+			return err
+		}
+		result = conditionOf(stored, "TopologyReconciled")
+		if result.index >= 0 && isTakenOut {
+			return nil
+		}
+		if result.index >= 0 {
+			patch := fmt.Sprintf(`[{"op": "test", "path": "/status/conditions/%d/type", "value": "TopologyReconciled"},
+				{"op": "remove", "path": "/status/conditions/%[1]d"}]`, result.index)
+			if err := s.patching(cluster, types.JSONPatchType, patch).SubResource("status").Do(ctx).Error(); err != nil {
+				return err
+			}
+		} else if !isTakenOut {
+			lastAsked = time.Now() // a new Cluster, whose first result is on its way
+		}
+		if isTakenOut = true; time.Since(lastAsked) > 15*time.Second {
+			lastAsked = time.Now()
+			patch := fmt.Sprintf(`{"metadata": {"annotations": {"example.com/asked": "%d"}}}`, lastAsked.UnixNano())
+			if err := s.patching(inOwnVersion(class), types.MergePatchType, patch).Do(ctx).Error(); err != nil {
+				return err
+			}
+		}
+		return errors.New("the topology controller does not answer")
+	})
+	return result, err
+}
+
+// finishControlPlane says that the control plane runs the version which is asked of it, and reports whether that is news.
+// Until then the controller holds back workers and upgrades, and with them their failures.
+func (s *server) finishControlPlane(ctx context.Context, cluster *object) (hasMoved bool, err error) {
+	stored, err := s.stored(ctx, inOwnVersion(cluster))
+	if err != nil {
+		return false, err
+	}
+	name := manifest.String(stored.Object, manifest.P("spec.controlPlaneRef.name"))
+	if name == "" {
+		return false, nil
+	}
+	plane, err := s.stored(ctx, named(model.ControlPlaneGroup+"/"+running().APIVersion(), "KubeadmControlPlane", stored.GetNamespace(), name))
+	if err != nil {
+		return false, ignoreAbsence(err)
+	}
+	version := manifest.String(plane.Object, manifest.P("spec.version"))
+	if manifest.String(plane.Object, manifest.P("status.version")) == version {
+		return false, nil
+	}
+	patch := fmt.Sprintf(`{"status": {"version": %q}}`, version)
+	return true, s.patching(plane, types.MergePatchType, patch).SubResource("status").Do(ctx).Error()
+}
+
+func ignoreAbsence(err error) error {
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}
+
+// pause stops the topology controller for a Cluster, unless its class no longer admits any change to it.
+func (s *server) pause(ctx context.Context, cluster *object) error {
+	_, err := s.annotatePaused(ctx, cluster, `""`)
+	return err
+}
+
+// unpause returns why the Cluster as it is stored is refused now, or "". The controller checks that too, before all else.
+func (s *server) unpause(ctx context.Context, cluster *object) (refusal string, err error) {
+	return s.annotatePaused(ctx, cluster, "null")
+}
+
+func (s *server) annotatePaused(ctx context.Context, cluster *object, value string) (refusal string, err error) {
+	patch := `{"metadata": {"annotations": {"cluster.x-k8s.io/paused": ` + value + `}}}`
+	return refusalOf(ctx, s.patching(inOwnVersion(cluster), types.MergePatchType, patch))
+}
