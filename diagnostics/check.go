@@ -152,14 +152,15 @@ func (c *checker) checkObjects(ctx context.Context, objects []*build.Object) []r
 
 // withUpdate adds to an object's result what the rules for updates find.
 func (c *checker) withUpdate(object *build.Object, result rules.Result) rules.Result {
-	if c.base == nil || object.Fragment || !c.isReported(object) {
+	if c.base == nil || object.Fragment {
 		return result
 	}
 	if old := c.base.Counterpart(object, c.Units); old != nil {
 		update := rules.Update{Object: object, Old: old, Now: c.Analysis, Base: c.base, IsReported: c.isReported}
-		updated := rules.All().CheckUpdate(update)
-		result.Issues = update.Reweigh(result.Issues)
-		result.Issues, result.Failures = slices.Concat(result.Issues, updated.Issues), slices.Concat(result.Failures, updated.Failures)
+		if result.Issues = update.Reweigh(result.Issues); c.isReported(object) {
+			updated := rules.All().CheckUpdate(update)
+			result.Issues, result.Failures = slices.Concat(result.Issues, updated.Issues), slices.Concat(result.Failures, updated.Failures)
+		}
 	}
 	return result
 }

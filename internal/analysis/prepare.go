@@ -155,8 +155,6 @@ func (a *Analysis) served(slot *model.Slot, input slotInput) (template topology.
 	switch {
 	case object.Document.Incomplete:
 		return template, errors.New("a placeholder may add fields to it")
-	case !manifest.Has(object.Value, model.TemplateSpec.Parent()):
-		return template, errors.New("it has no spec.template")
 	case (result == nil || version == nil) && converted:
 		return template, fmt.Errorf("it is written as %s, and the class asks for %s", object.APIVersion, slot.APIVersion)
 	case result == nil:

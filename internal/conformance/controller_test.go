@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
@@ -33,20 +32,17 @@ func named(apiVersion, kind, namespace, name string) *object {
 	}}
 }
 
-// condition is one of an object's status.conditions, with its index there or -1.
-type condition struct {
-	index                   int
-	status, reason, message string
-}
+// condition is one of an object's status.conditions. That of an absent one is empty.
+type condition struct{ status, reason, message string }
 
 func conditionOf(o *object, types ...string) condition {
-	for i, entry := range manifest.List(o.Object, conditionsPath) {
+	for _, entry := range manifest.List(o.Object, conditionsPath) {
 		get := func(key string) string { return manifest.String(entry, manifest.Path{key}) }
 		if slices.Contains(types, get("type")) {
-			return condition{i, get("status"), get("reason"), get("message")}
+			return condition{get("status"), get("reason"), get("message")}
 		}
 	}
-	return condition{index: -1}
+	return condition{}
 }
 
 func isObserved(o *object) bool {
@@ -77,11 +73,11 @@ func (s *server) reconcileClass(ctx context.Context, class *object) (failure str
 var passing = regexp.MustCompile(`has been modified|deadline exceeded|in (the )?cache|failed calling webhook|not successfully reconciled`)
 
 // reconcileCluster returns why the topology controller keeps failing on a Cluster, or "" once it has nothing left to do.
-func (s *server) reconcileCluster(ctx context.Context, cluster, class *object) (failure string, err error) {
+func (s *server) reconcileCluster(ctx context.Context, cluster *object) (failure string, err error) {
 	var previous, last condition
 	for range 12 {
 		previous = last
-		if last, err = s.reconcileOnce(ctx, cluster, class); err != nil {
+		if last, err = s.reconcileOnce(ctx, cluster); err != nil {
 			return "", err
 		}
 		hasMoved, err := s.finishControlPlane(ctx, cluster)
@@ -101,36 +97,25 @@ func (s *server) reconcileCluster(ctx context.Context, cluster, class *object) (
 	return "", fmt.Errorf("the topology does not settle: %v", last)
 }
 
-// reconcileOnce returns the result of a reconcile that began after the call. A Cluster's status does not say which class it has seen,
-// so the result is taken out of it, and an annotation on the class makes the controller write it again.
-func (s *server) reconcileOnce(ctx context.Context, cluster, class *object) (result condition, err error) {
+// reconcileOnce returns the result of a new reconcile. A Cluster's status does not say which class it has seen, so the old result
+// is taken out of it, together with a change that makes the controller write it again.
+func (s *server) reconcileOnce(ctx context.Context, cluster *object) (result condition, err error) {
 	cluster, isTakenOut := inOwnVersion(cluster), false
-	var lastAsked time.Time
 	err = eventually(ctx, func() error {
 		stored, err := s.stored(ctx, cluster)
 		if err != nil {
 			return err
 		}
-		result = conditionOf(stored, "TopologyReconciled")
-		if result.index >= 0 && isTakenOut {
+		switch result = conditionOf(stored, "TopologyReconciled"); {
+		case result.status != "" && isTakenOut:
 			return nil
-		}
-		if result.index >= 0 {
-			patch := fmt.Sprintf(`[{"op": "test", "path": "/status/conditions/%d/type", "value": "TopologyReconciled"},
-				{"op": "remove", "path": "/status/conditions/%[1]d"}]`, result.index)
-			if err := s.patching(cluster, types.JSONPatchType, patch).SubResource("status").Do(ctx).Error(); err != nil {
-				return err
-			}
-		} else if !isTakenOut {
-			lastAsked = time.Now() // a new Cluster, whose first result is on its way
-		}
-		if isTakenOut = true; time.Since(lastAsked) > 15*time.Second {
-			lastAsked = time.Now()
-			patch := fmt.Sprintf(`{"metadata": {"annotations": {"example.com/asked": "%d"}}}`, lastAsked.UnixNano())
-			if err := s.patching(inOwnVersion(class), types.MergePatchType, patch).Do(ctx).Error(); err != nil {
+		case result.status != "":
+			patch := fmt.Sprintf(`{"status": {"conditions": null, "observedGeneration": %s}}`, stored.GetResourceVersion())
+			if err := s.patching(cluster, types.MergePatchType, patch).SubResource("status").Do(ctx).Error(); err != nil {
 				return err
 			}
 		}
+		isTakenOut = true
 		return errors.New("the topology controller does not answer")
 	})
 	return result, err

@@ -36,11 +36,21 @@ var differences = []struct {
 		return strings.Contains(v.message, "variable is not defined") && v.warns("^(removed-in-use|stored-default): ")
 	}},
 	{"The webhook misnames the field", func(v verdict) bool { return len(v.errors()) > 0 && misnamed.MatchString(v.message) }},
+	{"The cause is beside the named field", func(v verdict) bool {
+		return len(v.errors()) > 0 && derived.MatchString(v.message)
+	}},
+	{"An update drops a required v1beta1 field", func(v verdict) bool {
+		return v.isUpdate && v.kind != "" && v.refused.GroupVersionKind().Version == "v1beta1" && strings.Contains(v.message, ": Required value")
+	}},
 	{"The status is malformed", func(v verdict) bool { return v.dueToStatus }},
 }
 
+// derived matches the refusals of a field that only follow from another: a selector's, a label that a webhook has copied from a name,
+// and a worker class that is in use.
+var derived = regexp.MustCompile(`selector is enabled but|metadata\.labels: Invalid value|cannot be deleted because it is used`)
+
 // misnamed matches the fields that a webhook's message gives in place of the one that is at fault.
-var misnamed = regexp.MustCompile(`spec\.kubernetesVersion\[`)
+var misnamed = regexp.MustCompile(`spec\.kubernetesVersion\[|spec\.machineTemplate\.infrastructure\.`)
 
 func (f placedFinding) matches(pattern string) bool {
 	return regexp.MustCompile(pattern).MatchString(f.rule + ": " + f.message)

@@ -85,19 +85,26 @@ func (v verdict) isAtNamedField() bool {
 				if v.refused == nil {
 					return f.leadsTo(name)
 				}
+				if f.rule == "wrong-type" && manifest.ParseField(v.refused.Object, name).Under(f.at.path) {
+					return true // the server takes the keys of a mapping in the wrong place for unknown fields
+				}
 				return slices.ContainsFunc(append(f.related, f.at), func(at field) bool { return at.is(v.refused, name) })
 			})
 	})
 }
 
-// is reports whether a field is the named one or inside it. For a named field that is absent, it is the nearest one that is written.
+// is reports whether a field is the named one or inside it. What is absent is shown at the nearest field that is written,
+// or at the first key of that if it has no key of its own.
 func (at field) is(o *object, name string) bool {
 	named := manifest.ParseField(o.Object, name)
-	// A webhook names v1beta2's fields, whichever version was sent.
-	return at.kind == o.GetKind() &&
-		slices.ContainsFunc([]manifest.Path{named, model.ViewOf(o.Object).Path(model.HubPath(named))}, func(path manifest.Path) bool {
-			return path != nil && (at.path.Under(path) || at.path.Equal(manifest.Present(o.Object, path)))
-		})
+	// A webhook names the fields of one version, whichever was sent.
+	older, _ := model.ToV1Beta1(o.GetKind(), named)
+	newer, _ := model.ToV1Beta2(o.GetKind(), named)
+	return at.kind == o.GetKind() && slices.ContainsFunc([]manifest.Path{named, older, newer}, func(path manifest.Path) bool {
+		written := manifest.Present(o.Object, path)
+		hasNoKey := len(written) == 0 || manifest.IsIndex(written.Last())
+		return path != nil && (at.path.Under(path) || at.path.Equal(written) || hasNoKey && at.path.Parent().Equal(written))
+	})
 }
 
 var subscript = regexp.MustCompile(`\[[^\]]*\]`)

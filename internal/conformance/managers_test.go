@@ -4,6 +4,7 @@ package conformance
 
 import (
 	"fmt"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -12,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"sigs.k8s.io/yaml"
 )
 
 // startManagers runs the release's own programs, with the feature gates that capi-ls assumes.
@@ -30,7 +33,7 @@ func (s *server) startManagers(t *testing.T) {
 			for _, controller := range []string{"cluster", "clusterclass", "machinedeployment", "machineset", "machinepool"} {
 				cmd.Args = append(cmd.Args, "--"+controller+"-concurrency", "1")
 			}
-			cmd.Args = append(cmd.Args, "--clustertopology-concurrency", "4")
+			cmd.Args = append(cmd.Args, "--clustertopology-concurrency", "6")
 		} else {
 			// Only their webhooks are wanted. No machine starts here, so the tests write the control plane's status themselves.
 			cmd.Args = append(cmd.Args, "--watch-filter", "nothing")
@@ -75,4 +78,26 @@ func (c component) isReady() error {
 		return fmt.Errorf("its health check answers %s", response.Status)
 	}
 	return nil
+}
+
+// holdBackOtherControllers keeps the one worker of the Cluster and of the MachinePool controller waiting at its first step, which is
+// to add a finalizer. Their writes to the status would take half of the time, and nothing that is compared depends on them.
+func (s *server) holdBackOtherControllers(t *testing.T) {
+	silent := must(net.Listen("tcp", "127.0.0.1:0"))
+	t.Cleanup(func() { check(t, silent.Close()) })
+	configuration := &object{}
+	check(t, yaml.Unmarshal(fmt.Appendf(nil, `
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata: {name: silent}
+webhooks:
+- name: silent.example.com
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  timeoutSeconds: 30
+  clientConfig: {url: "https://%s"}
+  rules: [{apiGroups: [cluster.x-k8s.io], apiVersions: ["*"], operations: [UPDATE], resources: [clusters, machinepools]}]
+  matchConditions: [{name: finalizer, expression: has(object.metadata.finalizers)}]
+`, silent.Addr()), configuration))
+	check(t, s.client.Create(t.Context(), configuration))
 }

@@ -25,6 +25,7 @@ func TestTopologies(t *testing.T) {
 	}
 	s := startServer(t)
 	s.startManagers(t)
+	s.holdBackOtherControllers(t)
 	r := &run{server: s, settings: settingsOfRelease(t), originals: originalTopologies(t)}
 	group, ctx := errgroup.WithContext(t.Context())
 	group.SetLimit(24)
@@ -129,7 +130,7 @@ func (r *run) apply(ctx context.Context, top, before topology) (answer refusal, 
 			return answer, err
 		}
 	}
-	answer.message, err = r.reconcileCluster(ctx, top.cluster(), top.class())
+	answer.message, err = r.reconcileCluster(ctx, top.cluster())
 	return answer, err
 }
 

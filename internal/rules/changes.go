@@ -155,19 +155,3 @@ func reportChanges(p *updatePass, wanted updateTopic) {
 		}
 	}
 }
-
-// Reweigh returns the issues of a new object as they hold for the update. What a provider checks only on creation becomes a warning.
-func (u Update) Reweigh(issues []*Issue) []*Issue {
-	isLenient := func(i *Issue) bool { return i.onlyOnCreate && i.Severity == finding.Error }
-	if !slices.ContainsFunc(issues, isLenient) || !u.wasStored(u.Base.Admit(u.Old)) {
-		return issues
-	}
-	issues = slices.Clone(issues)
-	for n, i := range issues {
-		if isLenient(i) {
-			lighter := *i
-			issues[n] = lighter.as(finding.Warning).adding("; the provider lets that through in an update, but not in a new object")
-		}
-	}
-	return issues
-}

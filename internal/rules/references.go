@@ -12,6 +12,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/pack"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/target/admission"
+	"github.com/capi-ls/capi-ls/internal/target/release"
 	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 	"github.com/capi-ls/capi-ls/schema"
@@ -51,13 +52,12 @@ func eachReference(fault refFault, explain func(*pass, reference)) check {
 
 func (f *facts) sortReferences() (faulty []reference) {
 	for _, ref := range f.Refs(f.object) {
-		isGenerated := len(ref.Path) == 2 && analysis.HasTopology(f.object)
-		if isGenerated || !f.object.IsWholeAt(ref.Path) || placeholder.IsUnknown(ref.Kind+ref.Group+ref.APIVersion) {
+		if !f.object.IsWholeAt(ref.Path) || placeholder.IsUnknown(ref.Kind+ref.Group+ref.APIVersion) {
 			continue
 		}
 		if lacking := f.lackingKeys(ref); lacking != nil {
 			faulty = append(faulty, reference{Ref: ref, fault: incompleteRef, lacking: lacking})
-		} else if ref.Name != "" && ref.Kind != "" {
+		} else if isGenerated := len(ref.Path) == 2 && analysis.HasTopology(f.object); !isGenerated && ref.Name != "" && ref.Kind != "" {
 			if judged := f.judgeReference(ref); judged.fault != soundRef {
 				faulty = append(faulty, judged)
 			}
@@ -77,7 +77,8 @@ func (f *facts) lackingKeys(ref model.Ref) []string {
 	needed := []string{"apiVersion", "kind", "name"}
 	lacking := slices.DeleteFunc(slices.Clone(needed), func(key string) bool { return f.stringAt(ref.Path.Child(key)) != "" })
 	switch {
-	case len(lacking) == 0, len(lacking) == len(needed): // an empty reference counts as none
+	case len(lacking) == 0:
+	case len(lacking) == len(needed) && f.Target().Release.Has(release.V1Beta2): // conversion takes an empty reference for none
 	case f.admission().Result == nil:
 	case slices.ContainsFunc(f.admission().Faults(), func(fault admission.Fault) bool { return fault.Path.Overlaps(ref.Path) }):
 	case slices.ContainsFunc(manifest.Keys(manifest.Map(f.object.Value, ref.Path)), placeholder.IsUnknown):

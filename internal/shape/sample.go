@@ -23,11 +23,11 @@ func (m Sampler) Sample(s *Schema) any {
 		return m.Text
 	}
 	limits := Constraints(s)
-	if empty := emptyValue(s); m.Empty && empty != nil {
-		return empty
-	}
 	if name, ok := s.Default.Object.(string); ok && name != "" {
 		return name
+	}
+	if m.Empty && emptyValue(s) != nil {
+		return emptyValue(s)
 	}
 	if len(limits.Enum) > 0 {
 		return runtime.DeepCopyJSONValue(limits.Enum[0].Object)

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/shape"
 )
 
@@ -29,4 +30,17 @@ func AppliedNulls(root *shape.Schema, object map[string]any, path manifest.Path)
 		}
 	})
 	return faults
+}
+
+// FillsIn reports whether Cluster API's mutating webhook writes a value at a path, in place of a null. A list's item is not counted.
+func (r *Result) FillsIn(path manifest.Path) bool {
+	switch k := kindOf(r.version); {
+	case k == nil || r.Hub == nil || manifest.IsIndex(path.Last()):
+		return false
+	case r.isUnconverted:
+		return manifest.Has(r.Stored.Value, path)
+	default:
+		hub := model.ViewOf(r.Value).Hub(path)
+		return k.mutates && hub != nil && manifest.Has(Value(r.Hub), hub.InHub())
+	}
 }

@@ -69,6 +69,8 @@ const (
 	UpgradePlans
 	// RestoredRolloutAfter undoes a patch to a control plane's rollout.after.
 	RestoredRolloutAfter
+	// EmptyTemplates are those without spec.template, from which an empty object is generated.
+	EmptyTemplates
 	// PatchedMetadata shows a generated object's labels and annotations to patches, and keeps what they write there.
 	PatchedMetadata
 )

@@ -116,6 +116,9 @@ func (b *Blueprint) Generate(featureGates gates.Set, cluster Cluster) (*Result, 
 	if err := g.collect(); err != nil {
 		return nil, err
 	}
+	if err := g.checkEmptyTemplates(); err != nil {
+		return nil, err
+	}
 	if !b.Release.Has(release.V1Beta2) {
 		if err := g.convertToV1Beta1(); err != nil {
 			return nil, err

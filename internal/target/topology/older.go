@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"fmt"
 	"net/netip"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -9,6 +10,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/target/admission"
+	"github.com/capi-ls/capi-ls/internal/target/release"
 )
 
 // This file turns what the linked generator makes into what that of an older release does.
@@ -34,6 +36,17 @@ func (g *generation) convertToV1Beta1() error {
 			}
 		}
 		object.Value, object.Unpatched = value, value
+	}
+	return nil
+}
+
+// checkEmptyTemplates returns the error of a release that makes no object from a template without spec.template.
+func (g *generation) checkEmptyTemplates() error {
+	for _, object := range g.Objects {
+		if slot := object.Slot; slot != nil && !object.Empty && !slot.StaysTemplate() &&
+			!manifest.Has(g.Templates[slot].Value, templateSpec.Parent()) && !g.Release.Has(release.EmptyTemplates) {
+			return fmt.Errorf("%s %q has no spec.template, which Cluster API %s needs", slot.Kind, slot.Name, g.Release)
+		}
 	}
 	return nil
 }
