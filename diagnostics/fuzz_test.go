@@ -10,6 +10,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/fixture"
 	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/pack"
 	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
@@ -37,25 +38,30 @@ func garble(r fixture.Random, file *workspace.File) string {
 	return garbled
 }
 
-// survives holds that no rule panics, whatever the text, and that each finding and fix lies inside it.
+// survives checks a workspace after one of its files is garbled.
 func survives(t *testing.T, units *build.Units, seed int) {
 	r, original := fixture.Seeded(seed), units
 	file := fixture.Pick(r, units.Files()...)
 	for range 1 + r.IntN(2) {
 		units = units.With(map[string]string{file.Path: garble(r, units.Read(file.Path))})
 	}
-	report, _ := diagnostics.Check(t.Context(), units, units.Files(), diagnostics.Options{Base: fixture.Pick(r, nil, nil, original)})
+	isChecked(t, units, fixture.Pick(r, nil, nil, original))
+}
+
+// isChecked holds that no rule panics, and that each finding and fix lies inside its text.
+func isChecked(t *testing.T, units, base *build.Units) {
+	report, _ := diagnostics.Check(t.Context(), units, units.Files(), diagnostics.Options{Base: base})
 	for _, failure := range report.Failures {
 		if strings.Contains(failure, "internal error") {
-			t.Errorf("seed %d: %s", seed, failure)
+			t.Error(failure)
 		}
 	}
 	for _, f := range report.Findings {
 		if f.Span.Start > f.Span.End || f.Span.End > len(f.File.Text) {
-			t.Errorf("seed %d: %s lies outside the text", seed, f.Rule)
+			t.Errorf("%s lies outside the text", f.Rule)
 		}
 		for _, fix := range f.Fixes {
-			applied(t, units, fmt.Sprintf("seed %d: %s: the fix %q", seed, where(f.File, f.Span), fix.Title), fix)
+			applied(t, units, fmt.Sprintf("%s: the fix %q", where(f.File, f.Span), fix.Title), fix)
 		}
 	}
 }
@@ -70,4 +76,64 @@ func FuzzCheck(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, which uint8, seed int) { survives(t, workspaces[int(which)%len(workspaces)], seed) })
+}
+
+// fuzzFiles puts the fuzzer's text in place of each file of some archives whose name is chosen.
+func fuzzFiles(f *testing.F, pattern string, isChosen func(name string) bool, try func(t *testing.T, c *fixture.Case, name, content string)) {
+	type file struct {
+		*fixture.Case
+		name string
+	}
+	var files []file
+	sources, _ := filepath.Glob(pattern)
+	for _, source := range sources {
+		c := fixture.Open(f, source)
+		for _, name := range manifest.Keys(c.Texts) {
+			if isChosen(name) {
+				f.Add(uint8(len(files)), c.Texts[name])
+				files = append(files, file{c, name})
+			}
+		}
+	}
+	f.Fuzz(func(t *testing.T, which uint8, content string) {
+		chosen := files[int(which)%len(files)]
+		try(t, chosen.Case, chosen.name, content)
+	})
+}
+
+// hasOrigins holds that every field of every built object leads to a place inside a file.
+func hasOrigins(t *testing.T, c *fixture.Case, name, content string) {
+	units := c.Units(t).With(map[string]string{c.Path(name): content})
+	for _, object := range units.AppliedFrom(units.Files()...) {
+		manifest.Walk(object.Value, nil, func(path manifest.Path, _ any) {
+			key, value := object.KeyOrigin(path), object.Origin(path)
+			for file, span := range map[*workspace.File]text.Span{key.File: key.KeySpan(), value.File: value.ValueSpan()} {
+				if span.Start > span.End || span.End > len(file.WithText().Text) {
+					t.Errorf("the origin of %s in %s %q lies outside %s", path, object.Kind, object.Name, file.Path)
+				}
+			}
+		})
+	}
+	isChecked(t, units, nil)
+}
+
+func FuzzKustomizeOrigins(f *testing.F) {
+	fuzzFiles(f, "testdata/kustomize-[ot]*.txtar", func(name string) bool { return strings.Contains(name, "/") }, hasOrigins)
+}
+
+// FuzzChartOrigins tries the tags that lead from a rendered key to its line.
+func FuzzChartOrigins(f *testing.F) {
+	fuzzFiles(f, "testdata/helm-origins.txtar", func(name string) bool { return strings.Contains(name, "/") }, hasOrigins)
+}
+
+func FuzzPacks(f *testing.F) {
+	isPack := func(name string) bool { return strings.HasPrefix(name, "packs/") }
+	fuzzFiles(f, "testdata/packs*.txtar", isPack, func(t *testing.T, c *fixture.Case, name, content string) {
+		if _, err := pack.Parse(name, content); err != nil {
+			return
+		}
+		fixture.Write(t, c.Dir, map[string]string{name: content})
+		units := c.Units(t)
+		isChecked(t, units, c.Before(units))
+	})
 }

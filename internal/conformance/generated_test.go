@@ -127,9 +127,12 @@ func (c *comparison) mismatch(ctx context.Context) (mismatch string, err error) 
 	return mismatch + c.mismatchOfRolls(expected), err
 }
 
+func clusterIn(units *build.Units) *build.Object {
+	return units.OfKind(workspace.CoreGroup, "Cluster")[0]
+}
+
 // expected returns the objects that capi-ls generates.
 func (c *comparison) expected() map[job]*object {
-	clusterIn := func(units *build.Units) *build.Object { return units.OfKind(workspace.CoreGroup, "Cluster")[0] }
 	now, cluster := analysis.New(c.units), clusterIn(c.units)
 	var existing *generator.Result
 	if c.base != nil {

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/target/release"
 	"github.com/capi-ls/capi-ls/internal/workspace"
@@ -56,23 +57,36 @@ func (r *run) wantsUpdates() bool {
 	return len(r.updated) < *updates
 }
 
-// try creates one topology in a namespace of its own, and changes it if both sides have accepted it. Its number decides its mutations.
+// try creates one topology in a namespace of its own, and changes it a few times while both sides accept it.
+// Its number decides its mutations.
 func (r *run) try(ctx context.Context, n int) error {
 	random := rand.New(rand.NewPCG(*seed, uint64(n)))
 	original := pick(random, r.originals).clone()
 	for _, o := range original {
 		o.SetNamespace(fmt.Sprint("case-", n))
 	}
-	first := r.edited(random, original, false)
-	change := fmt.Sprintf("case %d\n%s", n, first.diffFrom(original))
-	created, err := r.judge(ctx, first, nil, change)
-	if err != nil || created.message != "" || len(created.errors()) > 0 || created.mismatch != "" || !r.wantsUpdates() ||
-		first.hasPools() && !running().Has(release.V1Beta2) { // v1.10 stops at a pool whose workload cluster it cannot reach
-		return err
+	var before topology
+	current := r.edited(random, original, false)
+	history := fmt.Sprintf("case %d\n%s", n, current.diffFrom(original))
+	for changes := 0; ; changes++ {
+		v, err := r.judge(ctx, current, before, history)
+		if err != nil || v.message != "" || len(v.errors()) > 0 || v.mismatch != "" || changes == 3 || !r.wantsUpdates() ||
+			!r.canChange(current, before) {
+			return err
+		}
+		before, current = current, r.edited(random, current, true)
+		history += "and then\n" + current.diffFrom(before)
 	}
-	second := r.edited(random, first, true)
-	_, err = r.judge(ctx, second, first, change+"and then\n"+second.diffFrom(first))
-	return err
+}
+
+// canChange reports whether the cluster's state is what a topology's files say. capi-ls sees one change, and not those before it.
+func (r *run) canChange(top, before topology) bool {
+	if before == nil {
+		return !top.hasPools() || running().Has(release.V1Beta2) // v1.10 stops at a pool whose workload cluster it cannot reach
+	}
+	units, base := top.units(r.settings), before.units(r.settings)
+	a := analysis.New(units)
+	return a.StoredDefaults(clusterIn(units), a.On(base), clusterIn(base)) == nil
 }
 
 // judge applies a topology, and compares. before is nil for a creation.

@@ -1,6 +1,7 @@
 package pack_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -31,6 +32,18 @@ func TestMistakesNameTheFileAndTheCause(t *testing.T) {
 		_, err := pack.Parse("own.yaml", content)
 		if err == nil || !strings.HasPrefix(err.Error(), "own.yaml: ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want the file and %q", content, err, want)
+		}
+	}
+}
+
+func TestAPackPastItsLimitsIsRefused(t *testing.T) {
+	doubling := "version: 1\ngroup: toy.example\nkinds: [{kind: Toy, rules: [{use: l60}]}]\nrules:\n  l0: [{immutable: .}]\n"
+	for n := range 60 {
+		doubling += fmt.Sprintf("  l%d: [{use: l%d}, {use: l%[2]d}]\n", n+1, n)
+	}
+	for content, want := range map[string]string{doubling: "more than 20000 entries", strings.Repeat("#\n", 1<<20): "1 MiB at most"} {
+		if _, err := pack.Parse("own.yaml", content); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }

@@ -18,8 +18,17 @@ import (
 	"github.com/capi-ls/capi-ls/internal/manifest"
 )
 
+// The limits of one pack. Named lists that use each other can multiply its entries far beyond its size.
+const (
+	mostBytes   = 1 << 20
+	mostEntries = 20_000
+)
+
 // Parse reads a pack that is one file. Its error names the file and the cause.
 func Parse(file, content string) (*Pack, error) {
+	if len(content) > mostBytes {
+		return nil, fmt.Errorf("%s: a pack can have %d MiB at most; split it", file, mostBytes>>20)
+	}
 	p, err := parseFile(file, content, true)
 	if err != nil {
 		return nil, err
@@ -164,11 +173,16 @@ func (p *Pack) link(file string) error {
 type linker[T any] struct {
 	named map[string][]T
 	parts func(T) (scope *Scope, nested *[]T)
+	// entries counts those that have been linked, each as often as its list is used.
+	entries int
 }
 
 // link is given the names of the lists that the items lie in.
-func (l linker[T]) link(items []T, within []string) error {
+func (l *linker[T]) link(items []T, within []string) error {
 	for _, item := range items {
+		if l.entries++; l.entries > mostEntries {
+			return fmt.Errorf("the pack has more than %d entries, with each named list counted wherever it is used", mostEntries)
+		}
 		scope, nested := l.parts(item)
 		if err := l.link(*nested, within); err != nil {
 			return err
