@@ -25,6 +25,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/shape"
 	"github.com/capi-ls/capi-ls/internal/target"
 	"github.com/capi-ls/capi-ls/internal/target/provider"
+	"github.com/capi-ls/capi-ls/internal/target/release"
 	"github.com/capi-ls/capi-ls/schema"
 )
 
@@ -87,7 +88,7 @@ func (w *webhooks) versions() (all []*schema.Version) {
 
 func newTrial(t *testing.T, p *pack.Pack, w *webhooks) *trial {
 	run := &trial{
-		webhooks: w, target: target.New(must(schema.Builtin()).With(w.catalog), nil), counts: newTally(),
+		webhooks: w, target: target.New(release.Release{}, must(schema.Builtin()).With(w.catalog), nil), counts: newTally(),
 		mutator:  &mutator{Rand: rand.New(rand.NewPCG(*seed, 0)), fields: map[*schema.Version][]manifest.Path{}},
 		accepted: map[*schema.Version][]object{}, seen: map[string]bool{},
 	}

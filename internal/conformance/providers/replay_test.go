@@ -13,6 +13,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/crd"
 	"github.com/capi-ls/capi-ls/internal/fixture"
 	"github.com/capi-ls/capi-ls/internal/target"
+	"github.com/capi-ls/capi-ls/internal/target/release"
 	"github.com/capi-ls/capi-ls/schema"
 )
 
@@ -50,7 +51,7 @@ func (r record) target() target.Target {
 		}
 		bundle.Definitions = append(bundle.Definitions, &kind.Definition)
 	}
-	return target.New(must(schema.Builtin()).With(schema.NewCatalog(bundle)), nil)
+	return target.New(release.Release{}, must(schema.Builtin()).With(schema.NewCatalog(bundle)), nil)
 }
 
 func TestRecordedVerdicts(t *testing.T) {

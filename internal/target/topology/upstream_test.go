@@ -49,6 +49,9 @@ func whyNotComparable(a *analysis.Analysis, s *analysis.Simulation) string {
 func agrees(t *testing.T, units *build.Units) (count tally) {
 	t.Helper()
 	a := analysis.New(units)
+	if !a.Target.Release.IsLinked() { // `make conformance` holds the others to their own managers
+		return count
+	}
 	for _, cluster := range units.OfKind(workspace.CoreGroup, "Cluster") {
 		s := a.Simulate(cluster)
 		if reason := whyNotComparable(a, s); reason != "" {
@@ -99,34 +102,35 @@ func TestFixturesArePatchedAsByUpstream(t *testing.T) {
 // fixtureClusters says how many Clusters of a fixture must be compared, and how many cannot be, since the fixture is about
 // their being refused or unknown. A fixture that is not listed may skip none.
 var fixtureClusters = map[string]struct{ compared, skipped int }{
-	"dismissed":             {skipped: 4},
-	"headers":               {skipped: 1},
-	"in-place":              {compared: 1},
-	"kubeadm-networks":      {compared: 1, skipped: 2},
-	"kustomize-traps":       {compared: 2, skipped: 1},
-	"limits":                {skipped: 2},
-	"marks-in-strings":      {skipped: 3},
-	"migration":             {compared: 1},
-	"namesakes":             {skipped: 4},
-	"naming":                {compared: 2, skipped: 1},
-	"naming-shared-patched": {compared: 1, skipped: 1},
-	"one-cause":             {skipped: 1},
-	"output":                {compared: 1},
-	"patch":                 {compared: 4},
-	"preconditions":         {compared: 1, skipped: 2},
-	"preflight":             {skipped: 1},
-	"providers":             {skipped: 1},
-	"references":            {skipped: 5},
-	"selectors":             {compared: 2},
-	"selectors-namespace":   {skipped: 1},
-	"settings":              {compared: 2},
-	"simulation":            {compared: 2},
-	"topology":              {compared: 4, skipped: 1},
-	"unknown-parts":         {compared: 2, skipped: 4},
-	"unseen":                {skipped: 1},
-	"updates":               {compared: 3, skipped: 1},
-	"variables":             {skipped: 4},
-	"versions":              {compared: 1, skipped: 1},
+	"dismissed":                {skipped: 4},
+	"headers":                  {skipped: 1},
+	"in-place":                 {compared: 1},
+	"kubeadm-networks":         {compared: 1, skipped: 2},
+	"kustomize-traps":          {compared: 2, skipped: 1},
+	"limits":                   {skipped: 2},
+	"marks-in-strings":         {skipped: 3},
+	"migration":                {compared: 1},
+	"namesakes":                {skipped: 4},
+	"naming":                   {compared: 2, skipped: 1},
+	"naming-shared-patched":    {compared: 1, skipped: 1},
+	"one-cause":                {skipped: 1},
+	"output":                   {compared: 1},
+	"patch":                    {compared: 4},
+	"preconditions":            {compared: 1, skipped: 2},
+	"preflight":                {skipped: 1},
+	"providers":                {skipped: 1},
+	"references":               {skipped: 5},
+	"selectors":                {compared: 2},
+	"selectors-namespace":      {skipped: 1},
+	"settings":                 {compared: 2},
+	"simulation":               {compared: 2},
+	"topology":                 {compared: 4, skipped: 1},
+	"unknown-parts":            {compared: 2, skipped: 4},
+	"updates-stored-overrides": {skipped: 2},
+	"unseen":                   {skipped: 1},
+	"updates":                  {compared: 3, skipped: 1},
+	"variables":                {skipped: 4},
+	"versions":                 {compared: 1, skipped: 1},
 }
 
 func TestRandomClassesArePatchedAsByUpstream(t *testing.T) {
