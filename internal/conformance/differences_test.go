@@ -42,12 +42,25 @@ var differences = []struct {
 	{"An update drops a required v1beta1 field", func(v verdict) bool {
 		return v.isUpdate && v.kind != "" && v.refused.GroupVersionKind().Version == "v1beta1" && strings.Contains(v.message, ": Required value")
 	}},
+	{"A stored default is refused", func(v verdict) bool {
+		return v.isUpdate && len(v.errors()) > 0 && regexp.MustCompile(`spec\.topology\.\S*variables\S*: (Invalid|Unsupported)`).MatchString(v.message)
+	}},
+	{"A server-side apply empties a mapping", func(v verdict) bool {
+		return v.isUpdate && v.kind == "" && strings.Contains(v.message, `in body must be of type object: "null"`)
+	}},
+	{"A patch has no definitions", func(v verdict) bool {
+		return v.kind == "ClusterClass" && v.acceptedWithOnly(`^invalid-patch: .* has no definitions`)
+	}},
+	{"A quantity is written as a number", func(v verdict) bool {
+		return v.message == "" && regexp.MustCompile(`^(.* differs .*\n(  . \S+\.divisor = .*\n)+)+$`).MatchString(v.mismatch)
+	}},
 	{"The status is malformed", func(v verdict) bool { return v.dueToStatus }},
 }
 
 // derived matches the refusals of a field that only follow from another: a selector's, a label that a webhook has copied from a name,
-// and a worker class that is in use.
-var derived = regexp.MustCompile(`selector is enabled but|metadata\.labels: Invalid value|cannot be deleted because it is used`)
+// a worker class that is in use, and the machines of a control plane.
+var derived = regexp.MustCompile(
+	`selector is enabled but|metadata\.labels: Invalid value|cannot be deleted because it is used|spec\.machineTemplate\S*: Required`)
 
 // misnamed matches the fields that a webhook's message gives in place of the one that is at fault.
 var misnamed = regexp.MustCompile(`spec\.kubernetesVersion\[|spec\.machineTemplate\.infrastructure\.`)

@@ -111,6 +111,9 @@ var subscript = regexp.MustCompile(`\[[^\]]*\]`)
 
 // leadsTo is for a field of a generated object, which no file has. The finding must name it, or be on what writes it.
 func (f placedFinding) leadsTo(name string) bool {
-	key := manifest.P(subscript.ReplaceAllString(name, "")).Last()
-	return strings.Contains(f.message, key) || strings.Contains(f.at.target, key) || slices.Contains(f.at.path, key)
+	path := manifest.P(subscript.ReplaceAllString(name, ""))
+	key := path.Last()
+	// One operation has one finding, though it may write several fields that are wrong.
+	writesIt := f.at.target != "" && strings.Contains(path.Pointer()+"/", "/"+manifest.ParsePointer(f.at.target).Last()+"/")
+	return writesIt || strings.Contains(f.message, key) || strings.Contains(f.at.target, key) || slices.Contains(f.at.path, key)
 }

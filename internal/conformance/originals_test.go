@@ -13,6 +13,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/fixture"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/rules"
+	"github.com/capi-ls/capi-ls/internal/target/release"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 	"github.com/capi-ls/capi-ls/schema"
 )
@@ -50,6 +51,9 @@ func (s *server) install(t *testing.T) (*build.Units, []*original) {
 	for _, written := range objects {
 		file := "/" + written.Kind + "-" + written.Name + ".yaml"
 		for n, version := range catalog.Kind(written.Group(), written.Kind).Versions {
+			if version.APIVersion() == "ipam.cluster.x-k8s.io/v1alpha1" && !running().Has(release.V1Beta2) {
+				continue // v1.10 serves it, and its manager cannot convert it
+			}
 			o := &original{version: version, value: inVersion(a, written, version, catalog), file: file}
 			o.text = string(must(yaml.Marshal(o.value)))
 			if originals = append(originals, o); n > 0 {

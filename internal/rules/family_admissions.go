@@ -80,12 +80,12 @@ var admissions = family("Admission",
 	&Rule{
 		ID:       "invalid-patch",
 		Severity: finding.Error,
-		objects:  []check{eachRefusal(aboutPatch, explainPatch)},
+		objects:  []check{eachRefusal(aboutPatch, explainPatch), forKind("ClusterClass", checkEmptyPatches)},
 		Doc: Doc{
 			Summary: "A patch has a path, an index, a value source or a Go template that is not allowed.",
 			Details: "The webhook refuses the class. A path starts with `/spec`, only `add` may name an index and only 0, and " +
 				"Helm's functions\n" +
-				"such as `toYaml` do not exist.",
+				"such as `toYaml` do not exist. A patch with an empty list of definitions is accepted, and then no Cluster reconciles.",
 			Example: `
  kind: ClusterClass
  spec:

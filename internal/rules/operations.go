@@ -11,6 +11,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/shape"
+	"github.com/capi-ls/capi-ls/internal/target/admission"
 	"github.com/capi-ls/capi-ls/internal/target/release"
 	"github.com/capi-ls/capi-ls/internal/text"
 )
@@ -180,4 +181,17 @@ func checkUnrendered(p *pass) {
 				"write this value in a patch's valueFrom.template", p.object.Kind)
 		}
 	})
+}
+
+// checkEmptyPatches finds an empty list of definitions. The webhook only asks that the list be there, and the controller for an item.
+func checkEmptyPatches(p *pass) {
+	for _, patch := range p.class().Patches {
+		path := patch.Path.Child("definitions")
+		list := manifest.List(p.object.Value, path)
+		isRefused := slices.ContainsFunc(p.admission().Faults(), func(fault admission.Fault) bool { return fault.Path.Overlaps(path) })
+		if list != nil && len(list) == 0 && !patch.External && !isRefused && p.object.IsWholeAt(patch.Path) {
+			p.report(p.at(path), "patch %q has no definitions, so no Cluster of the class reconciles; give it one, or remove it", patch.Name).
+				fix(unsafe, "Remove the patch", remove(p.object, patch.Path))
+		}
+	}
 }
