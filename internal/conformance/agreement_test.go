@@ -119,7 +119,7 @@ func (s *server) agreesWithoutStatus(t *testing.T, units *build.Units, m *mutant
 
 // dryRunGenerated sends the objects that capi-ls generates from a topology, since no controller sees a dry run.
 func (s *server) dryRunGenerated(ctx context.Context, units *build.Units, cluster *build.Object) (refusal string, err error) {
-	simulation := analysis.New(units).Simulate(cluster)
+	simulation := kept.Analysis.Analyze(units).Simulate(cluster)
 	if simulation.Result == nil {
 		return "", nil
 	}

@@ -22,7 +22,9 @@ var differences = []struct {
 	{"A class names a type that is not served", func(v verdict) bool {
 		return v.kind == "ClusterClass" && v.acceptedWithOnly(`^(unserved-version|unknown-kind): `)
 	}},
-	{"A v1beta1 reference is incomplete", func(v verdict) bool { return v.acceptedWithOnly(`^invalid-reference: \w+ needs `) }},
+	{"A v1beta1 reference is incomplete", func(v verdict) bool {
+		return v.acceptedWithOnly(`^invalid-reference: \w+ needs |failed to parse apiVersion`)
+	}},
 	{"A referenced kind is not installed", func(v verdict) bool {
 		return strings.Contains(v.message, "conversion webhook") && strings.Contains(v.message, "CustomResourceDefinition")
 	}},
@@ -63,7 +65,7 @@ var derived = regexp.MustCompile(
 	`selector is enabled but|metadata\.labels: Invalid value|cannot be deleted because it is used|spec\.machineTemplate\S*: Required`)
 
 // misnamed matches the fields that a webhook's message gives in place of the one that is at fault.
-var misnamed = regexp.MustCompile(`spec\.kubernetesVersion\[|spec\.machineTemplate\.infrastructure\.`)
+var misnamed = regexp.MustCompile(`spec\.kubernetesVersion\[|spec\.machineTemplate\.infrastructure\.|MachinePool\S* .*spec\.(infrastructureRef|bootstrap)`)
 
 func (f placedFinding) matches(pattern string) bool {
 	return regexp.MustCompile(pattern).MatchString(f.rule + ": " + f.message)

@@ -119,7 +119,7 @@ func (c *comparison) mismatch(ctx context.Context) (mismatch string, err error) 
 	if mismatch, err = c.mismatchOfObjects(ctx); err != nil || c.base == nil {
 		return mismatch, err
 	}
-	change, err := impact.Compare(ctx, impact.Input{Before: c.base, After: c.units, Asked: []string{"/"}})
+	change, err := impact.Compare(ctx, impact.Input{Before: c.base, After: c.units, Asked: []string{"/"}, Cache: &kept.Analysis})
 	expected := impact.Cluster{}
 	if len(change.Clusters) > 0 {
 		expected = change.Clusters[0]
@@ -133,7 +133,7 @@ func clusterIn(units *build.Units) *build.Object {
 
 // expected returns the objects that capi-ls generates.
 func (c *comparison) expected() map[job]*object {
-	now, cluster := analysis.New(c.units), clusterIn(c.units)
+	now, cluster := kept.Analysis.Analyze(c.units), clusterIn(c.units)
 	var existing *generator.Result
 	if c.base != nil {
 		base := now.On(c.base)

@@ -85,7 +85,7 @@ func (r *run) canChange(top, before topology) bool {
 		return !top.hasPools() || running().Has(release.V1Beta2) // v1.10 stops at a pool whose workload cluster it cannot reach
 	}
 	units, base := top.units(r.settings), before.units(r.settings)
-	a := analysis.New(units)
+	a := kept.Analysis.Analyze(units)
 	return a.StoredDefaults(clusterIn(units), a.On(base), clusterIn(base)) == nil
 }
 

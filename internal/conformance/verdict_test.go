@@ -14,6 +14,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/rules"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
@@ -37,9 +38,13 @@ type refusal struct {
 	refused *object
 }
 
+// kept saves each check the decoding of the schemas.
+var kept = new(rules.Cache)
+
 // findingsIn checks some files. base is nil for a creation.
 func findingsIn(ctx context.Context, units, base *build.Units, files ...*workspace.File) (found []placedFinding, err error) {
-	report, err := diagnostics.Check(ctx, units, files, diagnostics.Options{Quick: true, Base: base})
+	report, err := diagnostics.Check(ctx, units, files, diagnostics.Options{Quick: true, Base: base, Cache: kept})
+	kept.Trim()
 	if len(report.Failures) > 0 {
 		return nil, fmt.Errorf("capi-ls fails: %v", report.Failures)
 	}

@@ -36,12 +36,17 @@ func (r *run) rewrite() {
 	r.isRewritten = true
 }
 
-// validateRewritten checks the schema of a rewritten object, with those defaults of the linked webhook that can be invalid.
+// validateRewritten checks the schema of a rewritten object, with those defaults of the linked webhook that can be invalid or required.
 func (r *run) validateRewritten() []Fault {
 	defaulted := Value(r.Hub)
 	for _, path := range []manifest.Path{{"metadata", "labels"}, {"spec", "replicas"}} {
 		if value, isSet := manifest.Get(defaulted, path); isSet {
 			manifest.Set(r.Stored.Value, path, value)
+		}
+	}
+	for _, entry := range model.VariableEntries(r.Stored.Value) {
+		if value, isSet := manifest.Get(defaulted, entry.Child("value")); isSet && value != nil && !manifest.Has(r.Stored.Value, entry.Child("value")) {
+			manifest.Set(r.Stored.Value, entry.Child("value"), value)
 		}
 	}
 	return r.faultsOfDefaulted(r.Stored.Value)

@@ -59,6 +59,13 @@ func isOnWithIgnition(s site) bool {
 	return value == true && manifest.String(s.Object, s.path.Parent().Child("format")) == "ignition"
 }
 
+func isEmptyWithoutIgnition(s site) bool {
+	section := manifest.Map(s.Object, s.path)
+	return section != nil && len(section) == 0 && manifest.String(s.Object, s.path.Parent().Child("format")) != "ignition"
+}
+
+func lacksGroup(s site) bool { return !manifest.Has(s.Object, s.path.Child("apiGroup")) }
+
 // looseVersion is three numbers, followed by any of the characters of an image's tag.
 var looseVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^v?((0|[1-9]\d*)\.){2}\d[\w.+-]*$`) })
 

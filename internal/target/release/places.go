@@ -11,6 +11,9 @@ var (
 	controlPlaneConfigs = under(controlPlaneSpecs, "kubeadmConfigSpec")
 	kubeadmSpecs        = join(controlPlaneConfigs, places{"KubeadmConfig": {"spec"}, "KubeadmConfigTemplate": {"spec.template.spec"}})
 
+	kubeadmSections = under(places{"KubeadmControlPlane": {"spec.kubeadmConfigSpec"}},
+		"clusterConfiguration", "initConfiguration", "joinConfiguration")
+
 	patchOperations = places{"ClusterClass": {"spec.patches.*.definitions.*.jsonPatches.*"}}
 	patchSources    = under(patchOperations, "valueFrom.variable")
 

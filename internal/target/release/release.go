@@ -5,6 +5,7 @@
 package release
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -202,7 +203,8 @@ func (s site) text() string { return manifest.String(s.Object, s.path) }
 // rule is a refusal at some places. Those of a rule that is allowed are in v1beta2, and those of any other in v1beta1.
 type rule struct {
 	at places
-	// errorType narrows an allowed refusal. when is nil for a rule that holds wherever one of its places is written.
+	// errorType narrows an allowed refusal, unless it is empty.
+	// when is nil for a rule that holds wherever one of its places is written.
 	errorType field.ErrorType
 	when      func(site) bool
 	// reason is the rest of a sentence about the field. With none, the field is one that an update may not change.
@@ -214,7 +216,7 @@ func (r Release) Allows(request Request, hub model.HubPath, path manifest.Path, 
 	isAt := func(pattern string) bool { return hub.Matches(model.Hub(pattern)) }
 	for row := range r.differences() {
 		allowed := row.allows
-		if allowed != nil && allowed.errorType == errorType && slices.ContainsFunc(allowed.at[request.Kind], isAt) &&
+		if allowed != nil && cmp.Or(allowed.errorType, errorType) == errorType && slices.ContainsFunc(allowed.at[request.Kind], isAt) &&
 			(allowed.when == nil || allowed.when(site{request, path})) {
 			return true
 		}

@@ -73,7 +73,10 @@ var table = sync.OnceValue(func() []difference {
 			at:        under(kubeadmSpecs, "joinConfiguration.discovery.file.kubeconfig.user", "joinConfiguration.discovery.file.kubeConfig.user"),
 			errorType: invalid,
 		}},
-		{before: 11, allows: &rule{at: under(controlPlaneConfigs, coreDNSTag), errorType: forbidden, when: isLooselyACoreDNSTag}},
+		{before: 11, allows: &rule{at: under(controlPlaneConfigs, coreDNSTag), when: isLooselyACoreDNSTag}},
+		{before: 11, allows: &rule{at: places{"KubeadmControlPlane": {"spec.version"}}, when: isOnlyLooselyAVersion}},
+		// Conversion makes these sections come and go with a timeout. A later row refuses their removal.
+		{before: 11, allows: &rule{at: kubeadmSections, errorType: forbidden}},
 		{before: 11, allows: &rule{
 			at:        places{"KubeadmControlPlane": {"spec.kubeadmConfigSpec.clusterConfiguration.etcd.external"}},
 			errorType: forbidden, when: hadNoEtcdSection,
@@ -105,6 +108,10 @@ var table = sync.OnceValue(func() []difference {
 		{before: 11, refuses: &rule{
 			at: under(kubeadmSpecs, "useExperimentalRetryJoin"), when: isOnWithIgnition, reason: "cannot be used with the format ignition",
 		}},
+		{before: 11, refuses: &rule{at: under(kubeadmSpecs, "ignition"), when: isEmptyWithoutIgnition, reason: "needs the format ignition"}},
+		{before: 11, refuses: &rule{
+			at: under(places{"IPAddressClaim": {"spec"}, "IPAddress": {"spec"}}, "poolRef"), when: lacksGroup, reason: "needs an apiGroup",
+		}},
 		{before: 11, refuses: upgradesCoreDNSPast("1.13.1")},
 		{before: 11, refuses: &rule{at: places{"KubeadmControlPlaneTemplate": {"spec.template.spec"}}, when: isChanged}},
 		{before: 11, refuses: &rule{
@@ -114,8 +121,12 @@ var table = sync.OnceValue(func() []difference {
 			when: isChanged,
 		}},
 		{before: 11, refuses: &rule{
-			at: under(places{"KubeadmControlPlane": {"spec.kubeadmConfigSpec"}},
-				"clusterConfiguration", "initConfiguration", "joinConfiguration", "clusterConfiguration.etcd.local"),
+			at: join(under(kubeadmSections, "apiVersion", "kind"),
+				under(places{"KubeadmControlPlane": {"spec.machineTemplate.infrastructureRef"}}, "uid", "resourceVersion", "fieldPath")),
+			when: isChanged,
+		}},
+		{before: 11, refuses: &rule{
+			at:   join(kubeadmSections, places{"KubeadmControlPlane": {"spec.kubeadmConfigSpec.clusterConfiguration.etcd.local"}}),
 			when: isRemoved,
 		}},
 
