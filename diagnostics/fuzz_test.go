@@ -79,7 +79,8 @@ func FuzzCheck(f *testing.F) {
 }
 
 // fuzzFiles puts the fuzzer's text in place of each file of some archives whose name is chosen.
-func fuzzFiles(f *testing.F, pattern string, isChosen func(name string) bool, try func(t *testing.T, c *fixture.Case, name, content string)) {
+func fuzzFiles(f *testing.F, pattern string, isChosen func(name string) bool,
+	try func(t *testing.T, c *fixture.Case, name, content string)) {
 	type file struct {
 		*fixture.Case
 		name string

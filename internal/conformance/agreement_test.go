@@ -13,7 +13,6 @@ import (
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/placeholder"
@@ -59,7 +58,8 @@ func (m *mutant) isPlainUpdate() bool {
 		!manifest.Has(m.value, manifest.P("spec.topology")) && !manifest.Has(m.original.value, manifest.P("spec.topology"))
 }
 
-func judgeAll(t *testing.T, units *build.Units, all []*mutant, judge func(context.Context, *build.Units, *mutant) (verdict, error)) []verdict {
+func judgeAll(t *testing.T, units *build.Units, all []*mutant,
+	judge func(context.Context, *build.Units, *mutant) (verdict, error)) []verdict {
 	verdicts := make([]verdict, len(all))
 	group, ctx := errgroup.WithContext(t.Context())
 	group.SetLimit(8) // more than the cores, because the Cluster webhook sleeps while it waits for a missing class
@@ -81,7 +81,8 @@ func judgeAll(t *testing.T, units *build.Units, all []*mutant, judge func(contex
 func (s *server) judgeCreation(ctx context.Context, units *build.Units, m *mutant) (v verdict, err error) {
 	changed := units.With(map[string]string{m.file: m.text})
 	v.refused = objectOf(m.value)
-	if v.message, err = refusalOf(ctx, dryRun(s.creating(v.refused, m.text))); v.message == "" && err == nil && m.version.Kind.Name == "Cluster" {
+	v.message, err = refusalOf(ctx, dryRun(s.creating(v.refused, m.text)))
+	if v.message == "" && err == nil && m.version.Kind.Name == "Cluster" {
 		v.refused = nil
 		v.message, err = s.dryRunGenerated(ctx, changed, changed.ObjectsIn(changed.File(m.file))[0])
 	}

@@ -26,6 +26,11 @@ func inOwnVersion(o *object) *object {
 	return named(o.GroupVersionKind().Group+"/"+running().APIVersion(), o.GetKind(), o.GetNamespace(), o.GetName())
 }
 
+func controlPlaneOf(cluster *object) *object {
+	name := manifest.String(cluster.Object, manifest.P("spec.controlPlaneRef.name"))
+	return named(model.ControlPlaneGroup+"/"+running().APIVersion(), "KubeadmControlPlane", cluster.GetNamespace(), name)
+}
+
 func named(apiVersion, kind, namespace, name string) *object {
 	return &object{Object: map[string]any{
 		"apiVersion": apiVersion, "kind": kind, "metadata": map[string]any{"namespace": namespace, "name": name},
@@ -128,11 +133,10 @@ func (s *server) finishControlPlane(ctx context.Context, cluster *object) (hasMo
 	if err != nil {
 		return false, err
 	}
-	name := manifest.String(stored.Object, manifest.P("spec.controlPlaneRef.name"))
-	if name == "" {
+	if controlPlaneOf(stored).GetName() == "" {
 		return false, nil
 	}
-	plane, err := s.stored(ctx, named(model.ControlPlaneGroup+"/"+running().APIVersion(), "KubeadmControlPlane", stored.GetNamespace(), name))
+	plane, err := s.stored(ctx, controlPlaneOf(stored))
 	if err != nil {
 		return false, ignoreAbsence(err)
 	}

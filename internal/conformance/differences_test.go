@@ -22,50 +22,51 @@ var differences = []struct {
 	{"A class names a type that is not served", func(v verdict) bool {
 		return v.kind == "ClusterClass" && v.acceptedWithOnly(`^(unserved-version|unknown-kind): `)
 	}},
+	{"A patch has no definitions", func(v verdict) bool {
+		return v.kind == "ClusterClass" && v.acceptedWithOnly(`^invalid-patch: .* has no definitions`)
+	}},
 	{"A v1beta1 reference is incomplete", func(v verdict) bool {
 		return v.acceptedWithOnly(`^invalid-reference: \w+ needs |failed to parse apiVersion`)
 	}},
-	{"A referenced kind is not installed", func(v verdict) bool {
-		return strings.Contains(v.message, "conversion webhook") && strings.Contains(v.message, "CustomResourceDefinition")
-	}},
+	{"A referenced kind is not installed", func(v verdict) bool { return v.says(`conversion webhook.*CustomResourceDefinition`) }},
 	{"A provider's webhook may fill a field in", func(v verdict) bool {
-		return strings.Contains(v.message, "Required value") && v.warns("(only if|unless) the provider's webhook fills it in")
+		return v.says("Required value") && v.warns("(only if|unless) the provider's webhook fills it in")
 	}},
-	{"An IPAddress differs from its claim", func(v verdict) bool {
-		return strings.Contains(v.message, "the pool referenced by the claim")
-	}},
-	{"A removed variable's default is stored", func(v verdict) bool {
-		return strings.Contains(v.message, "variable is not defined") && v.warns("^(removed-in-use|stored-default): ")
-	}},
-	{"The webhook misnames the field", func(v verdict) bool { return len(v.errors()) > 0 && misnamed.MatchString(v.message) }},
-	{"The cause is beside the named field", func(v verdict) bool {
-		return len(v.errors()) > 0 && derived.MatchString(v.message)
-	}},
+	{"An IPAddress differs from its claim", func(v verdict) bool { return v.says("the pool referenced by the claim") }},
+	{"The status is malformed", func(v verdict) bool { return v.dueToStatus }},
 	{"An update drops a required v1beta1 field", func(v verdict) bool {
-		return v.isUpdate && v.kind != "" && v.refused.GroupVersionKind().Version == "v1beta1" && strings.Contains(v.message, ": Required value")
-	}},
-	{"A stored default is refused", func(v verdict) bool {
-		return v.isUpdate && len(v.errors()) > 0 && regexp.MustCompile(`spec\.topology\.\S*variables\S*: (Invalid|Unsupported)`).MatchString(v.message)
+		return v.isUpdate && v.kind != "" && v.refused.GroupVersionKind().Version == "v1beta1" && v.says(": Required value")
 	}},
 	{"A server-side apply empties a mapping", func(v verdict) bool {
-		return v.isUpdate && v.kind == "" && strings.Contains(v.message, `in body must be of type object: "null"`)
+		return v.isUpdate && v.kind == "" && v.says(`in body must be of type object: "null"`)
 	}},
-	{"A patch has no definitions", func(v verdict) bool {
-		return v.kind == "ClusterClass" && v.acceptedWithOnly(`^invalid-patch: .* has no definitions`)
+	{"A removed variable's default is stored", func(v verdict) bool {
+		return v.says("variable is not defined") && v.warns("^(removed-in-use|stored-default): ")
 	}},
 	{"A quantity is written as a number", func(v verdict) bool {
 		return v.message == "" && regexp.MustCompile(`^(.* differs .*\n(  . \S+\.divisor = .*\n)+)+$`).MatchString(v.mismatch)
 	}},
-	{"The status is malformed", func(v verdict) bool { return v.dueToStatus }},
+
+	// In the rest both sides refuse, and only the place differs.
+	{"A stored default is refused", func(v verdict) bool {
+		return v.isUpdate && v.bothRefuse(`spec\.topology\.\S*variables\S*: (Invalid|Unsupported)`)
+	}},
+	{"The webhook misnames the field", func(v verdict) bool {
+		return v.bothRefuse(`spec\.kubernetesVersion\[`, `spec\.machineTemplate\.infrastructure\.`,
+			`MachinePool\S* .*spec\.(infrastructureRef|bootstrap)`)
+	}},
+	{"The cause is beside the named field", func(v verdict) bool {
+		return v.bothRefuse(`selector is enabled but`, `metadata\.labels: Invalid value`, `cannot be deleted because it is used`,
+			`spec\.machineTemplate\S*: Required`)
+	}},
 }
 
-// derived matches the refusals of a field that only follow from another: a selector's, a label that a webhook has copied from a name,
-// a worker class that is in use, and the machines of a control plane.
-var derived = regexp.MustCompile(
-	`selector is enabled but|metadata\.labels: Invalid value|cannot be deleted because it is used|spec\.machineTemplate\S*: Required`)
+// says reports whether the cluster's refusal matches a pattern.
+func (v verdict) says(pattern string) bool { return regexp.MustCompile(pattern).MatchString(v.message) }
 
-// misnamed matches the fields that a webhook's message gives in place of the one that is at fault.
-var misnamed = regexp.MustCompile(`spec\.kubernetesVersion\[|spec\.machineTemplate\.infrastructure\.|MachinePool\S* .*spec\.(infrastructureRef|bootstrap)`)
+func (v verdict) bothRefuse(patterns ...string) bool {
+	return len(v.errors()) > 0 && slices.ContainsFunc(patterns, v.says)
+}
 
 func (f placedFinding) matches(pattern string) bool {
 	return regexp.MustCompile(pattern).MatchString(f.rule + ": " + f.message)

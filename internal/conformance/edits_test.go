@@ -46,31 +46,32 @@ func (r *run) edited(random *rand.Rand, original topology, isUpdate bool) topolo
 	}
 }
 
-// isFit leaves out what a schema refuses, which TestSingleObjects tries at less cost, and what the tests cannot follow:
-// a pause, an extension, an object that is not there, and Machines.
+// isFit leaves out what a schema refuses, which TestSingleObjects tries at less cost, and what the tests cannot follow.
 func (e editor) isFit() bool {
 	isFit := e.class() != nil
 	for _, o := range e.topology {
 		version := e.catalog.Version(o.GetAPIVersion(), o.GetKind())
 		decoded, unknown := version.Decode(o.Object)
 		isFit = isFit && unknown == nil && len(version.Validate(decoded)) == 0
+		isTemplate := strings.HasSuffix(o.GetKind(), "Template")
 		manifest.Walk(o.Object, nil, func(path manifest.Path, value any) {
-			isReference := manifest.Has(value, manifest.P("kind")) && path.Last() != "selector" && len(path) > 0 && path.Last() != "value"
-			switch {
-			case value == nil: // a server-side apply refuses it, and other ways of applying drop it
-			case o.GetKind() != "Cluster" && o.GetKind() != "ClusterClass":
-				return
-			case slices.Contains([]string{"paused", "external", "classNamespace", "namespace"}, path.Last()) && len(path) > 1 && path[0] == "spec":
-			case isReference && !e.has(value):
-			case path.Matches(manifest.P("spec.topology.workers.machineDeployments.*")) &&
-				manifest.JSON(manifest.Map(value, nil)["replicas"]) != "0":
-			default:
-				return
-			}
-			isFit = false
+			// A server-side apply refuses a null, and other ways of applying drop it.
+			isFit = isFit && value != nil && (isTemplate || !path.Under(manifest.P("spec")) || e.canFollow(path, value))
 		})
 	}
 	return isFit
+}
+
+// canFollow is false for a field of a class or a Cluster that brings a pause, an extension, an absent object, or Machines.
+func (e editor) canFollow(path manifest.Path, value any) bool {
+	switch {
+	case slices.Contains([]string{"paused", "external", "classNamespace", "namespace"}, path.Last()):
+		return false
+	case path.Matches(manifest.P("spec.topology.workers.machineDeployments.*")):
+		return manifest.JSON(manifest.Map(value, nil)["replicas"]) == "0"
+	}
+	isReference := manifest.Has(value, manifest.P("kind")) && path.Last() != "selector" && path.Last() != "value"
+	return !isReference || e.has(value)
 }
 
 // has reports whether a reference leads to one of the topology's objects.
@@ -245,11 +246,13 @@ var variableValues = map[string][]any{
 // setVariable gives a variable a value, or takes it away, in the Cluster or in one of its overrides.
 func (e editor) setVariable() {
 	list := manifest.P("spec.topology.variables")
-	if part := e.anyOf(e.cluster(), pick(e.Rand, []string{"spec.topology.controlPlane", "spec.topology.workers.*.*"})); e.IntN(3) == 0 && part != nil {
+	part := e.anyOf(e.cluster(), pick(e.Rand, []string{"spec.topology.controlPlane", "spec.topology.workers.*.*"}))
+	if e.IntN(3) == 0 && part != nil {
 		list = part.Dot("variables.overrides")
 	}
 	name := pick(e.Rand, manifest.Keys(variableValues))
-	at := slices.IndexFunc(manifest.List(e.cluster().Object, list), func(entry any) bool { return manifest.String(entry, manifest.P("name")) == name })
+	hasName := func(entry any) bool { return manifest.String(entry, manifest.P("name")) == name }
+	at := slices.IndexFunc(manifest.List(e.cluster().Object, list), hasName)
 	switch value := pick(e.Rand, variableValues[name]); {
 	case at < 0:
 		appendTo(e.cluster(), list, map[string]any{"name": name, "value": value})

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/build"
 	"github.com/capi-ls/capi-ls/internal/impact"
 	"github.com/capi-ls/capi-ls/internal/manifest"
@@ -68,8 +67,7 @@ func (s *server) takeInventory(ctx context.Context, cluster *object, found *inve
 	found.uid = string(cluster.GetUID())
 	follow("", cluster, "spec.infrastructureRef")
 	follow(controlPlane, cluster, "spec.controlPlaneRef")
-	planeName := found.names[job{controlPlane, "KubeadmControlPlane"}]
-	plane, err := s.stored(ctx, named(model.ControlPlaneGroup+"/"+running().APIVersion(), "KubeadmControlPlane", cluster.GetNamespace(), planeName))
+	plane, err := s.stored(ctx, controlPlaneOf(cluster))
 	if err != nil {
 		return err
 	}
@@ -228,7 +226,8 @@ func (c *comparison) mismatchOfRolls(expected impact.Cluster) (mismatch string) 
 				mismatch += fmt.Sprintf("%v has rotated: %v; diff says %+v\n", j, hasChanged, expected.Changes)
 			}
 		case j.kind == "MachineDeployment":
-			hasAppeared := slices.ContainsFunc(c.now.machineSets[j.part], func(set string) bool { return !slices.Contains(c.old.machineSets[j.part], set) })
+			isNew := func(set string) bool { return !slices.Contains(c.old.machineSets[j.part], set) }
+			hasAppeared := slices.ContainsFunc(c.now.machineSets[j.part], isNew)
 			if hasAppeared {
 				c.appeared++
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/shape"
 )
 
@@ -14,7 +15,8 @@ import (
 
 var conditions = []string{
 	"{{ .spot }}", "{{ not .spot }}", "{{ if .note }}true{{ end }}", `{{ ne .note "" }}`, "{{ .commands }}", "{{ gt .disk.size 30.0 }}",
-	"{{ eq .disk.size 30 }}", `{{ semverCompare ">= 1.33" .builtin.cluster.topology.version }}`, "{{ if .builtin.controlPlane }}true{{ end }}",
+	"{{ eq .disk.size 30 }}", `{{ semverCompare ">= 1.33" .builtin.cluster.topology.version }}`,
+	"{{ if .builtin.controlPlane }}true{{ end }}",
 }
 
 // sources are the ways to compute a value of each type. A builtin that holds a template's name is not among them,
@@ -32,7 +34,9 @@ var sources = map[string][]map[string]any{
 	"integer": slices.Concat(
 		valuesFrom("variable", "disk.size", "builtin.controlPlane.replicas", "builtin.machineDeployment.replicas"),
 		valuesFrom("template", "{{ .disk.size }}", "{{ add .disk.size 5 }}", "{{ len .commands }}", "{{ divf .disk.size 4 }}")),
-	"boolean": slices.Concat(valuesFrom("variable", "spot"), valuesFrom("template", "{{ .spot }}", "{{ if .spot }}true{{ end }}", "{{ .image }}")),
+	"boolean": slices.Concat(
+		valuesFrom("variable", "spot"),
+		valuesFrom("template", "{{ .spot }}", "{{ if .spot }}true{{ end }}", "{{ .image }}")),
 	"array": slices.Concat(
 		valuesFrom("variable", "commands", "builtin.cluster.network.pods", "builtin.cluster.network.services"),
 		valuesFrom("template", "{{ range .commands }}- {{ . }}\n{{ end }}", "{{ toJson .commands }}", "[{{ .note }}]",
@@ -65,17 +69,17 @@ var guardedFields = map[string][]any{
 }
 
 func (e editor) operation(template *object) map[string]any {
-	spec := manifest.P("spec.template.spec")
 	if template.GetKind() == "KubeadmControlPlaneTemplate" && e.IntN(3) == 0 {
 		name := pick(e.Rand, manifest.Keys(guardedFields))
-		return map[string]any{"op": "add", "path": spec.Dot(name).Pointer(), "value": pick(e.Rand, guardedFields[name])}
+		return map[string]any{"op": "add", "path": model.TemplateSpec.Dot(name).Pointer(), "value": pick(e.Rand, guardedFields[name])}
 	}
 	root := e.catalog.Version(template.GetAPIVersion(), template.GetKind()).Described()
 	path := e.target(template, root)
-	operation := map[string]any{"op": pick(e.Rand, []string{"add", "add", "add", "add", "add", "add", "replace", "remove"}), "path": path.Pointer()}
+	op := pick(e.Rand, append(slices.Repeat([]string{"add"}, 6), "replace", "remove"))
+	operation := map[string]any{"op": op, "path": path.Pointer()}
 	field := shape.At(root, path)
 	switch choice := e.IntN(10); {
-	case operation["op"] == "remove":
+	case op == "remove":
 	case choice == 0:
 		maps.Copy(operation, pick(e.Rand, sources[pick(e.Rand, manifest.Keys(sources))]))
 	case choice < 5 && field != nil && sources[field.Type] != nil:
@@ -93,9 +97,9 @@ func (e editor) operation(template *object) map[string]any {
 func (e editor) target(template *object, root *shape.Schema) manifest.Path {
 	parents := slices.DeleteFunc(sites(template.Object), func(path manifest.Path) bool {
 		value, _ := manifest.Get(template.Object, path)
-		return !path.Under(manifest.P("spec.template.spec")) || len(manifest.Segments(value)) == 0 || slices.ContainsFunc(path, manifest.IsIndex)
+		return !path.Under(model.TemplateSpec) || len(manifest.Segments(value)) == 0 || slices.ContainsFunc(path, manifest.IsIndex)
 	})
-	path := pick(e.Rand, append(parents, manifest.P("spec.template.spec")))
+	path := pick(e.Rand, append(parents, model.TemplateSpec))
 	if e.IntN(12) == 0 {
 		path = manifest.P("spec.template.metadata")
 	}

@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/capi-ls/capi-ls/internal/analysis"
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/target/release"
 	"github.com/capi-ls/capi-ls/internal/workspace"

@@ -96,7 +96,8 @@ func (top topology) changedFrom(before topology) []*object {
 // diffFrom shows the fields that differ. An object under a new name is compared with the one that it is a copy of.
 func (top topology) diffFrom(before topology) (diff string) {
 	for _, o := range top.changedFrom(before) {
-		old := cmp.Or(before[fileOf(o.GetKind(), o.GetName())], before[fileOf(o.GetKind(), strings.TrimSuffix(o.GetName(), "-next"))], &object{})
+		copied := before[fileOf(o.GetKind(), strings.TrimSuffix(o.GetName(), "-next"))]
+		old := cmp.Or(before[fileOf(o.GetKind(), o.GetName())], copied, &object{})
 		diff += fmt.Sprintf("%s %s\n%s", o.GetAPIVersion(), fileOf(o.GetKind(), o.GetName()), diffOfFields(old.Object, o.Object))
 	}
 	return diff

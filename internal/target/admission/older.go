@@ -45,8 +45,9 @@ func (r *run) validateRewritten() []Fault {
 		}
 	}
 	for _, entry := range model.VariableEntries(r.Stored.Value) {
-		if value, isSet := manifest.Get(defaulted, entry.Child("value")); isSet && value != nil && !manifest.Has(r.Stored.Value, entry.Child("value")) {
-			manifest.Set(r.Stored.Value, entry.Child("value"), value)
+		path := entry.Child("value")
+		if value, _ := manifest.Get(defaulted, path); value != nil && !manifest.Has(r.Stored.Value, path) {
+			manifest.Set(r.Stored.Value, path, value)
 		}
 	}
 	return r.faultsOfDefaulted(r.Stored.Value)
