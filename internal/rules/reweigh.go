@@ -50,7 +50,8 @@ func (u Update) withStoredDefaults(issues []*Issue) []*Issue {
 		})
 	}
 	kept := "has the old default of " + text.List(names, len(names)) + " stored"
-	reweighed := softened(issues, func(i *Issue) bool { return !isIn(again, i) }, "; that holds for a new Cluster, while one that exists "+kept)
+	isGone := func(i *Issue) bool { return !isIn(again, i) }
+	reweighed := softened(issues, isGone, "; that holds for a new Cluster, while one that exists "+kept)
 	for _, i := range again {
 		if i.Severity == finding.Error && i.Cluster != nil && !isIn(issues, i) {
 			i.Cluster, i.Related = u.Object, slices.DeleteFunc(i.Related, func(n Note) bool { return n.At.Object == stored })

@@ -70,7 +70,7 @@ var table = sync.OnceValue(func() []difference {
 			errorType: invalid,
 		}},
 		{before: 11, allows: &rule{
-			at:        under(kubeadmSpecs, "joinConfiguration.discovery.file.kubeconfig.user", "joinConfiguration.discovery.file.kubeConfig.user"),
+			at:        under(under(kubeadmSpecs, "joinConfiguration.discovery.file"), "kubeconfig.user", "kubeConfig.user"),
 			errorType: invalid,
 		}},
 		{before: 11, allows: &rule{at: under(controlPlaneConfigs, coreDNSTag), when: isLooselyACoreDNSTag}},
