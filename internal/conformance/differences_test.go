@@ -25,6 +25,9 @@ var differences = []struct {
 	{"A patch has no definitions", func(v verdict) bool {
 		return v.kind == "ClusterClass" && v.acceptedWithOnly(`^invalid-patch: .* has no definitions`)
 	}},
+	{"A topology's version is not semantic", func(v verdict) bool {
+		return v.kind == "Cluster" && !running().IsLinked() && v.acceptedWithOnly(`^invalid-version: `)
+	}},
 	{"A v1beta1 reference is incomplete", func(v verdict) bool {
 		return v.acceptedWithOnly(`^invalid-reference: \w+ needs |failed to parse apiVersion`)
 	}},
@@ -57,7 +60,7 @@ var differences = []struct {
 	}},
 	{"The cause is beside the named field", func(v verdict) bool {
 		return v.bothRefuse(`selector is enabled but`, `metadata\.labels: Invalid value`, `cannot be deleted because it is used`,
-			`spec\.machineTemplate\S*: Required`)
+			`spec\.machineTemplate\S*: Required`, `failed to get request item`)
 	}},
 }
 

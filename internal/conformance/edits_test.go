@@ -52,7 +52,7 @@ func (e editor) isFit() bool {
 	for _, o := range e.topology {
 		version := e.catalog.Version(o.GetAPIVersion(), o.GetKind())
 		decoded, unknown := version.Decode(o.Object)
-		isFit = isFit && unknown == nil && len(version.Validate(decoded)) == 0
+		isFit = isFit && o.Object["status"] == nil && unknown == nil && len(version.Validate(decoded)) == 0
 		isTemplate := strings.HasSuffix(o.GetKind(), "Template")
 		manifest.Walk(o.Object, nil, func(path manifest.Path, value any) {
 			// A server-side apply refuses a null, and other ways of applying drop it.

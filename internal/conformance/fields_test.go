@@ -114,6 +114,6 @@ func (f placedFinding) leadsTo(name string) bool {
 	path := manifest.P(subscript.ReplaceAllString(name, ""))
 	key := path.Last()
 	// One operation has one finding, though it may write several fields that are wrong.
-	writesIt := f.at.target != "" && strings.Contains(path.Pointer()+"/", "/"+manifest.ParsePointer(f.at.target).Last()+"/")
+	writesIt := f.at.target != "" && slices.Contains(path, manifest.ParsePointer(strings.TrimRight(f.at.target, "/-0")).Last())
 	return writesIt || strings.Contains(f.message, key) || strings.Contains(f.at.target, key) || slices.Contains(f.at.path, key)
 }

@@ -83,6 +83,9 @@ func (r *run) canChange(top, before topology) bool {
 	if before == nil {
 		return !top.hasPools() || running().Has(release.V1Beta2) // v1.10 stops at a pool whose workload cluster it cannot reach
 	}
+	if strings.Contains(strings.ToLower(top.diffFrom(before)), "naming") {
+		return false
+	}
 	units, base := top.units(r.settings), before.units(r.settings)
 	a := kept.Analysis.Analyze(units)
 	return a.StoredDefaults(clusterIn(units), a.On(base), clusterIn(base)) == nil

@@ -134,6 +134,9 @@ func (c *comparison) comparePart(before, after *part) {
 			c.Changes = append(c.Changes, change)
 		}
 	}
+	if !waits {
+		verdicts = append(verdicts, c.compareUnconverted(before, after)...)
+	}
 	if waits {
 		c.note("%s %s keeps its version, and takes no other change, while %s", after.kind(), after.name, after.heldBy)
 	} else if before.heldBy != "" && after.heldBy == "" {
@@ -143,6 +146,22 @@ func (c *comparison) comparePart(before, after *part) {
 		roll.Reason = c.secrets.sentence(roll.Reason)
 		c.Rolls = append(c.Rolls, roll)
 	}
+}
+
+// compareUnconverted finds what v1beta2 cannot say, such as an empty section. A release without that version rolls for it too.
+func (c *comparison) compareUnconverted(before, after *part) []verdict {
+	const kind = "KubeadmConfigTemplate"
+	name := placeholder.Restore(after.name)
+	isShown := func(change Change) bool {
+		return change.Kind == kind && change.Name == name && change.Effect.replacesMachines()
+	}
+	if old, current := before.unconvertedBootstrap, after.unconvertedBootstrap; old == "" || current == "" || old == current ||
+		slices.ContainsFunc(c.Changes, isShown) {
+		return nil
+	}
+	v := qualified(verdict{effect: Rolls, cause: "an empty or ignored field of the " + kind}, after)
+	c.Changes = append(c.Changes, Change{Kind: kind, Name: name, Effect: v.effect})
+	return []verdict{v}
 }
 
 // compareAbsent deals with an object that a part lacks on one side or on both.

@@ -14,6 +14,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/shape"
 	"github.com/capi-ls/capi-ls/internal/target/admission"
+	"github.com/capi-ls/capi-ls/internal/target/release"
 	"github.com/capi-ls/capi-ls/internal/target/topology"
 )
 
@@ -53,6 +54,8 @@ type part struct {
 	schemas     map[role]*shape.Schema
 	// isV1Beta1 marks the objects whose author wrote that version.
 	isV1Beta1 map[role]bool
+	// unconvertedBootstrap is the spec of a generated KubeadmConfigTemplate in a release without v1beta2, as JSON.
+	unconvertedBootstrap string
 	// hasTopology marks the Cluster's own part if the Cluster has a topology.
 	hasTopology bool
 	// heldBy says what defers a worker's upgrade, as a clause.
@@ -231,6 +234,9 @@ func (s *source) addGenerated(p *part, object *topology.Object, class *analysis.
 			object.Slot.Kind, object.Slot.Name))
 	}
 	s.put(p, r, result, object.Value)
+	if result != nil && object.Kind() == "KubeadmConfigTemplate" && !s.Target.Release.Has(release.V1Beta2) {
+		p.unconvertedBootstrap = manifest.JSON(manifest.Map(result.Stored.Value, model.TemplateSpec))
+	}
 	p.secretPaths[r] = append(p.secretPaths[r], writtenFromSecrets(object, p.objects[r], readsSecret)...)
 	for _, name := range generatedNames {
 		manifest.Delete(p.objects[r], manifest.P(name))

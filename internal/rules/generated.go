@@ -249,7 +249,8 @@ func checkNaming(p *pass) {
 	}
 	for _, failure := range s.NamingFailures {
 		at := valueOf(s.Class.Object, s.Class.View.Path(failure.InClass))
-		p.report(at, "the naming template fails %s, so nothing is generated", failure.Reason).Cluster = p.object
+		i := p.report(at, "the naming template fails %s, so nothing is generated", failure.Reason)
+		i.Cluster, i.isAboutNewNames = p.object, true
 	}
 }
 

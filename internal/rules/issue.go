@@ -32,6 +32,8 @@ type Issue struct {
 	IsAhead bool
 	// onlyOnCreate marks a refusal that a provider's webhook does not repeat on an update.
 	onlyOnCreate bool
+	// isAboutNewNames marks the failure of a naming template, which the objects that exist may not meet.
+	isAboutNewNames bool
 	// Group is set where many places may have one cause.
 	Group *Group
 	// Provider and Migratable are as in finding.Finding.

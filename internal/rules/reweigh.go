@@ -14,10 +14,16 @@ func (u Update) Reweigh(issues []*Issue) []*Issue {
 	if slices.ContainsFunc(issues, isLenient) && u.wasStored(u.Base.Admit(u.Old)) {
 		issues = softened(issues, isLenient, "; the provider lets that through in an update, but not in a new object")
 	}
-	if analysis.HasTopology(u.Object) && analysis.HasTopology(u.Old) {
-		issues = u.withStoredDefaults(issues)
+	if !analysis.HasTopology(u.Object) || !analysis.HasTopology(u.Old) {
+		return issues
 	}
-	return issues
+	isAboutNames := func(i *Issue) bool { return i.isAboutNewNames }
+	if slices.ContainsFunc(issues, isAboutNames) {
+		if before := u.Base.Simulate(u.Old); before.IsChecked() && u.Now.SimulateChange(u.Object, before.Result).IsChecked() {
+			issues = softened(issues, isAboutNames, "; that holds for a new Cluster, while the workers that exist keep their names")
+		}
+	}
+	return u.withStoredDefaults(issues)
 }
 
 // softened copies the errors that it makes warnings of, since the issues are kept for later checks.

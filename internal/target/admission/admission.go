@@ -76,6 +76,8 @@ type Result struct {
 	version *schema.Version
 	// isUnconverted marks an object that the cluster serves as Stored has it, and not as it would come back from Hub.
 	isUnconverted bool
+	// isRewritten marks an object that an older release's mutating webhook has rewritten into Stored.
+	isRewritten bool
 }
 
 // Create admits a new object.
@@ -100,8 +102,6 @@ type run struct {
 	kind       *kind
 	client     *Client
 	hasUnknown bool
-	// isRewritten marks an object that an older release's mutating webhook has rewritten into Stored.
-	isRewritten bool
 }
 
 func newRun(request Request, values standInValues) *run {

@@ -32,13 +32,14 @@ func AppliedNulls(root *shape.Schema, object map[string]any, path manifest.Path)
 	return faults
 }
 
-// FillsIn reports whether Cluster API's mutating webhook writes a value at a path, in place of a null. A list's item is not counted.
-func (r *Result) FillsIn(path manifest.Path) bool {
+// DropsNull reports whether Cluster API's mutating webhook takes away a null at a path, or writes a value there.
+// A list's item is not counted.
+func (r *Result) DropsNull(path manifest.Path) bool {
 	switch k := kindOf(r.version); {
 	case k == nil || r.Hub == nil || manifest.IsIndex(path.Last()):
 		return false
 	case r.isUnconverted:
-		return manifest.Has(r.Stored.Value, path)
+		return r.isRewritten
 	default:
 		hub := model.ViewOf(r.Value).Hub(path)
 		return k.mutates && hub != nil && manifest.Has(Value(r.Hub), hub.InHub())

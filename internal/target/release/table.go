@@ -27,10 +27,9 @@ const (
 var table = sync.OnceValue(func() []difference {
 	return []difference{
 		{before: 14, lacks: PatchedMetadata},
+		// They take such a version in a new topology too, and then refuse every change to it, the controller's included.
 		{before: 14, allows: &rule{
-			at: join(inMachines("version"), places{
-				"Cluster": {"spec.topology.version"}, "KubeadmControlPlane": {"spec.version"},
-			}),
+			at:        join(inMachines("version"), places{"KubeadmControlPlane": {"spec.version"}}),
 			errorType: invalid, when: isOnlyLooselyAVersion,
 		}},
 

@@ -126,6 +126,7 @@ var fixtureClusters = map[string]struct{ compared, skipped int }{
 	"simulation":               {compared: 2},
 	"topology":                 {compared: 4, skipped: 1},
 	"unknown-parts":            {compared: 2, skipped: 4},
+	"updates-names":            {skipped: 1},
 	"updates-stored-overrides": {skipped: 2},
 	"unseen":                   {skipped: 1},
 	"updates":                  {compared: 3, skipped: 1},
