@@ -160,7 +160,7 @@ func (c *comparison) compareUnconverted(before, after *part) []verdict {
 		return nil
 	}
 	v := qualified(verdict{effect: Rolls, cause: "an empty or ignored field of the " + kind}, after)
-	c.Changes = append(c.Changes, Change{Kind: kind, Name: name, Effect: v.effect})
+	c.Changes = append(c.Changes, Change{Kind: kind, Name: name, Path: model.TemplateSpec.String(), Effect: v.effect})
 	return []verdict{v}
 }
 

@@ -102,6 +102,10 @@ func describeImpact(c impact.Cluster, ownName *regexp.Regexp) *group {
 			g.changes = append(g.changes, fmt.Sprintf("%s is %s", object, change.Effect))
 			continue
 		}
+		if change.Before == nil && change.After == nil {
+			g.changes = append(g.changes, fmt.Sprintf("%s: %s differs (%s)", object, change.Path, effectWords[change.Effect]))
+			continue
+		}
 		before, after := valueText(change.Before, ownName), valueText(change.After, ownName)
 		g.changes = append(g.changes, fmt.Sprintf("%s: %s: %s -> %s (%s)", object, change.Path,
 			around(before, after), around(after, before), effectWords[change.Effect]))
