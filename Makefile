@@ -31,8 +31,9 @@ fuzz: $(PACK)
 		go test -run '^$$' -fuzz "^$${target#func }\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s "$$(dirname $$file)" || exit 1; \
 	done
 
-# The examples hold mistakes on purpose, so the check must exit with 1.
+# Both folders hold mistakes on purpose, so each check must exit with 1.
 demo: build
+	bin/capi-ls check demo; test $$? -eq 1
 	bin/capi-ls check examples; test $$? -eq 1
 
 include internal/conformance/conformance.mk internal/kubeflags/kubeflags.mk packaging/packaging.mk editors/editors.mk
