@@ -31,7 +31,7 @@ var layers = [][]string{
 	{"yamledit", "gotemplate"},
 	{"manifest", "atomicfile", "git"},
 	{"placeholder"},
-	{"text", "parallel", "digest", "outcome"},
+	{"text", "parallel", "digest", "outcome", "heap"},
 }
 
 // forTests may import anything, and only tests may import them.
@@ -46,7 +46,7 @@ var reserved = map[string][]string{
 	"os/exec":                         {"git", "crd", "cmd"},
 	"os": {
 		"cmd", "server", "report", "revision", "source", "workspace", "schema", "config", "crd", "atomicfile", "git",
-		"chartcache", "chartfetch",
+		"chartcache", "chartfetch", "heap",
 	},
 }
 

@@ -71,7 +71,6 @@ func (f *workspaceFlags) loadAnyway(cmd *cobra.Command, paths []string) ([]*work
 	if err != nil {
 		return nil, err
 	}
-	tradeMemoryForTime()
 	if options.Stdin = cmd.InOrStdin(); len(paths) == 0 {
 		paths = []string{"."}
 	}

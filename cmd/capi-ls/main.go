@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/capi-ls/capi-ls/internal/heap"
 	"github.com/capi-ls/capi-ls/internal/report"
 )
 
@@ -33,11 +34,12 @@ var commands = []func() *cobra.Command{
 
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "capi-ls",
-		Short:         "Find offline what a Cluster API management cluster would refuse",
-		Version:       versionLine(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Use:              "capi-ls",
+		Short:            "Find offline what a Cluster API management cluster would refuse",
+		Version:          versionLine(),
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: func(*cobra.Command, []string) { heap.ForCommand() },
 	}
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

@@ -5,21 +5,22 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/capi-ls/capi-ls/internal/heap"
 	"github.com/capi-ls/capi-ls/server"
 )
 
 func newServeCommand() *cobra.Command {
 	var flags workspaceFlags
 	cmd := &cobra.Command{
-		Use:   "serve",
-		Short: "Run the language server on standard input and output",
-		Args:  cobra.NoArgs,
+		Use:              "serve",
+		Short:            "Run the language server on standard input and output",
+		Args:             cobra.NoArgs,
+		PersistentPreRun: func(*cobra.Command, []string) { heap.ForServer() }, // in place of the root's
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			options, err := flags.options()
 			if err != nil {
 				return err
 			}
-			easeIndexing()
 			err = server.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), server.Options{
 				CRDs: options.CRDs, Variables: options.Variables, Environment: options.Environment, Version: ownVersion(),
 				Exclude: options.Exclude, ClusterAPI: options.ClusterAPI,
