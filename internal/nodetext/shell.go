@@ -3,11 +3,15 @@ package nodetext
 import (
 	"errors"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/capi-ls/capi-ls/internal/text"
 )
+
+// parsers are used again, since making one costs more than parsing a node's few commands.
+var parsers = sync.Pool{New: func() any { return syntax.NewParser(syntax.Variant(syntax.LangBash)) }}
 
 // Shell returns the first syntax error of a script, or nil. It allows all that Bash does, since /bin/sh is Bash on some systems.
 func Shell(script string) *Fault {
@@ -15,7 +19,9 @@ func Shell(script string) *Fault {
 	if !isWhole {
 		return nil
 	}
-	_, err := syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(script), "")
+	parser := parsers.Get().(*syntax.Parser)
+	_, err := parser.Parse(strings.NewReader(script), "")
+	parsers.Put(parser)
 	failure, isSyntax := errors.AsType[syntax.ParseError](err)
 	if !isSyntax {
 		return nil

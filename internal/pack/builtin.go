@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -18,6 +20,7 @@ import (
 var files embed.FS
 
 type builtin struct {
+	name     string
 	prefixes []string
 	// load returns nil for a provider that has no folder.
 	load func() *Pack
@@ -29,20 +32,23 @@ var builtins = sync.OnceValue(func() map[string]builtin {
 	must(yaml.Unmarshal(read("packs/prefixes.yaml"), &prefixes))
 	byName := map[string]builtin{}
 	for name := range prefixes {
-		byName[name] = builtin{prefixes[name], sync.OnceValue(func() *Pack { return loadBuiltin(name) })}
+		byName[name] = builtin{name, prefixes[name], sync.OnceValue(func() *Pack { return loadBuiltin(name) })}
 	}
 	return byName
 })
+
+// builtinList is quicker to go through than the map, which is done for every object.
+var builtinList = sync.OnceValue(func() []builtin { return slices.Collect(maps.Values(builtins())) })
 
 // Providers returns clusterctl's names for the providers that are known.
 func Providers() []string { return manifest.Keys(builtins()) }
 
 // ProviderOf returns clusterctl's name for the provider of a kind, or "".
 func ProviderOf(kind string) string {
-	for name, provider := range builtins() {
+	for _, provider := range builtinList() {
 		for _, prefix := range provider.prefixes {
 			if strings.HasPrefix(kind, prefix) {
-				return name
+				return provider.name
 			}
 		}
 	}
