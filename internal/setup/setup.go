@@ -220,9 +220,10 @@ func (s *survey) errorsIn(units *build.Units, files []*workspace.File) int {
 	return report.Count(finding.Error)
 }
 
+func isSyntax(problem manifest.Problem) bool { return problem.Kind == manifest.Syntax }
+
 // noteUnreadable names the files whose statements and kinds may have been missed.
 func (s *survey) noteUnreadable() {
-	isSyntax := func(problem manifest.Problem) bool { return problem.Kind == manifest.Syntax }
 	var names []string
 	for _, file := range s.workspace.Files() {
 		if file.Err != nil || file.Problems != nil && s.units.Plain(file).Templating == "" && slices.ContainsFunc(file.Problems, isSyntax) {

@@ -138,6 +138,9 @@ func TestStatedProviders(t *testing.T) {
 			"clusterAPI: v1.11\n" + pins("cluster-api v1.11.2", "kubeadm v1.11.2", withOperator, "gcp v1.9.0"),
 			[]string{"gcp v1.9.0, since a.yaml:13 says so"},
 		},
+		"a broken clusterctl.yaml": {
+			files{"clusterctl.yaml": clusterctl + "\tversion: v1\n"}, "", []string{"clusterctl.yaml:5 is not valid YAML"},
+		},
 		"a fork": {
 			files{"a.yaml": turtles("toy", "{type: infrastructure, version: v1.0.0, fetchConfig: {url: 'https://github.com/our/toy/releases'}}")},
 			pins("infrastructure-toy v1.0.0") +

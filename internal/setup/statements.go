@@ -89,6 +89,10 @@ func (s *survey) readFile(file *workspace.File) {
 	in := func(locate func(manifest.Path) manifest.Location) locator {
 		return func(dotted string) string { return s.lineOf(file, locate(manifest.P(dotted)).ValueSpan().Start) }
 	}
+	if i := slices.IndexFunc(parsed.Problems, isSyntax); isClusterctls && i >= 0 { // no check reads this file, so none would say it
+		problem := parsed.Problems[i]
+		s.note("%s is not valid YAML, so what it states is left out: %s", s.lineOf(file, problem.Span.Start), problem.Message)
+	}
 	for _, document := range parsed.Documents {
 		if isClusterctls && document.Value != nil {
 			s.readClusterctlProviders(document.Value, "providers", in(document.Locate))
