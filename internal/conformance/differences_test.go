@@ -43,6 +43,9 @@ var differences = []struct {
 	{"A server-side apply empties a mapping", func(v verdict) bool {
 		return v.isUpdate && v.kind == "" && v.says(`in body must be of type object: "null"`)
 	}},
+	{"A server-side apply empties a set", func(v verdict) bool {
+		return v.isUpdate && v.message == "" && regexp.MustCompile(`^(.* differs .*\n( *\+ \S+\.sshKeys = \[\]\n)+)+$`).MatchString(v.mismatch)
+	}},
 	{"A removed variable's default is stored", func(v verdict) bool {
 		return v.says("variable is not defined") && v.warns("^(removed-in-use|stored-default): ")
 	}},

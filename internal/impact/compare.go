@@ -44,6 +44,8 @@ func (p *pair) compare(credentials *credential.Set) Cluster {
 		c.compareParts(old, current)
 		c.allowForStoredDefaults(old, p)
 		return c.Cluster
+	case oldErr == nil && c.compareAsStored(old, p):
+		return c.Cluster
 	case err != nil && oldErr != nil && err.Error() == oldErr.Error():
 		c.gap("its generated objects are not compared: %v", err)
 	case err != nil:

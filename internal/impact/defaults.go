@@ -12,16 +12,13 @@ var variablesPath = manifest.P("spec.topology.variables")
 // allowForStoredDefaults makes a condition of what only a changed default brings about.
 // A Cluster that exists has the old default stored in it, and keeps it until its list of variables is replaced.
 func (c *comparison) allowForStoredDefaults(old []*part, p *pair) {
-	if len(c.Changes) == 0 || !p.before.hasTopology() || !p.after.hasTopology() {
+	if len(c.Changes) == 0 {
 		return
 	}
-	stored, names := p.after.AsStored(p.after.cluster, p.before.Analysis, p.before.cluster)
+	parts, names, err := c.storedParts(p)
 	if names == nil {
 		return
 	}
-	withOldDefaults := p.after
-	withOldDefaults.cluster = stored
-	parts, err := withOldDefaults.parts(c.secrets)
 	if err != nil {
 		c.gap("with the old default of %s, which is stored in the Cluster, %v", text.List(names, len(names)), err)
 		return
@@ -41,4 +38,28 @@ func (c *comparison) allowForStoredDefaults(old []*part, p *pair) {
 	}
 	c.note("the old default of %s is stored in the Cluster; the new one applies once its list of variables is replaced, "+
 		"as a client-side apply does", text.List(names, len(names)))
+}
+
+// compareAsStored compares a Cluster that generates nothing from its file alone, and reports whether its stored defaults make up for that.
+func (c *comparison) compareAsStored(old []*part, p *pair) bool {
+	parts, names, err := c.storedParts(p)
+	if names == nil || err != nil {
+		return false
+	}
+	c.compareParts(old, parts)
+	c.note("it reconciles only with the old default of %s, which is stored in the Cluster; `capi-ls check` says why",
+		text.List(names, len(names)))
+	return true
+}
+
+// storedParts returns the changed Cluster's parts with the old defaults that it keeps, and the names of those variables, if there are any.
+func (c *comparison) storedParts(p *pair) (parts []*part, names []string, err error) {
+	if !p.before.hasTopology() || !p.after.hasTopology() {
+		return nil, nil, nil
+	}
+	withOldDefaults := p.after
+	if withOldDefaults.cluster, names = p.after.AsStored(p.after.cluster, p.before.Analysis, p.before.cluster); names != nil {
+		parts, err = withOldDefaults.parts(c.secrets)
+	}
+	return parts, names, err
 }

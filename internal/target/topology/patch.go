@@ -150,6 +150,9 @@ func (p *patcher) copyBack() {
 		}
 	}
 	for _, path := range object.restored() {
+		if !manifest.Has(object.Value, manifest.Present(object.Value, path.Parent())) {
+			continue // upstream cannot write through a null, so that stays for the rules to find
+		}
 		if value, ok := manifest.Get(object.Unpatched, path); ok && (!path.Equal(rolloutAfter) || p.Release.Has(release.RestoredRolloutAfter)) {
 			manifest.Set(object.Value, path, value)
 			object.Writes = slices.DeleteFunc(object.Writes, func(w Write) bool { return w.Path.Under(object.ToTemplate(path)) })
