@@ -45,6 +45,17 @@ func whyNotComparable(a *analysis.Analysis, s *analysis.Simulation) string {
 	return ""
 }
 
+// weFail reports whether a patch failed, or left a null where upstream writes its own keys back. The rules report that null.
+func weFail(s *analysis.Simulation) bool {
+	return slices.ContainsFunc(s.Events, func(e topology.Event) bool { return e.Kind.Fails() }) ||
+		slices.ContainsFunc(s.Objects, func(o *topology.Object) bool {
+			return slices.ContainsFunc([]string{"metadata.labels", "metadata.annotations"}, func(path string) bool {
+				value, isSet := manifest.Get(o.Value, manifest.P(path))
+				return isSet && value == nil
+			})
+		})
+}
+
 // agrees holds the traced result of each Cluster equal to upstream's, failure for failure.
 func agrees(t *testing.T, units *build.Units) (count tally) {
 	t.Helper()
@@ -59,7 +70,7 @@ func agrees(t *testing.T, units *build.Units) (count tally) {
 			continue
 		}
 		theirs, err := s.Class.Blueprint.PatchedByUpstream(t.Context(), s.Admission.Result.Hub.(*clusterv1.Cluster))
-		if fails := slices.ContainsFunc(s.Events, func(e topology.Event) bool { return e.Kind.Fails() }); fails != (err != nil) {
+		if fails := weFail(s); fails != (err != nil) {
 			t.Fatalf("we fail: %t, and upstream says: %v\n%s", fails, err, s.Class.Object.File.Text)
 		} else if fails {
 			count.failed++
