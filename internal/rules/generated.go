@@ -109,7 +109,8 @@ func reportGenerated(p trialPass, at Place, g generatedFault) *Issue {
 	noteOwnCRD(i, p.Catalog().Version(g.object.APIVersion(), g.object.Kind()), g.Fault)
 	if g.mayBeMended {
 		i.adding(", unless the external patch mends it").as(finding.Warning)
-	} else if g.isNullField() && !admission.IsOwnMetadataMap(g.Path) && p.Target().HasMutatingWebhook(g.object.APIVersion(), g.object.Kind()) {
+	} else if g.isNullField() && !admission.IsOwnMetadataMap(g.Path) &&
+		p.Target().HasMutatingWebhook(g.object.APIVersion(), g.object.Kind()) {
 		i.adding(", unless the provider's webhook drops it").as(finding.Warning)
 	}
 	return i

@@ -22,7 +22,8 @@ func (f *facts) withAppliedNulls(object *topology.Object, faults []admission.Fau
 	for _, write := range object.Writes {
 		for _, null := range admission.AppliedNulls(version.Schema(), object.Value, object.FromTemplate(write.Path)) {
 			admitted := f.AdmitGenerated(object, object.Value).Result
-			if !slices.ContainsFunc(object.Unknown, object.ToTemplate(null.Path).Overlaps) && (admitted == nil || !admitted.DropsNull(null.Path)) {
+			isUnknown := slices.ContainsFunc(object.Unknown, object.ToTemplate(null.Path).Overlaps)
+			if !isUnknown && (admitted == nil || !admitted.DropsNull(null.Path)) {
 				follows := func(other admission.Fault) bool {
 					return other.Path.Equal(null.Path) || other.IsEmpty() && other.Path.Equal(null.Path.Parent())
 				}
