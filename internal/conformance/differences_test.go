@@ -37,8 +37,9 @@ var differences = []struct {
 	}},
 	{"An IPAddress differs from its claim", func(v verdict) bool { return v.says("the pool referenced by the claim") }},
 	{"The status is malformed", func(v verdict) bool { return v.dueToStatus }},
-	{"An update drops a required v1beta1 field", func(v verdict) bool {
-		return v.isUpdate && v.kind != "" && v.refused.GroupVersionKind().Version == "v1beta1" && v.says(": Required value")
+	{"A v1beta1 update drops a required field, or empties a list", func(v verdict) bool {
+		return v.isUpdate && v.kind != "" && v.refused.GroupVersionKind().Version == "v1beta1" &&
+			v.says(": Required value|should have at least 1 items")
 	}},
 	{"A server-side apply empties a mapping", func(v verdict) bool {
 		return v.isUpdate && v.kind == "" && v.says(`in body must be of type object: "null"`)
