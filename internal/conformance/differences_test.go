@@ -47,6 +47,9 @@ var differences = []struct {
 	{"A server-side apply empties a set", func(v verdict) bool {
 		return v.isUpdate && v.message == "" && regexp.MustCompile(`^(.* differs .*\n( *\+ \S+\.sshKeys = \[\]\n)+)+$`).MatchString(v.mismatch)
 	}},
+	{"A patch sets v1beta1's networking", func(v verdict) bool {
+		return v.says(`networking in body must be of type object: "null"`) && v.warns("^patch-dropped: .*networking")
+	}},
 	{"A removed variable's default is stored", func(v verdict) bool {
 		return v.says("variable is not defined") && v.warns("^(removed-in-use|stored-default): ")
 	}},

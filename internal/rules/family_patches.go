@@ -41,11 +41,12 @@ var patches = family("Patches and generated objects",
 	&Rule{
 		ID:       "patch-dropped",
 		Severity: finding.Warning,
-		objects:  []check{eachOperation(droppedTarget, explainDroppedTarget)},
+		objects:  []check{eachOperation(droppedTarget, explainDroppedTarget), eachGenerated(checkPatchedNetworking)},
 		Doc: Doc{
 			Summary: "A patch writes outside the part of the template that reaches the generated object.",
-			Details: "Nothing fails, and nothing changes. Only `/spec/template/spec`, and the labels and annotations under\n" +
-				"`/spec/template/metadata`, are kept.",
+			Details: "Only `/spec/template/spec`, and the labels and annotations under `/spec/template/metadata`, are kept. The rest\n" +
+				"is dropped, and nothing fails. From v1.11 on, a v1beta1 control plane's `clusterConfiguration.networking` is dropped too,\n" +
+				"and that can stop the Cluster reconciling: kube-apiserver 1.34 refuses the controller's next apply.",
 			Example: `
  kind: ClusterClass
  spec:

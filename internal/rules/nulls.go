@@ -3,12 +3,14 @@ package rules
 import (
 	"slices"
 
+	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
 	"github.com/capi-ls/capi-ls/internal/target/admission"
+	"github.com/capi-ls/capi-ls/internal/target/release"
 	"github.com/capi-ls/capi-ls/internal/target/topology"
 )
 
-// This file is about the nulls that patches write, which the topology controller's server-side apply refuses.
+// This file is about the nulls that patches bring about, which the topology controller's server-side apply refuses.
 
 // withAppliedNulls adds the nulls that patches have written. Each takes the place of what else is wrong with its field.
 func (f *facts) withAppliedNulls(object *topology.Object, faults []admission.Fault) []admission.Fault {
@@ -57,6 +59,24 @@ func checkEmptyValues(p *pass) {
 					t.complete(i, n, true)
 				}
 			}
+		}
+	}
+}
+
+var networkingPath = manifest.P("spec.kubeadmConfigSpec.clusterConfiguration.networking")
+
+// checkPatchedNetworking finds settings that a v1beta1 control plane loses when it is stored as v1beta2. The controller still owns them,
+// so its next apply empties their mapping into a null. That null is the doing of the API server's release, so this is only a warning.
+func checkPatchedNetworking(p trialPass, object *topology.Object) {
+	if object.Kind() != "KubeadmControlPlane" || !p.Target().Release.Has(release.V1Beta2) || !model.ViewOf(object.Value).Old {
+		return
+	}
+	for _, key := range manifest.Keys(manifest.Map(object.Value, networkingPath)) {
+		if write := object.Writer(object.ToTemplate(networkingPath.Child(key))); write != nil {
+			p.report(p.trial.inClass(write.Operation.Path.Child("path")),
+				"Cluster API %s does not store clusterConfiguration.networking, and the topology controller can then fail to apply "+
+					"the KubeadmControlPlane; set the Cluster's clusterNetwork instead", p.Target().Release).about(write.Operation.Path)
+			return
 		}
 	}
 }

@@ -66,6 +66,8 @@ func isEmptyWithoutIgnition(s site) bool {
 
 func lacksGroup(s site) bool { return !manifest.Has(s.Object, s.path.Child("apiGroup")) }
 
+func lacksSpec(s site) bool { return !manifest.Has(s.Object, manifest.Path{"spec"}) }
+
 // looseVersion is three numbers, followed by any of the characters of an image's tag.
 var looseVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^v?((0|[1-9]\d*)\.){2}\d[\w.+-]*$`) })
 

@@ -111,6 +111,7 @@ var table = sync.OnceValue(func() []difference {
 		{before: 11, refuses: &rule{
 			at: under(places{"IPAddressClaim": {"spec"}, "IPAddress": {"spec"}}, "poolRef"), when: lacksGroup, reason: "needs an apiGroup",
 		}},
+		{before: 11, refuses: &rule{at: places{"IPAddressClaim": {"kind"}}, when: lacksSpec, reason: "needs a spec with a poolRef"}},
 		{before: 11, refuses: upgradesCoreDNSPast("1.13.1")},
 		{before: 11, refuses: &rule{at: places{"KubeadmControlPlaneTemplate": {"spec.template.spec"}}, when: isChanged}},
 		{before: 11, refuses: &rule{
