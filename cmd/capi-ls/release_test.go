@@ -60,6 +60,25 @@ func TestAReleaseWithoutV1Beta2GeneratesV1Beta1(t *testing.T) {
 	}
 }
 
+func TestMaxInFlightIsPartOfTheStrategyBeforeV1Beta2(t *testing.T) {
+	const strategy = "strategy: {type: OnDelete, remediation: {maxInFlight: 2}}\n"
+	files := olderFiles(t, "      "+strategy)
+	u := newUser(t, files)
+	u.run("render", 0, "kind: MachineHealthCheck")
+	if rendered := u.run("render --capi-version v1.10", 0, "maxInFlight: 2"); strings.Contains(rendered, "MachineHealthCheck") {
+		t.Errorf("the class's maxInFlight makes a health check:\n%s", rendered)
+	}
+
+	u.write("class.yaml", files["class.yaml"]+"      machineHealthCheck: {nodeStartupTimeout: 7m}\n")
+	u.write("cluster.yaml", fixture.Base(t, "v1beta1/cluster.yaml")+"        strategy: {remediation: {maxInFlight: 3}}\n")
+	u.run("check", 0, "with maxInFlight alone the class's checks are dropped")
+	u.run("check --capi-version v1.10", 0, "0 warnings")
+	rendered := u.run("render --capi-version v1.10", 0, "maxInFlight: 3", "nodeStartupTimeout: 7m")
+	if strings.Contains(rendered, "OnDelete") {
+		t.Errorf("a part of the class's strategy is kept:\n%s", rendered)
+	}
+}
+
 func TestMigrateRefusesAReleaseWithoutV1Beta2(t *testing.T) {
 	u := newUser(t, map[string]string{"node.yaml": oldConfig})
 	u.run("migrate --write --capi-version v1.10", 2, "v1.10, which does not serve v1beta2")

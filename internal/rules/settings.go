@@ -2,12 +2,14 @@ package rules
 
 import (
 	"net/netip"
+	"slices"
 	"strconv"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
+	"github.com/capi-ls/capi-ls/internal/target/release"
 	"github.com/capi-ls/capi-ls/internal/workspace"
 )
 
@@ -171,7 +173,11 @@ func checkAgainstClass(p *pass) {
 func checkDroppedSettings(p *pass, inCluster, inClass model.HubPath) {
 	class := p.class()
 	ownCheck, classCheck := inCluster.Child("healthCheck"), inClass.Child("healthCheck")
-	if own := writtenAmong(p.view, ownCheck, model.HealthCheckFields...); own != nil && !isDisabled(p.view, ownCheck) &&
+	defining := model.HealthCheckFields
+	if p.Target().Release.Has(release.MaxInFlightInHealthCheck) {
+		defining = append(slices.Clip(defining), model.Hub("remediation.maxInFlight"))
+	}
+	if own := writtenAmong(p.view, ownCheck, defining...); own != nil && !isDisabled(p.view, ownCheck) &&
 		writtenAmong(p.view, ownCheck, model.HealthCheckConditions...) == nil &&
 		writtenAmong(class.View, classCheck, model.HealthCheckConditions...) != nil {
 		p.report(p.atKey(own[0]),

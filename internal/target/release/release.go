@@ -70,8 +70,10 @@ const (
 	UpgradePlans
 	// RestoredRolloutAfter undoes a patch to a control plane's rollout.after.
 	RestoredRolloutAfter
-	// EmptyTemplates are those without spec.template, from which an empty object is generated.
+	// EmptyTemplates are those without spec.template.spec, from which an empty object is generated.
 	EmptyTemplates
+	// MaxInFlightInHealthCheck makes a worker's maxInFlight a health check by itself. Without it, that is part of the strategy.
+	MaxInFlightInHealthCheck
 	// PatchedMetadata shows a generated object's labels and annotations to patches, and keeps what they write there.
 	PatchedMetadata
 )

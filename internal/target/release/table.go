@@ -46,6 +46,7 @@ var table = sync.OnceValue(func() []difference {
 
 		{before: 11, lacks: V1Beta2},
 		{before: 11, lacks: EmptyTemplates},
+		{before: 11, lacks: MaxInFlightInHealthCheck},
 		{before: 11, lacksBuiltin: "builtin.cluster.topology.classRef"},
 		{before: 11, hasBuiltin: "builtin.cluster.network.ipFamily"},
 		{before: 11, allows: &rule{at: patchSources, errorType: invalid, when: isText("builtin.cluster.network.ipFamily")}},

@@ -84,6 +84,9 @@ func (b *Blueprint) prepare() {
 		fixRandom(n.template, n.worker)
 	}
 	for _, worker := range class.Spec.Workers.MachineDeployments {
+		if !b.Release.Has(release.MaxInFlightInHealthCheck) {
+			worker.HealthCheck.Remediation.MaxInFlight = nil // the MachineDeployment takes it from the class, and not from this copy
+		}
 		b.upstream.MachineDeployments[worker.Class] = &scope.MachineDeploymentBlueprint{
 			Metadata: worker.Metadata, HealthCheck: worker.HealthCheck,
 			BootstrapTemplate:             b.template(model.DeploymentPart, worker.Class, model.Bootstrap),

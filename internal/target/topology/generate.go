@@ -128,7 +128,9 @@ func (b *Blueprint) Generate(featureGates gates.Set, cluster Cluster) (*Result, 
 	for _, object := range g.Objects {
 		g.restoreStandIns(object)
 		if object.Slot != nil {
-			g.patch(object)
+			if err := g.patch(object); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return &g.Result, nil
@@ -156,7 +158,13 @@ func (b *Blueprint) unpatched(featureGates gates.Set, hub *clusterv1.Cluster, cl
 	}
 	cluster := *hub
 	cluster.UID = unknownUID
-	return generator.Generate(context.Background(), b.scope(&cluster, class))
+	if b.Release.Has(release.MaxInFlightInHealthCheck) {
+		return generator.Generate(context.Background(), b.scope(&cluster, class))
+	}
+	if state, err = generator.Generate(context.Background(), b.scope(withoutMaxInFlight(&cluster), class)); err == nil {
+		takeStrategiesWhole(state, hub)
+	}
+	return state, err
 }
 
 type generation struct {

@@ -5,6 +5,7 @@ import (
 	"net/netip"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/exp/topology/scope"
 
 	"github.com/capi-ls/capi-ls/internal/manifest"
 	"github.com/capi-ls/capi-ls/internal/model"
@@ -49,6 +50,43 @@ func (g *generation) checkEmptyTemplates() error {
 		}
 	}
 	return nil
+}
+
+// checkEmptySpec returns the error of a release that, for a class with any patch, copies spec.template.spec out of every template.
+func (p *patcher) checkEmptySpec() error {
+	object := p.object
+	isUnknown := object.Empty || object.External || len(object.Unknown) > 0
+	if p.Release.Has(release.EmptyTemplates) || len(p.Class.Model.Patches) == 0 || isUnknown ||
+		manifest.Has(p.Templates[object.Slot].Value, templateSpec) || manifest.Has(p.template, templateSpec) {
+		return nil
+	}
+	return fmt.Errorf("%s %q has no spec.template.spec, which Cluster API %s needs in a class with patches",
+		object.Slot.Kind, object.Slot.Name, p.Release)
+}
+
+// withoutMaxInFlight keeps the linked generator from taking that setting for a health check.
+func withoutMaxInFlight(cluster *clusterv1.Cluster) *clusterv1.Cluster {
+	cluster = cluster.DeepCopy()
+	for i := range cluster.Spec.Topology.Workers.MachineDeployments {
+		cluster.Spec.Topology.Workers.MachineDeployments[i].HealthCheck.Remediation.MaxInFlight = nil
+	}
+	return cluster
+}
+
+// takeStrategiesWhole lets a worker's v1beta1 strategy replace its class's. v1beta2 splits it in three, and replaces each alone.
+func takeStrategiesWhole(state *scope.ClusterState, cluster *clusterv1.Cluster) {
+	for _, worker := range cluster.Spec.Topology.Workers.MachineDeployments {
+		hasRollout := worker.Rollout.Strategy != clusterv1.MachineDeploymentTopologyRolloutStrategy{}
+		maxInFlight := worker.HealthCheck.Remediation.MaxInFlight
+		if !hasRollout && worker.Deletion.Order == "" && maxInFlight == nil {
+			continue
+		}
+		spec := &state.MachineDeployments[worker.Name].Object.Spec
+		spec.Deletion.Order, spec.Remediation.MaxInFlight = worker.Deletion.Order, maxInFlight
+		if !hasRollout {
+			spec.Rollout.Strategy = clusterv1.MachineDeploymentRolloutStrategy{}
+		}
+	}
 }
 
 // changeBuiltins gives the Cluster's builtins the fields that they have in the release.

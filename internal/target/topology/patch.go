@@ -34,7 +34,7 @@ type patcher struct {
 	template map[string]any // copied on first use
 }
 
-func (g *generation) patch(object *Object) {
+func (g *generation) patch(object *Object) error {
 	p := patcher{generation: g, object: object}
 	object.Unknown = slices.Clone(g.Templates[object.Slot].Unknown)
 	for _, patch := range g.Class.Model.Patches {
@@ -58,6 +58,7 @@ func (g *generation) patch(object *Object) {
 	if p.template != nil {
 		p.copyBack()
 	}
+	return p.checkEmptySpec()
 }
 
 func (p *patcher) report(event Event, patch *model.Patch, operation *model.Operation) {
