@@ -78,6 +78,8 @@ type Result struct {
 	isUnconverted bool
 	// isRewritten marks an object that an older release's mutating webhook has rewritten into Stored.
 	isRewritten bool
+	// isConvertedBack marks an object that every request takes to v1beta2 and back, since its mutating webhook is never idle.
+	isConvertedBack bool
 }
 
 // Create admits a new object.
@@ -161,6 +163,8 @@ func (r *run) create() *Result {
 	runWebhooks := r.Hub != nil && !r.Partial
 	cluster, isCluster := r.Hub.(*clusterv1.Cluster)
 	mutated := runWebhooks && r.kind.mutates
+	alwaysPatches := mutated && !r.Release.Has(release.IdleWebhooks)
+	r.isConvertedBack = alwaysPatches && r.Version.Name != model.V1Beta2
 	if mutated && (r.Class == nil || !r.Class.defaultFast(cluster, r.Value)) {
 		var before runtime.Object
 		if r.Typed == nil {
@@ -168,7 +172,7 @@ func (r *run) create() *Result {
 		}
 		webhookFaults = r.callWebhook(func(ctx context.Context) error { return r.kind.mutate(ctx, r.client, r.Hub) })
 		// A webhook that changes nothing sends no patch, so not even the zero values of Go's types are filled in.
-		mutated = r.Typed != nil || !reflect.DeepEqual(before, runtime.Object(r.Hub))
+		mutated = r.Typed != nil || alwaysPatches || !reflect.DeepEqual(before, runtime.Object(r.Hub))
 	}
 	defaultingFailed := webhookFaults != nil
 	validated, schemaFaults := r.validate(mutated && undecodable == nil)

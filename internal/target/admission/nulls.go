@@ -56,6 +56,8 @@ func (r *Result) DropsNull(path manifest.Path) bool {
 		return false
 	case r.isUnconverted:
 		return r.isRewritten
+	case r.isConvertedBack:
+		return true
 	default:
 		hub := model.ViewOf(r.Value).Hub(path)
 		return k.mutates && hub != nil && manifest.Has(Value(r.Hub), hub.InHub())

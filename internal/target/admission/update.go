@@ -1,10 +1,13 @@
 package admission
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
+	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	corehooks "sigs.k8s.io/cluster-api/core/webhooks/admission"
 
@@ -47,6 +50,9 @@ func (r *run) updateWebhook(previous Previous) []Fault {
 	for _, user := range previous.Clusters {
 		r.client.Clusters = append(r.client.Clusters, *user.Hub.(*clusterv1.Cluster))
 	}
+	if plane, isPlane := r.Hub.(*controlplanev1.KubeadmControlPlane); isPlane && r.Version.Name == v1beta1 {
+		keepTimeouts(&plane.Spec.KubeadmConfigSpec, previous.Object.Hub.(*controlplanev1.KubeadmControlPlane).Spec.KubeadmConfigSpec)
+	}
 	cluster, isCluster := r.Hub.(*clusterv1.Cluster)
 	if !isCluster || !cluster.Spec.Topology.IsDefined() {
 		return r.callWebhook(func(ctx context.Context) error {
@@ -77,6 +83,12 @@ func (r *run) updateWebhook(previous Previous) []Fault {
 		})
 	}
 	return faults
+}
+
+// keepTimeouts does what the conversion annotation does: an update in v1beta1 cannot take a stored timeout away.
+func keepTimeouts(spec *bootstrapv1.KubeadmConfigSpec, stored bootstrapv1.KubeadmConfigSpec) {
+	spec.InitConfiguration.Timeouts = cmp.Or(spec.InitConfiguration.Timeouts, stored.InitConfiguration.Timeouts)
+	spec.JoinConfiguration.Timeouts = cmp.Or(spec.JoinConfiguration.Timeouts, stored.JoinConfiguration.Timeouts)
 }
 
 // settle gives the Clusters and the client what the controllers would have made of the old state.

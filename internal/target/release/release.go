@@ -68,6 +68,8 @@ const (
 	V1Beta2 Trait = iota + 1
 	// UpgradePlans are the steps from one Kubernetes version to another that the topology controller works out.
 	UpgradePlans
+	// IdleWebhooks send no patch when their defaults change nothing. Others still fill in the zero values of Go's types.
+	IdleWebhooks
 	// RestoredRolloutAfter undoes a patch to a control plane's rollout.after.
 	RestoredRolloutAfter
 	// EmptyTemplates are those without spec.template.spec, from which an empty object is generated.

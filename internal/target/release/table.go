@@ -41,6 +41,7 @@ var table = sync.OnceValue(func() []difference {
 		{before: 13, refuses: upgradesCoreDNSPast("1.14.3")},
 
 		{before: 12, lacks: UpgradePlans},
+		{before: 12, lacks: IdleWebhooks},
 		{before: 12, lacksGate: "MachineTaintPropagation"},
 		{before: 12, refuses: upgradesCoreDNSPast("1.14.1")},
 
