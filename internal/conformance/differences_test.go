@@ -37,9 +37,9 @@ var differences = []struct {
 	}},
 	{"An IPAddress differs from its claim", func(v verdict) bool { return v.says("the pool referenced by the claim") }},
 	{"The status is malformed", func(v verdict) bool { return v.dueToStatus }},
-	{"A v1beta1 update drops a required field, or empties a list", func(v verdict) bool {
+	{"A v1beta1 update drops a required field, or empties one", func(v verdict) bool {
 		return v.isUpdate && v.kind != "" && v.refused.GroupVersionKind().Version == "v1beta1" &&
-			v.says(": Required value|should have at least 1 items")
+			v.says(": Required value|should (have|be) at least 1 (items|chars)")
 	}},
 	{"A server-side apply empties a mapping", func(v verdict) bool {
 		return v.isUpdate && v.kind == "" && v.says(`in body must be of type object: "null"`)
@@ -63,7 +63,7 @@ var differences = []struct {
 	}},
 	{"The webhook misnames the field", func(v verdict) bool {
 		return v.bothRefuse(`spec\.kubernetesVersion\[`, `spec\.machineTemplate\.infrastructure\.`,
-			`MachinePool\S* .*spec\.(infrastructureRef|bootstrap)`)
+			`MachinePool\S* .*spec\.(infrastructureRef|bootstrap|taints)`)
 	}},
 	{"The cause is beside the named field", func(v verdict) bool {
 		return v.bothRefuse(`selector is enabled but`, `metadata\.labels: Invalid value`, `cannot be deleted because it is used`,
