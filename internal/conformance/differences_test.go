@@ -53,6 +53,13 @@ var differences = []struct {
 	{"A removed variable's default is stored", func(v verdict) bool {
 		return v.says("variable is not defined") && v.warns("^(removed-in-use|stored-default): ")
 	}},
+	{"An update writes an empty controlPlaneRef", func(v verdict) bool {
+		return v.isUpdate && v.kind == "" && v.says("Ref: Forbidden: cannot be removed") && strings.Contains(v.change, "Ref = {}\n")
+	}},
+	{"A Cluster with pools changes its version", func(v verdict) bool { return v.says("MachinePools are upgrading: unable to get client") }},
+	{"A new worker takes the name of another", func(v verdict) bool {
+		return v.isUpdate && v.message == "" && v.warns("^invalid-naming: .* one overwrites the other")
+	}},
 	{"A quantity is written as a number", func(v verdict) bool {
 		return v.message == "" && regexp.MustCompile(`^(.* differs .*\n(  . \S+\.divisor = .*\n)+)+$`).MatchString(v.mismatch)
 	}},
