@@ -42,7 +42,7 @@ var differences = []struct {
 			v.says(": Required value|should (have|be) at least 1 (items|chars)")
 	}},
 	{"A server-side apply empties a mapping", func(v verdict) bool {
-		return v.isUpdate && v.kind == "" && v.says(`in body must be of type object: "null"`)
+		return v.isUpdate && v.kind == "" && v.says(`must be of type object: "null"`)
 	}},
 	{"A server-side apply empties a set", func(v verdict) bool {
 		return v.isUpdate && v.message == "" && regexp.MustCompile(`^(.* differs .*\n( *\+ \S+\.sshKeys = \[\]\n)+)+$`).MatchString(v.mismatch)
@@ -74,7 +74,8 @@ var differences = []struct {
 	}},
 	{"The cause is beside the named field", func(v verdict) bool {
 		return v.bothRefuse(`selector is enabled but`, `metadata\.labels: Invalid value`, `cannot be deleted because it is used`,
-			`spec\.machineTemplate\S*: Required`, `failed to get request item`)
+			`spec\.machineTemplate\S*: Required`, `failed to get request item`,
+			`\.spec\.replicas: .* should be a non-negative`, `format: .* if spec\.ignition is set`)
 	}},
 }
 
