@@ -61,3 +61,10 @@ func (a *Analysis) AdmitUnder(cluster *build.Object, class *Class) Admission {
 	request.Class = class.Admitted
 	return a.create(cluster.Kind, request)
 }
+
+// UpdateUnder returns the faults that only an update of a stored Cluster has, while its class is still an earlier one.
+func (a *Analysis) UpdateUnder(cluster *build.Object, class *Class, stored Admission) []admission.Fault {
+	request := a.Request(cluster)
+	request.Class = class.Admitted
+	return a.Target.Update(request, admission.Previous{Object: stored.Result, Class: class.Admitted}).Faults
+}

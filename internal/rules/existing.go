@@ -83,6 +83,9 @@ func checkApplyOrder(p *updatePass) {
 	}
 	const inUse = "ClusterClass %q cannot drop what this Cluster still uses"
 	clusterFirst := p.Now.AdmitUnder(p.Object, old).Faults()
+	if len(clusterFirst) == 0 && len(p.faults()) == 0 { // a jump in version may need the new class's list of versions
+		clusterFirst = p.Now.UpdateUnder(p.Object, old, p.Base.Admit(p.Old))
+	}
 	if len(clusterFirst) == 0 {
 		p.report(ClassNameOf(p.Object), inUse+", so it is refused until the Cluster is applied; apply twice, or change the Cluster first",
 			class.Object.Name).as(finding.Warning).relate(NameOf(class.Object), "the class")
