@@ -13,6 +13,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/finding"
 	"github.com/capi-ls/capi-ls/internal/fixture"
 	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/placeholder"
 	"github.com/capi-ls/capi-ls/internal/rewrite"
 	"github.com/capi-ls/capi-ls/internal/text"
 	"github.com/capi-ls/capi-ls/internal/workspace"
@@ -130,7 +131,9 @@ func applied(t *testing.T, units *build.Units, name string, fix finding.Fix) *bu
 			t.Fatalf("%s: %v", name, err)
 		}
 		units = units.With(map[string]string{change.File.Path: after})
-		if file := units.File(change.File.Path); len(file.Problems) > len(change.File.Problems) {
+		// A file is not parsed until it mentions Cluster API, so a corrected apiVersion can bring out errors that it already had.
+		before := max(len(change.File.Problems), len(manifest.Parse(change.File.Text, placeholder.Values{}).Problems))
+		if file := units.File(change.File.Path); len(file.Problems) > before {
 			t.Errorf("%s breaks the YAML: %v", name, file.Problems)
 		}
 	}

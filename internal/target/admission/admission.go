@@ -163,8 +163,9 @@ func (r *run) create() *Result {
 	runWebhooks := r.Hub != nil && !r.Partial
 	cluster, isCluster := r.Hub.(*clusterv1.Cluster)
 	mutated := runWebhooks && r.kind.mutates
-	alwaysPatches := mutated && !r.Release.Has(release.IdleWebhooks)
-	r.isConvertedBack = alwaysPatches && r.Version.Name != model.V1Beta2
+	isHub := r.Version.Name == model.V1Beta2 // conversion has filled in the zero values of any other version
+	r.isConvertedBack = mutated && !isHub && !r.Release.Has(release.OmittedTimestamps)
+	alwaysPatches := r.isConvertedBack || isHub && !r.Release.Has(release.IdleWebhooks)
 	if mutated && (r.Class == nil || !r.Class.defaultFast(cluster, r.Value)) {
 		var before runtime.Object
 		if r.Typed == nil {

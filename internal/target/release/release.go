@@ -70,6 +70,8 @@ const (
 	UpgradePlans
 	// IdleWebhooks send no patch when their defaults change nothing. Others still fill in the zero values of Go's types.
 	IdleWebhooks
+	// OmittedTimestamps leave out an empty creationTimestamp. Without that, a mutating webhook has a patch for every object.
+	OmittedTimestamps
 	// RestoredRolloutAfter undoes a patch to a control plane's rollout.after.
 	RestoredRolloutAfter
 	// EmptyTemplates are those without spec.template.spec, from which an empty object is generated.

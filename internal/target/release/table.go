@@ -34,6 +34,7 @@ var table = sync.OnceValue(func() []difference {
 		}},
 
 		{before: 13, lacks: RestoredRolloutAfter},
+		{before: 13, lacks: IdleWebhooks},
 		{before: 13, allows: &rule{
 			at:        under(places{"ClusterClass": {"spec"}, "Cluster": {"spec"}}, "controlPlane.machineInfrastructure.templateRef.*"),
 			errorType: forbidden, when: addsOrRemovesMachines,
@@ -41,7 +42,7 @@ var table = sync.OnceValue(func() []difference {
 		{before: 13, refuses: upgradesCoreDNSPast("1.14.3")},
 
 		{before: 12, lacks: UpgradePlans},
-		{before: 12, lacks: IdleWebhooks},
+		{before: 12, lacks: OmittedTimestamps},
 		{before: 12, lacksGate: "MachineTaintPropagation"},
 		{before: 12, refuses: upgradesCoreDNSPast("1.14.1")},
 
