@@ -22,7 +22,7 @@ linters:
       text: 'SA1019: "sigs.k8s.io/cluster-api/api/'
     # So is building the kustomizations that still use deprecated fields.
     - linters: [staticcheck]
-      path: internal/build/kustomize/
+      path: internal/deploy/kustomize/
       text: 'SA1019: \w+\.(Bases|Vars|PatchesStrategicMerge|PatchesJson6902|CommonLabels|ImageTags) '
 formatters:
   enable: [gofmt]

@@ -7,7 +7,7 @@ PACK := schema/builtin/crds.zip
 build: $(PACK)
 	go build -ldflags '-s -w' -o bin/capi-ls ./cmd/capi-ls
 
-$(PACK): go.mod $(wildcard internal/crd/*.go)
+$(PACK): go.mod $(wildcard internal/input/crd/*.go)
 	go generate ./schema
 
 test: $(PACK)
@@ -36,4 +36,4 @@ demo: build
 	bin/capi-ls check demo; test $$? -eq 1
 	bin/capi-ls check examples; test $$? -eq 1
 
-include internal/conformance/conformance.mk internal/kubeflags/kubeflags.mk packaging/packaging.mk editors/editors.mk
+include internal/dev/conformance/conformance.mk internal/embedded/kubeflags/kubeflags.mk packaging/packaging.mk editors/editors.mk

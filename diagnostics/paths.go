@@ -1,3 +1,4 @@
+// Package diagnostics lets a Go program check Cluster API files as `capi-ls check` does. It never uses the network.
 package diagnostics
 
 import (
@@ -5,11 +6,12 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/capi-ls/capi-ls/internal/build"
-	"github.com/capi-ls/capi-ls/internal/finding"
-	"github.com/capi-ls/capi-ls/internal/rules"
-	"github.com/capi-ls/capi-ls/internal/text"
-	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/internal/check/engine"
+	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/check/rules"
+	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 // Settings are what the flags of `capi-ls check` add to each folder's .capi-ls.yaml.
@@ -54,13 +56,13 @@ func CheckPaths(ctx context.Context, paths []string, settings Settings) (Result,
 	}
 	var result Result
 	workspaces, err := workspace.Load(paths, workspace.Options{CRDs: settings.CRDs, Variables: settings.Variables, Rules: rules.Summaries()})
-	problems, options := []error{err}, Options{Cache: new(rules.Cache)}
+	problems, options := []error{err}, engine.Options{Cache: new(rules.Cache)}
 	for _, w := range workspaces {
 		if err := w.Config.Err(); err != nil {
 			problems = append(problems, err)
 			continue
 		}
-		report, err := Check(ctx, build.Of(w.Snapshot), w.Reported(), options)
+		report, err := engine.Check(ctx, build.Of(w.Snapshot), w.Reported(), options)
 		if err != nil {
 			return Result{}, err
 		}

@@ -16,7 +16,7 @@ vsix: $(PACK) $(NODE_MODULES)
 	mkdir -p bin $(EXTENSION)/dist/server
 	go build -ldflags '-s -w' -o $(EXTENSION)/dist/server/ ./cmd/capi-ls
 	cp LICENSE $(EXTENSION)/dist/LICENSE.txt
-	GOOS= GOARCH= go run ./internal/cmd/notices $(EXTENSION)/dist/THIRD_PARTY_NOTICES.txt
+	GOOS= GOARCH= go run ./internal/dev/cmd/notices $(EXTENSION)/dist/THIRD_PARTY_NOTICES.txt
 	cd $(EXTENSION) && for bundled in $$(npm ls --omit=dev --all --parseable | tail -n +2); do \
 		printf '\n\n== %s ==\n\n' "$${bundled##*/}" && cat "$$bundled"/[Ll][Ii][Cc][Ee][Nn]* || exit 1; \
 	done >> dist/THIRD_PARTY_NOTICES.txt

@@ -4,7 +4,7 @@ VERSION ?= $(shell git describe --tags --always --dirty)
 
 # A snapshot is GoReleaser's run that needs no remote and publishes nothing.
 dist: $(PACK)
-	go run ./internal/cmd/notices bin/THIRD_PARTY_NOTICES.txt
+	go run ./internal/dev/cmd/notices bin/THIRD_PARTY_NOTICES.txt
 	VERSION='$(VERSION)' goreleaser release --snapshot --clean
 
 # actionlint checks an action only through a workflow that uses it, in what looks like a repository.

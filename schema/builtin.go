@@ -8,11 +8,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/capi-ls/capi-ls/internal/atomicfile"
-	"github.com/capi-ls/capi-ls/internal/crd"
+	"github.com/capi-ls/capi-ls/internal/base/atomicfile"
+	"github.com/capi-ls/capi-ls/internal/input/crd"
 )
 
-//go:generate go run ../internal/cmd/packcrds builtin/crds.zip
+//go:generate go run ../internal/dev/cmd/packcrds builtin/crds.zip
 
 //go:embed builtin
 var embedded embed.FS

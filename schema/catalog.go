@@ -11,7 +11,7 @@ import (
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
 
-	"github.com/capi-ls/capi-ls/internal/crd"
+	"github.com/capi-ls/capi-ls/internal/input/crd"
 )
 
 // Catalog is an immutable set of kinds.

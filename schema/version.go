@@ -6,8 +6,8 @@ import (
 
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 
-	"github.com/capi-ls/capi-ls/internal/crd"
-	"github.com/capi-ls/capi-ls/internal/shape"
+	"github.com/capi-ls/capi-ls/internal/input/crd"
+	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 )
 
 // Version is one served API version of a kind.

@@ -7,13 +7,13 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"github.com/capi-ls/capi-ls/diagnostics"
-	"github.com/capi-ls/capi-ls/internal/build"
-	"github.com/capi-ls/capi-ls/internal/config"
-	"github.com/capi-ls/capi-ls/internal/finding"
-	"github.com/capi-ls/capi-ls/internal/ide"
-	"github.com/capi-ls/capi-ls/internal/rewrite"
-	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/check/engine"
+	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/check/rewrite"
+	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/feature/ide"
+	"github.com/capi-ls/capi-ls/internal/input/config"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 const (
@@ -96,7 +96,7 @@ func (d *document) quickFindings(ctx context.Context, units *build.Units) ([]fin
 	if config.IsPath(path) || units.Config.Excludes(path) {
 		return nil, nil
 	}
-	report, err := diagnostics.Check(ctx, units, ide.Companions(units, units.File(path)), diagnostics.Options{Quick: true, Cache: d.cache})
+	report, err := engine.Check(ctx, units, ide.Companions(units, units.File(path)), engine.Options{Quick: true, Cache: d.cache})
 	return slices.DeleteFunc(report.Findings, func(f finding.Finding) bool { return f.File.Path != path }), err
 }
 
@@ -146,7 +146,7 @@ func (s *session) quickFixes(d *document, findings []finding.Finding, at text.Sp
 		if config.IsPath(d.file.Path) {
 			continue
 		}
-		fix, ok := diagnostics.IgnoreFix(f)
+		fix, ok := engine.IgnoreFix(f)
 		if ok && !hasTitle(ignores, fix.Title) {
 			offered := action(fix.Title)
 			offered.Edit = s.editOf(d, fix)

@@ -9,8 +9,8 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"github.com/capi-ls/capi-ls/internal/ide"
-	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/feature/ide"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 // The commands. Their names and arguments are a contract with the editors.

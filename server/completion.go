@@ -7,7 +7,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"github.com/capi-ls/capi-ls/internal/ide"
+	"github.com/capi-ls/capi-ls/internal/feature/ide"
 )
 
 var completionKinds = map[ide.Kind]protocol.CompletionItemKind{

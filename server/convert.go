@@ -6,9 +6,9 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"github.com/capi-ls/capi-ls/internal/ide"
-	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/feature/ide"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 // pathOf returns a document's name in a snapshot: its path, or its URI if it has no file.

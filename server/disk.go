@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/capi-ls/capi-ls/internal/config"
-	"github.com/capi-ls/capi-ls/internal/crd"
-	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/internal/input/config"
+	"github.com/capi-ls/capi-ls/internal/input/crd"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
 // This file says which paths on disk the store depends on.

@@ -9,8 +9,8 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"github.com/capi-ls/capi-ls/internal/fixture"
-	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/dev/fixture"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 func TestPositionsAreUTF16(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
-	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
 
 // This file keeps the operating system's watches on the folders that some paths lead to at present. A watch stays with a folder,

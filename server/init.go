@@ -11,11 +11,11 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"github.com/capi-ls/capi-ls/internal/config"
-	"github.com/capi-ls/capi-ls/internal/finding"
-	"github.com/capi-ls/capi-ls/internal/outcome"
-	"github.com/capi-ls/capi-ls/internal/setup"
-	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/feature/setup"
+	"github.com/capi-ls/capi-ls/internal/input/config"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
 	"github.com/capi-ls/capi-ls/schema/source"
 )
 

@@ -9,7 +9,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
-	"github.com/capi-ls/capi-ls/internal/lsptest"
+	"github.com/capi-ls/capi-ls/internal/dev/lsptest"
 )
 
 func (s *session) sendFrame(body string) {

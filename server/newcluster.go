@@ -11,11 +11,11 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"github.com/capi-ls/capi-ls/internal/build"
-	"github.com/capi-ls/capi-ls/internal/ide"
-	"github.com/capi-ls/capi-ls/internal/newcluster"
-	"github.com/capi-ls/capi-ls/internal/text"
-	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/feature/ide"
+	"github.com/capi-ls/capi-ls/internal/feature/newcluster"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 // newCluster puts a Cluster of a class in a new file, or for an editor that cannot make one, at the end of the class's own.

@@ -12,7 +12,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"github.com/capi-ls/capi-ls/internal/atomicfile"
+	"github.com/capi-ls/capi-ls/internal/base/atomicfile"
 )
 
 // showPreview serves the editors that have no previews of their own, with a temporary file.

@@ -8,12 +8,12 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"github.com/capi-ls/capi-ls/diagnostics"
-	"github.com/capi-ls/capi-ls/internal/build"
-	"github.com/capi-ls/capi-ls/internal/config"
-	"github.com/capi-ls/capi-ls/internal/finding"
-	"github.com/capi-ls/capi-ls/internal/ide"
-	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/internal/check/engine"
+	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/feature/ide"
+	"github.com/capi-ls/capi-ls/internal/input/config"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/schema"
 )
 
@@ -113,8 +113,8 @@ func (s *scheduler) checkOpen(ctx context.Context, v *view, wanted func(path str
 			continue
 		}
 		start := time.Now()
-		options := diagnostics.Options{Quick: depth == quick, Cache: v.cache}
-		report, err := diagnostics.Check(ctx, a.units, a.reported(ide.Companions(a.units, files...)), options)
+		options := engine.Options{Quick: depth == quick, Cache: v.cache}
+		report, err := engine.Check(ctx, a.units, a.reported(ide.Companions(a.units, files...)), options)
 		if err != nil {
 			return err
 		}
@@ -127,14 +127,14 @@ func (s *scheduler) checkOpen(ctx context.Context, v *view, wanted func(path str
 func (s *scheduler) checkInBackground(ctx context.Context, v *view) (reports []finding.Report, err error) {
 	progress := s.client.beginProgress("Checking Cluster API files")
 	defer progress.end()
-	options := diagnostics.Options{Cache: v.cache, Progress: func(done, total int) {
+	options := engine.Options{Cache: v.cache, Progress: func(done, total int) {
 		progress.set(done, total)
 		for ctx.Err() == nil && time.Since(valueOf(s.lastRequest.Load())) < requestPause {
 			pause(ctx, requestPause)
 		}
 	}}
 	for _, w := range v.workspaces {
-		report, err := diagnostics.Check(ctx, w.units, w.reported(w.Files()), options)
+		report, err := engine.Check(ctx, w.units, w.reported(w.Files()), options)
 		if err != nil {
 			return nil, err
 		}

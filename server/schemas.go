@@ -7,8 +7,8 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"github.com/capi-ls/capi-ls/internal/setup"
-	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/internal/feature/setup"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/schema/source"
 )
 

@@ -3,8 +3,8 @@ package server
 import (
 	"go.lsp.dev/uri"
 
-	"github.com/capi-ls/capi-ls/internal/finding"
-	"github.com/capi-ls/capi-ls/internal/report"
+	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/feature/report"
 )
 
 // status is the parameter of the capi-ls/status notification.

@@ -15,9 +15,9 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"github.com/capi-ls/capi-ls/diagnostics"
-	"github.com/capi-ls/capi-ls/internal/fixture"
-	"github.com/capi-ls/capi-ls/internal/lsptest"
+	"github.com/capi-ls/capi-ls/internal/check/engine"
+	"github.com/capi-ls/capi-ls/internal/dev/fixture"
+	"github.com/capi-ls/capi-ls/internal/dev/lsptest"
 )
 
 // agreeWithCheck waits until the editor shows what `check` finds on disk with some unsaved texts, by path, and nothing in the
@@ -25,7 +25,7 @@ import (
 func (s *session) agreeWithCheck(unsaved map[string]string, gone ...string) {
 	s.t.Helper()
 	units := fixture.Units(s.t, s.dir).With(unsaved)
-	report, err := diagnostics.Check(s.t.Context(), units, units.Files(), diagnostics.Options{})
+	report, err := engine.Check(s.t.Context(), units, units.Files(), engine.Options{})
 	s.Must(err)
 	var want strings.Builder
 	for _, f := range report.Findings {

@@ -6,7 +6,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"github.com/capi-ls/capi-ls/internal/lsptest"
+	"github.com/capi-ls/capi-ls/internal/dev/lsptest"
 )
 
 func TestChangesOnDisk(t *testing.T) {

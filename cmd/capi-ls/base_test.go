@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-ls/capi-ls/internal/fixture"
+	"github.com/capi-ls/capi-ls/internal/dev/fixture"
 )
 
 func TestBaseHidesWhatWasThereAndGatesWhatIsNew(t *testing.T) {

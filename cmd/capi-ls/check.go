@@ -14,13 +14,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capi-ls/capi-ls/diagnostics"
-	"github.com/capi-ls/capi-ls/internal/build"
-	"github.com/capi-ls/capi-ls/internal/finding"
-	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/report"
-	"github.com/capi-ls/capi-ls/internal/rules"
-	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/internal/check/engine"
+	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/check/rules"
+	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/feature/report"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
 type checkCommand struct {
@@ -117,7 +117,7 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 }
 
 func (c *checkCommand) check(cmd *cobra.Command, w *workspace.Workspace) (finding.Report, error) {
-	units, options := build.Of(w.Snapshot), diagnostics.Options{Cache: &c.cache, KubernetesVersion: c.kubernetesVersion}
+	units, options := build.Of(w.Snapshot), engine.Options{Cache: &c.cache, KubernetesVersion: c.kubernetesVersion}
 	if c.base.isSet() {
 		base, err := c.base.past.Load(w)
 		if err != nil {
@@ -132,7 +132,7 @@ func (c *checkCommand) check(cmd *cobra.Command, w *workspace.Workspace) (findin
 			defer bar.clear()
 		}
 		w.Snapshot = units.Snapshot
-		return diagnostics.Check(cmd.Context(), units, w.Reported(), options)
+		return engine.Check(cmd.Context(), units, w.Reported(), options)
 	}
 	if c.fix || c.diff {
 		return c.applyFixes(cmd, units, check)

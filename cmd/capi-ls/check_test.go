@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-ls/capi-ls/internal/fixture"
+	"github.com/capi-ls/capi-ls/internal/dev/fixture"
 )
 
 func TestCheckExitCodes(t *testing.T) {

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-ls/capi-ls/internal/clitest"
-	"github.com/capi-ls/capi-ls/internal/fixture"
-	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/report"
+	"github.com/capi-ls/capi-ls/internal/dev/clitest"
+	"github.com/capi-ls/capi-ls/internal/dev/fixture"
+	"github.com/capi-ls/capi-ls/internal/feature/report"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
 // Each password holds a telltale, which no output may show.

@@ -10,9 +10,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/capi-ls/capi-ls/internal/chartcache"
-	"github.com/capi-ls/capi-ls/internal/clitest"
-	"github.com/capi-ls/capi-ls/internal/fixture"
+	"github.com/capi-ls/capi-ls/internal/dev/clitest"
+	"github.com/capi-ls/capi-ls/internal/dev/fixture"
+	"github.com/capi-ls/capi-ls/internal/input/chartcache"
 )
 
 // chartHost is a Helm repository and an OCI registry on the loopback interface.

@@ -7,14 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capi-ls/capi-ls/internal/analysis"
-	"github.com/capi-ls/capi-ls/internal/atomicfile"
-	"github.com/capi-ls/capi-ls/internal/build"
-	"github.com/capi-ls/capi-ls/internal/credential"
-	"github.com/capi-ls/capi-ls/internal/finding"
-	"github.com/capi-ls/capi-ls/internal/report"
-	"github.com/capi-ls/capi-ls/internal/rewrite"
-	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/base/atomicfile"
+	"github.com/capi-ls/capi-ls/internal/check/analysis"
+	"github.com/capi-ls/capi-ls/internal/check/credential"
+	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/check/rewrite"
+	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/feature/report"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 type fixFlags struct{ fix, unsafe, diff bool }

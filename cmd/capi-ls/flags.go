@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/capi-ls/capi-ls/internal/config"
-	"github.com/capi-ls/capi-ls/internal/rules"
-	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/internal/check/rules"
+	"github.com/capi-ls/capi-ls/internal/input/config"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
 
 // workspaceFlags are the flags of every command that reads manifests.

@@ -9,14 +9,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-ls/capi-ls/internal/clitest"
-	"github.com/capi-ls/capi-ls/internal/fixture"
-	"github.com/capi-ls/capi-ls/internal/manifest"
+	"github.com/capi-ls/capi-ls/internal/dev/clitest"
+	"github.com/capi-ls/capi-ls/internal/dev/fixture"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
 // fleetChart returns the files of a chart of one Cluster without a topology, each under a prefix.
 func fleetChart(t *testing.T, prefix string) map[string]string {
-	root, files := filepath.Join(clitest.Root(), "diagnostics", "testdata", "charts", "fleet"), map[string]string{}
+	root, files := filepath.Join(clitest.Root(), "internal", "check", "engine", "testdata", "charts", "fleet"), map[string]string{}
 	err := filepath.WalkDir(root, func(path string, entry os.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && !strings.HasSuffix(path, "-values.yaml") {
 			files[prefix+filepath.ToSlash(path[len(root)+1:])] = fixture.Read(t, path)

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capi-ls/capi-ls/internal/report"
-	"github.com/capi-ls/capi-ls/internal/setup"
-	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/internal/feature/report"
+	"github.com/capi-ls/capi-ls/internal/feature/setup"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/schema/source"
 )
 

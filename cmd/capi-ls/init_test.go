@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-ls/capi-ls/internal/fixture"
+	"github.com/capi-ls/capi-ls/internal/dev/fixture"
 )
 
 // asKubevirt renames Toy to a provider that clusterctl knows, and for which no release is built in.

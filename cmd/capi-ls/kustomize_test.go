@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-ls/capi-ls/internal/fixture"
+	"github.com/capi-ls/capi-ls/internal/dev/fixture"
 )
 
 // newOverlayUser has a Cluster in a base, under the overlays dev and prod, and has committed them.

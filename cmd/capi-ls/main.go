@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capi-ls/capi-ls/internal/heap"
-	"github.com/capi-ls/capi-ls/internal/report"
+	"github.com/capi-ls/capi-ls/internal/base/heap"
+	"github.com/capi-ls/capi-ls/internal/feature/report"
 )
 
 // The exit codes, besides 0.

@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capi-ls/capi-ls/internal/analysis"
-	"github.com/capi-ls/capi-ls/internal/build"
-	"github.com/capi-ls/capi-ls/internal/migrate"
-	"github.com/capi-ls/capi-ls/internal/report"
-	"github.com/capi-ls/capi-ls/internal/rewrite"
-	"github.com/capi-ls/capi-ls/internal/text"
-	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/internal/check/analysis"
+	"github.com/capi-ls/capi-ls/internal/check/rewrite"
+	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/feature/migrate"
+	"github.com/capi-ls/capi-ls/internal/feature/report"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 type migrateCommand struct {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-ls/capi-ls/internal/fixture"
-	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/dev/fixture"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 const oldConfig = `apiVersion: bootstrap.cluster.x-k8s.io/v1beta1

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capi-ls/capi-ls/internal/finding"
-	"github.com/capi-ls/capi-ls/internal/newcluster"
-	"github.com/capi-ls/capi-ls/internal/report"
+	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/feature/newcluster"
+	"github.com/capi-ls/capi-ls/internal/feature/report"
 )
 
 type newClusterCommand struct {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-ls/capi-ls/internal/fixture"
+	"github.com/capi-ls/capi-ls/internal/dev/fixture"
 )
 
 // newCluster writes a new Cluster to a file, which must then check clean and in full.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-ls/capi-ls/internal/clitest"
-	"github.com/capi-ls/capi-ls/internal/fixture"
+	"github.com/capi-ls/capi-ls/internal/dev/clitest"
+	"github.com/capi-ls/capi-ls/internal/dev/fixture"
 )
 
 func TestTheReadmeShowsWhatTheDemoPrints(t *testing.T) {

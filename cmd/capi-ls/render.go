@@ -8,18 +8,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capi-ls/capi-ls/internal/analysis"
-	"github.com/capi-ls/capi-ls/internal/build"
-	"github.com/capi-ls/capi-ls/internal/build/origin"
-	"github.com/capi-ls/capi-ls/internal/describe"
-	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/newcluster"
-	"github.com/capi-ls/capi-ls/internal/parallel"
-	"github.com/capi-ls/capi-ls/internal/placeholder"
-	"github.com/capi-ls/capi-ls/internal/render"
-	"github.com/capi-ls/capi-ls/internal/report"
-	"github.com/capi-ls/capi-ls/internal/text"
-	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/internal/base/parallel"
+	"github.com/capi-ls/capi-ls/internal/check/analysis"
+	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/deploy/origin"
+	"github.com/capi-ls/capi-ls/internal/feature/describe"
+	"github.com/capi-ls/capi-ls/internal/feature/newcluster"
+	"github.com/capi-ls/capi-ls/internal/feature/render"
+	"github.com/capi-ls/capi-ls/internal/feature/report"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 type renderCommand struct {

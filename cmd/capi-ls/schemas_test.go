@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/capi-ls/capi-ls/internal/fixture"
+	"github.com/capi-ls/capi-ls/internal/dev/fixture"
 )
 
 // newSchemaUser has no CRDs yet, and a GitHub on which every release holds the same ones.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capi-ls/capi-ls/internal/heap"
+	"github.com/capi-ls/capi-ls/internal/base/heap"
 	"github.com/capi-ls/capi-ls/server"
 )
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-ls/capi-ls/internal/fixture"
+	"github.com/capi-ls/capi-ls/internal/dev/fixture"
 )
 
 func TestANamedFileThatIsExcludedIsSkipped(t *testing.T) {

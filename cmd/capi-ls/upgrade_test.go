@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-ls/capi-ls/internal/fixture"
+	"github.com/capi-ls/capi-ls/internal/dev/fixture"
 )
 
 const writtenPlane = `apiVersion: controlplane.cluster.x-k8s.io/v1beta2

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-ls/capi-ls/internal/clitest"
-	"github.com/capi-ls/capi-ls/internal/fixture"
+	"github.com/capi-ls/capi-ls/internal/dev/clitest"
+	"github.com/capi-ls/capi-ls/internal/dev/fixture"
 )
 
 // user runs the binary in a folder that holds some files and Toy's CRDs.

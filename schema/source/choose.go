@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/capi-ls/capi-ls/internal/crd"
+	"github.com/capi-ls/capi-ls/internal/input/crd"
 	"github.com/capi-ls/capi-ls/schema"
 )
 

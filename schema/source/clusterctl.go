@@ -18,7 +18,7 @@ import (
 	clusterctl "sigs.k8s.io/cluster-api/cmd/clusterctl/client/config"
 	"sigs.k8s.io/yaml"
 
-	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 // clusterctlSettings is what clusterctl's configuration file and the environment say about providers.

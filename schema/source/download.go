@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/capi-ls/capi-ls/internal/crd"
+	"github.com/capi-ls/capi-ls/internal/input/crd"
 )
 
 const maxRedirects = 10

@@ -8,7 +8,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/crd"
+	"github.com/capi-ls/capi-ls/internal/input/crd"
 )
 
 // gitHub is the releases of one GitHub repository.

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/capi-ls/capi-ls/internal/crd"
+	"github.com/capi-ls/capi-ls/internal/input/crd"
 	"github.com/capi-ls/capi-ls/schema/source"
 )
 

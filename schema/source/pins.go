@@ -13,12 +13,12 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/capi-ls/capi-ls/internal/atomicfile"
-	"github.com/capi-ls/capi-ls/internal/config"
-	"github.com/capi-ls/capi-ls/internal/crd"
-	"github.com/capi-ls/capi-ls/internal/manifest"
-	"github.com/capi-ls/capi-ls/internal/text"
-	"github.com/capi-ls/capi-ls/internal/yamledit"
+	"github.com/capi-ls/capi-ls/internal/base/atomicfile"
+	"github.com/capi-ls/capi-ls/internal/input/config"
+	"github.com/capi-ls/capi-ls/internal/input/crd"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
+	"github.com/capi-ls/capi-ls/internal/syntax/yamledit"
 )
 
 var providersPath = manifest.P("providers")

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-ls/capi-ls/internal/config"
-	"github.com/capi-ls/capi-ls/internal/fixture"
+	"github.com/capi-ls/capi-ls/internal/dev/fixture"
+	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/schema/source"
 )
 

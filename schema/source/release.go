@@ -14,8 +14,8 @@ import (
 	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
 	clusterctl "sigs.k8s.io/cluster-api/cmd/clusterctl/client/config"
 
-	"github.com/capi-ls/capi-ls/internal/config"
-	"github.com/capi-ls/capi-ls/internal/crd"
+	"github.com/capi-ls/capi-ls/internal/input/config"
+	"github.com/capi-ls/capi-ls/internal/input/crd"
 )
 
 const latest = "latest"

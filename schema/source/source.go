@@ -18,9 +18,9 @@ import (
 
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/capi-ls/capi-ls/internal/config"
-	"github.com/capi-ls/capi-ls/internal/crd"
-	"github.com/capi-ls/capi-ls/internal/text"
+	"github.com/capi-ls/capi-ls/internal/input/config"
+	"github.com/capi-ls/capi-ls/internal/input/crd"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 // DefaultTimeout is how long one call may take, unless Options says otherwise.

@@ -11,9 +11,9 @@ import (
 	"github.com/adrg/xdg"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/capi-ls/capi-ls/internal/config"
-	"github.com/capi-ls/capi-ls/internal/fixture"
-	"github.com/capi-ls/capi-ls/internal/workspace"
+	"github.com/capi-ls/capi-ls/internal/dev/fixture"
+	"github.com/capi-ls/capi-ls/internal/input/config"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/schema/source"
 )
 

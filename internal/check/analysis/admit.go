@@ -1,0 +1,123 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/cluster/admission"
+	"github.com/capi-ls/capi-ls/internal/cluster/model"
+	"github.com/capi-ls/capi-ls/internal/cluster/topology"
+	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/pack"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
+	"github.com/capi-ls/capi-ls/schema"
+)
+
+// Admission is the cluster's answer to one object.
+type Admission struct {
+	outcome.Outcome
+	// Result is nil if the object has no usable schema.
+	Result *admission.Result
+}
+
+// Faults returns the reasons for which the cluster refuses the object.
+func (a Admission) Faults() []admission.Fault {
+	if a.Result == nil {
+		return nil
+	}
+	return a.Result.Faults
+}
+
+// Request returns an object as it would be sent to the cluster. Its Version is nil if the object's kind is not known.
+func (a *Analysis) Request(object *build.Object) admission.Request {
+	request := admission.Request{
+		Object:  object.Value,
+		Version: a.Schema(object),
+		Untyped: func(path manifest.Path) bool { return slices.ContainsFunc(object.Untyped, path.Equal) },
+		Unknown: object.Unknown,
+		Partial: object.IsPartial(),
+		Excused: a.excused[object.ID()],
+
+		OpenNamespace: hasOpenNamespace(object),
+	}
+	if class := a.ClassOf(object); class != nil && !request.Partial {
+		request.Class = class.Admitted
+	}
+	return request
+}
+
+func hasOpenNamespace(object *build.Object) bool {
+	return object.Namespace == "" && object.Unit.IsBuilt()
+}
+
+// Admit returns the cluster's answer to an object.
+func (a *Analysis) Admit(object *build.Object) Admission {
+	create := func() Admission { return a.create(object.Kind, a.Request(object)) }
+	// Only classes and templates are asked about again, on behalf of other objects. Keeping the rest would only cost memory.
+	if _, isTemplate := model.RoleOf(object.Group(), object.Kind); !isTemplate && !object.Is("ClusterClass") {
+		return create()
+	}
+	return a.cache.admitted.get(contentKey{a.Target, a.content(object)}, create)
+}
+
+// AdmitGenerated returns the cluster's answer to a generated object, with its value after the patches or before them.
+func (a *Analysis) AdmitGenerated(object *topology.Object, value map[string]any) Admission {
+	if object.Empty {
+		return Admission{Outcome: outcome.Skip(outcome.PartlySimulated, "its template is not known", "add the template to the workspace")}
+	}
+	return a.create(object.Kind(), a.generatedRequest(object, value))
+}
+
+func (a *Analysis) generatedRequest(object *topology.Object, value map[string]any) admission.Request {
+	request := admission.Request{
+		Object: value, Typed: object.Typed, Version: a.Target.Catalog.Version(object.APIVersion(), object.Kind()),
+		Untyped: func(manifest.Path) bool { return true },
+	}
+	for _, unknown := range object.Unknown {
+		request.Unknown = append(request.Unknown, object.FromTemplate(unknown))
+	}
+	return request
+}
+
+func (a *Analysis) create(kind string, request admission.Request) Admission {
+	if usable := schemaOutcome(kind, request.Version); !usable.IsChecked() {
+		return Admission{Outcome: usable}
+	}
+	return admissionOf(a.Target.Create(request), request)
+}
+
+func admissionOf(result *admission.Result, request admission.Request) Admission {
+	answer := Admission{outcome.Check(), result}
+	switch {
+	case result.Err != nil:
+		answer.Outcome = outcome.Fail(result.Err)
+	case len(result.Faults) > 0:
+		answer.Outcome = outcome.Refuse("a management cluster would refuse it")
+	case request.Partial:
+		answer.Outcome = outcome.Skip(outcome.Incomplete,
+			"a kustomization or a placeholder may add fields to it, so only its schema was checked",
+			"give the placeholder a value with --var, or pipe the built object to `capi-ls check -`")
+	}
+	return answer
+}
+
+func schemaOutcome(kind string, version *schema.Version) outcome.Outcome {
+	switch {
+	case version == nil && placeholder.IsUnknown(kind):
+		return outcome.Skip(outcome.NoCRD, "its kind is a placeholder", "give the placeholder a value with --var")
+	case version == nil:
+		return outcome.Skip(outcome.NoCRD, "the CRD of "+kind+" is not known", CRDRemedy(kind))
+	case version.Err() != nil:
+		return outcome.Skip(outcome.Unreadable, version.Err().Error(), "repair the CRD, or fetch it again")
+	}
+	return outcome.Check()
+}
+
+// CRDRemedy says how to supply the CRD of a kind.
+func CRDRemedy(kind string) string {
+	if provider := pack.ProviderOf(kind); provider != "" {
+		return "run `capi-ls schemas add " + provider + "`, or pass --crds"
+	}
+	return "run `capi-ls schemas add` with its provider's name or the URL of its components, or pass --crds"
+}

@@ -1,0 +1,77 @@
+package engine
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/capi-ls/capi-ls/internal/check/credential"
+	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/check/rules"
+	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/deploy/origin"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
+)
+
+// credentialsOf returns those that a message about an object could show, before the change too.
+func (c *checker) credentialsOf(object *build.Object) *credential.Set {
+	find, _ := c.credentials.LoadOrStore(object, sync.OnceValue(func() *credential.Set {
+		found := &credential.Set{}
+		if object.Is("Cluster") {
+			for _, class := range c.ResolveClass(object).Candidates {
+				found.AddSet(c.credentialsOf(class))
+			}
+		}
+		found.AddAnalyzed(c.Analysis, object)
+		if c.base == nil {
+			return found
+		}
+		if old := c.base.Counterpart(object, c.Units); old != nil {
+			found.AddAnalyzed(c.base, old)
+		}
+		return found
+	}))
+	return find.(func() *credential.Set)()
+}
+
+// credentialsBehind returns those of every object that a finding's words were made from.
+func (c *checker) credentialsBehind(l located) *credential.Set {
+	found := &credential.Set{}
+	for _, i := range append([]*cause{l.cause}, l.cause.twins...) {
+		objects := append([]*build.Object{i.At.Object, i.Cluster}, i.clusters[:min(len(i.clusters), rules.MostClustersNamed)]...)
+		for _, note := range i.Related {
+			objects = append(objects, note.At.Object)
+		}
+		for _, object := range objects {
+			if object != nil {
+				found.AddSet(c.credentialsOf(object))
+			}
+		}
+	}
+	if parsed := origin.Parsed(l.File); l.cause.At.Object == nil && len(parsed.Expansion.Uses) > 0 {
+		found.AddPlaceholders(parsed, parsed.DocumentAt(l.Span.Start).Span)
+	}
+	return found
+}
+
+// withoutCredentials hides them in a finding's words, and marks it if its line or a fix would show one.
+func (c *checker) withoutCredentials(l located, f finding.Finding) finding.Finding {
+	hidden := c.credentialsBehind(l)
+	line := f.File.Text[text.LineStart(f.File.Text, f.Span.Start):text.LineEnd(f.File.Text, f.Span.Start)]
+	f.Sensitive = f.Sensitive || hidden.IsOnLine(line)
+	if hidden.IsEmpty() {
+		return f
+	}
+	isAboutOne := f.Sensitive || credential.IsNamedOn(line)
+	f.Message = hidden.InMessage(f.Message, isAboutOne)
+	f.Related, f.Fixes = slices.Clone(f.Related), slices.Clone(f.Fixes) // the fixes are kept for later checks
+	for i, related := range f.Related {
+		f.Related[i].Message = hidden.InMessage(related.Message, false)
+	}
+	for i, fix := range f.Fixes {
+		f.Fixes[i].Title = hidden.InMessage(fix.Title, isAboutOne)
+		for _, change := range fix.Changes {
+			f.Sensitive = f.Sensitive || slices.ContainsFunc(change.Edits, func(edit text.Edit) bool { return hidden.IsOnLine(edit.Text) })
+		}
+	}
+	return f
+}

@@ -1,0 +1,75 @@
+package rules
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/embedded/nodetext"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
+)
+
+var (
+	// windowsSign matches what only a Windows node has, whose commands are not for a POSIX shell.
+	windowsSign = regexp.MustCompile(`(?i)powershell|\.ps1\b|\.exe\b|\bc:[\\/]|npipe:|windows`)
+	shebang     = regexp.MustCompile(`^#! *\S*[/ ](env +)?(ba)?sh\b`)
+)
+
+// checkCommands reads a node's commands as the one script that they become, in which an if may end in a later command.
+func checkCommands(p *pass, n *node) {
+	for _, lists := range n.Scripts {
+		commands := n.commands(lists...)
+		isKnown := !slices.ContainsFunc(lists, func(list manifest.Path) bool { return !n.isKnownAt(n.spec.Child(list...)) })
+		if !isKnown || !slices.ContainsFunc(commands, n.isOwn) {
+			continue
+		}
+		lines := make([]string, len(commands))
+		for i, command := range commands {
+			lines[i] = n.stringAt(command)
+		}
+		fault := nodetext.Shell(strings.Join(lines, "\n") + "\n")
+		if fault == nil || windowsSign.MatchString(manifest.JSON(n.value)) || slices.ContainsFunc(lines, mayBeAnyScript) {
+			continue
+		}
+		at, start := 0, fault.Span.Start
+		for ; at < len(lines)-1 && start > len(lines[at]); at++ {
+			start -= len(lines[at]) + len("\n")
+		}
+		// A quote that is never closed pairs up with the next one, so the parser may only stumble in a later command.
+		if first := slices.IndexFunc(lines[:at], leavesQuoteOpen); first >= 0 {
+			at, fault = first, nodetext.Shell(lines[first])
+			start = fault.Span.Start
+		}
+		start = min(start, len(lines[at]))
+		span := text.Span{Start: start, End: text.LineEnd(lines[at], start)}
+		if n.isOwn(commands[at]) {
+			p.reportIn(n.traced, spotIn{path: commands[at], inside: &span}, "",
+				"the shell cannot parse this, so neither it nor any later command runs: %s", fault.Message)
+		}
+	}
+}
+
+func leavesQuoteOpen(command string) bool {
+	fault := nodetext.Shell(command)
+	return fault != nil && strings.ContainsAny(fault.Span.In(command)[:min(1, len(fault.Span.In(command)))], `"'`)
+}
+
+// mayBeAnyScript reports whether a placeholder stands for a whole line, which may open or close anything.
+func mayBeAnyScript(script string) bool {
+	return placeholder.IsUnknown(script) &&
+		slices.ContainsFunc(strings.Split(script, "\n"), func(line string) bool { return placeholder.IsWhollyUnknown(strings.TrimSpace(line)) })
+}
+
+func checkScriptFiles(p *pass, n *node) {
+	for _, file := range n.files() {
+		if !shebang.MatchString(file.content) || !n.isOwn(file.entry.Child("content")) {
+			continue
+		}
+		if fault := nodetext.Shell(file.content); fault != nil && !mayBeAnyScript(file.content) {
+			p.reportIn(n.traced, file.spot(fault.Span), "",
+				"the shell cannot parse this, so the script %s stops here: %s", file.name(), fault.Message)
+		}
+	}
+}

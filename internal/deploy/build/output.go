@@ -1,0 +1,298 @@
+package build
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/deploy/gitops"
+	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
+	"github.com/capi-ls/capi-ls/internal/deploy/origin"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
+)
+
+// output is what a root builds to, after the substitution that follows the build. It is the tracer of its unit.
+type output struct {
+	root  *root
+	build *kustomize.Build
+	unit  *Unit
+	// problems are the build's and the substitution's.
+	problems []origin.Problem
+	// renamed has the objects whose name the build changed, by the name that they had.
+	renamed     map[objectName][]*Object
+	deployments []described
+	releases    []describedRelease
+	sources     []*gitops.Source
+	// The rest is worked out on first use.
+	keyValues func() []builtKeyValues
+	taken     func() []*manifest.Object
+	patches   func() []patchUse
+}
+
+// builtKeyValues is a ConfigMap or a Secret of a build. isPartial marks one that is generated from a file which is missing.
+type builtKeyValues struct {
+	*gitops.KeyValues
+	isPartial bool
+}
+
+func lazyOutput(r *root, values placeholder.Values) func() *output {
+	return sync.OnceValue(func() *output {
+		values.DistrustDefaults = slices.ContainsFunc(r.tree.Files(), func(f *workspace.File) bool { return f.Values.DistrustDefaults })
+		return newOutput(r, values)
+	})
+}
+
+// newOutput is given clusterctl's values, which it substitutes after the build unless Flux is the deployer.
+func newOutput(r *root, values placeholder.Values) *output {
+	o := &output{root: r, build: r.tree.Build(), renamed: map[objectName][]*Object{}}
+	o.problems = slices.Clone(o.build.Problems)
+	o.unit = &Unit{File: r.file, tracer: o, output: o}
+	o.unit.Noun, o.unit.Name = r.name()
+	for _, resource := range o.build.Resources {
+		if workspace.IsClusterAPIGroup(resource.Group()) && resource.Source.File != nil {
+			o.addObject(resource, values)
+		} else if resource.Source.File != nil {
+			o.addDescribed(resource)
+		}
+	}
+	o.unit.identify(r.key)
+	o.unit.Outcome = outcomeOf(o.problems)
+	o.keyValues, o.taken, o.patches = sync.OnceValue(o.findKeyValues), sync.OnceValue(o.findTaken), sync.OnceValue(o.judgePatches)
+	return o
+}
+
+func outcomeOf(problems []origin.Problem) outcome.Outcome {
+	result := outcome.Check()
+	for _, problem := range slices.Backward(problems) {
+		if problem.Kind == origin.Failed {
+			result = outcome.Refuse("it does not build")
+		} else if !result.IsRefused() {
+			result = outcome.Skip(problem.Reason, problem.Message, problem.Remedy)
+		}
+	}
+	return result
+}
+
+// name returns the root's folder, from the folder that holds all of its kustomizations, or its deployment.
+func (r *root) name() (noun, name string) {
+	if d := r.deployment; d != nil {
+		return d.Tool + " " + d.Kind, placeholder.Restore(d.Name)
+	}
+	top := filepath.Dir(r.tree.Dir)
+	for _, file := range r.tree.Kustomizations {
+		for !workspace.Within([]string{top}, file.Path) && top != filepath.Dir(top) {
+			top = filepath.Dir(top)
+		}
+	}
+	relative, _ := filepath.Rel(top, r.tree.Dir) // top lies above the folder
+	return "overlay", filepath.ToSlash(relative)
+}
+
+func (o *output) addObject(resource *kustomize.Resource, values placeholder.Values) {
+	object := &Object{File: resource.Source.File, Unknown: o.build.Unknown(resource), resource: resource}
+	var err error
+	if object.Object, err = o.substitute(resource, values); err != nil {
+		object.Unknown = append(object.Unknown, o.explainSubstitution(resource, err)...)
+	}
+	if object.Object == nil {
+		o.problems = append(o.problems, origin.Omission(resource.Source.At(nil), outcome.Unreadable, "it is too large once built", "split it"))
+		return
+	}
+	if d := o.root.deployment; d != nil && d.DefaultNamespace != "" && object.Namespace == "" {
+		object.Namespace = d.DefaultNamespace
+		manifest.Set(object.Value, namespacePath, d.DefaultNamespace)
+	}
+	if err == nil && o.substitutesIn(resource) {
+		object.Unset = o.findUnset(resource)
+	}
+	if resource.Name != resource.Source.Name {
+		first := objectName{groupKind{object.Group(), object.Kind}, o.substituteIn(resource.Source.Name, values)}
+		o.renamed[first] = append(o.renamed[first], object)
+	}
+	o.unit.Objects = append(o.unit.Objects, object)
+}
+
+var namespacePath = manifest.P("metadata.namespace")
+
+func (o *output) substitutesIn(resource *kustomize.Resource) bool {
+	v := o.root.variables
+	return v != nil && strings.Contains(string(resource.JSON), "$") && v.AppliesTo(resource.Value())
+}
+
+func (o *output) substituteIn(name string, values placeholder.Values) string {
+	if o.root.variables == nil {
+		return placeholder.Expand(name, values).Text
+	}
+	substituted, _ := o.root.variables.Substitute(name) // a name that fails has failed its object
+	return substituted
+}
+
+var verbatim = placeholder.Values{Verbatim: true}
+
+// substitute returns an object as the cluster receives it. If that fails, it returns the object with its placeholders, and why.
+func (o *output) substitute(resource *kustomize.Resource, values placeholder.Values) (*manifest.Object, error) {
+	encoded := string(resource.JSON)
+	if o.root.variables != nil {
+		values = verbatim
+	}
+	if !o.substitutesIn(resource) && (values.Verbatim || !strings.Contains(encoded, "${") && !strings.Contains(encoded, "$$")) {
+		if object, err := parseObject(encoded, verbatim); err == nil {
+			return object, nil
+		}
+	}
+	// Both Flux and clusterctl work on the YAML that Kustomize prints, in which "${X}" has lost its quotes, and so may become a number.
+	printed, err := yaml.JSONToYAML(resource.JSON)
+	source := string(printed)
+	if err == nil && o.substitutesIn(resource) {
+		source, err = o.root.variables.Substitute(source)
+	}
+	var object *manifest.Object
+	if err == nil {
+		object, err = parseObject(source, values)
+	}
+	if err != nil {
+		object, _ = parseObject(string(printed), verbatim)
+	}
+	return object, err
+}
+
+func parseObject(source string, values placeholder.Values) (*manifest.Object, error) {
+	parsed := manifest.Parse(source, values)
+	if len(parsed.Objects) != 1 {
+		return nil, errNotYAML
+	}
+	return parsed.Objects[0], nil
+}
+
+var errNotYAML = fmt.Errorf("the object is no longer valid YAML")
+
+// explainSubstitution reports the string that breaks an object's substitution. It returns all the fields with a placeholder.
+func (o *output) explainSubstitution(resource *kustomize.Resource, cause error) (unknown []manifest.Path) {
+	var culprit manifest.Path
+	eachPlaceholder(resource, func(path manifest.Path, written string) {
+		unknown = append(unknown, path)
+		if v := o.root.variables; v != nil && culprit == nil {
+			printed, _ := yaml.Marshal(map[string]string{"kind": written}) // a string always encodes
+			if substituted, err := v.Substitute(string(printed)); err != nil {
+				culprit = path
+			} else if _, err := yaml.YAMLToJSON([]byte(substituted)); err != nil {
+				culprit = path
+			}
+		}
+	})
+	if culprit == nil && unknown != nil {
+		culprit = unknown[0]
+	}
+	tool, at := "clusterctl", o.build.Origin(resource, culprit)
+	if o.root.variables != nil {
+		tool, at = gitops.Flux, o.throughVariables(resource, culprit, at)
+	}
+	o.problems = append(o.problems, origin.Failure(at, "%s cannot substitute the variables in %s: %v", tool, culprit, cause))
+	return unknown
+}
+
+func eachPlaceholder(resource *kustomize.Resource, visit func(path manifest.Path, written string)) {
+	manifest.Walk(resource.Value(), nil, func(path manifest.Path, value any) {
+		if written, _ := value.(string); strings.Contains(written, "${") {
+			visit(slices.Clone(path), written)
+		}
+	})
+}
+
+func (o *output) findUnset(resource *kustomize.Resource) (unset []UnsetVariable) {
+	eachPlaceholder(resource, func(path manifest.Path, written string) {
+		seen := map[string]bool{}
+		for _, use := range o.root.variables.UsesIn(written) {
+			if use.IsUnset && !seen[use.Name] {
+				seen[use.Name], unset = true, append(unset, UnsetVariable{path, use.Name, text.Nearest(use.Name, o.root.variables.Names())})
+			}
+		}
+	})
+	return unset
+}
+
+// asApplied returns an object that is not ours as Flux applies it, or nil. Without Flux, its placeholders stay as they are.
+func (o *output) asApplied(resource *kustomize.Resource) (*manifest.Object, origin.Finder) {
+	object, _ := o.substitute(resource, verbatim) // a failure leaves the placeholders, which then count as unknown
+	return object, func(path manifest.Path) Origin { return o.originIn(resource, path) }
+}
+
+// addDescribed records the deployments and the releases that an object describes.
+func (o *output) addDescribed(resource *kustomize.Resource) {
+	if !gitops.Describes(resource.Group(), resource.Kind) && !gitops.NamesCharts(resource.Group(), resource.Kind) {
+		return
+	}
+	object, at := o.asApplied(resource)
+	if object == nil {
+		return
+	}
+	for _, d := range gitops.Read(object, at) {
+		o.deployments = append(o.deployments, described{Deployment: d, file: resource.Source.File, parent: o.root})
+	}
+	var found gitops.Releases
+	found.Add(object, at)
+	o.sources = append(o.sources, found.Sources...)
+	for _, r := range found.Releases {
+		o.releases = append(o.releases, describedRelease{r, resource.Source.File.WithText(), o.root, resource})
+	}
+}
+
+func (o *output) findKeyValues() (found []builtKeyValues) {
+	for _, resource := range o.build.Resources {
+		if resource.APIVersion != "v1" || resource.Kind != "ConfigMap" && resource.Kind != "Secret" {
+			continue
+		}
+		if object, at := o.asApplied(resource); object != nil {
+			if k := gitops.ReadKeyValues(object, at); k != nil {
+				k.Inputs = slices.DeleteFunc(o.build.Inputs(resource), func(file *workspace.File) bool { return file == nil }) // it is generated
+				found = append(found, builtKeyValues{k, resource.Source.IsPartial || o.build.Unknown(resource) != nil})
+			}
+		}
+	}
+	return found
+}
+
+// Origin leads a field that a variable fills to that variable's value.
+func (o *output) Origin(object *Object, path manifest.Path) Origin {
+	if d := o.root.deployment; d != nil && d.DefaultNamespace != "" && object.resource.Namespace == "" && path.Equal(namespacePath) {
+		return d.At(gitops.DestinationNamespace)
+	}
+	return o.originIn(object.resource, path)
+}
+
+func (o *output) KeyOrigin(object *Object, path manifest.Path) Origin {
+	return o.build.KeyOrigin(object.resource, path)
+}
+
+func (o *output) originIn(resource *kustomize.Resource, path manifest.Path) Origin {
+	found := o.build.Origin(resource, path)
+	if o.substitutesIn(resource) {
+		return o.throughVariables(resource, path, found)
+	}
+	return found
+}
+
+// throughVariables blames a variable's value if the string is that variable alone. In a longer string the values are related places.
+func (o *output) throughVariables(resource *kustomize.Resource, path manifest.Path, found Origin) Origin {
+	written := manifest.String(resource.Value(), manifest.Present(resource.Value(), path))
+	uses := o.root.variables.UsesIn(written)
+	if len(uses) == 1 && uses[0].At != nil && strings.HasPrefix(written, "${") && strings.HasSuffix(written, "}") {
+		value := uses[0].At(nil)
+		value.Others = slices.Concat([]Contribution{found.As("Flux substitutes it here")}, value.Others, found.Others)
+		return value
+	}
+	for _, use := range uses {
+		if use.At != nil {
+			found.Others = append(found.Others, use.At(nil).As("the value of "+use.Name))
+		}
+	}
+	return found
+}

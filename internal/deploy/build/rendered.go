@@ -1,0 +1,221 @@
+package build
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/deploy/helm"
+	"github.com/capi-ls/capi-ls/internal/deploy/origin"
+	"github.com/capi-ls/capi-ls/internal/input/chartcache"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/shape"
+	"github.com/capi-ls/capi-ls/schema"
+)
+
+// rendered is what a release comes to. It is the tracer of its unit.
+type rendered struct {
+	release *release
+	// rendering is nil if the chart is not at hand, or has nothing of ours but for a dependency that is not.
+	rendering *helm.Rendering
+	unit      *Unit
+	problems  []origin.Problem
+	inputs    []*workspace.File
+}
+
+func (r *release) render() *rendered {
+	o := &rendered{release: r, problems: slices.Clone(r.problems), inputs: r.inputs}
+	o.unit = &Unit{File: r.file, Noun: r.noun, Name: r.name, tracer: o, rendered: o}
+	if r.Chart != nil {
+		o.inputs = slices.Concat(r.inputs, r.Chart.Files())
+	}
+	switch {
+	case r.Chart == nil:
+		o.problems = slices.DeleteFunc(o.problems, func(p origin.Problem) bool { return !p.Quiet })
+	case r.Chart.Unreadable != "":
+		o.problems = []origin.Problem{r.Chart.NotUnpacked(r.At(nil))}
+	case !r.reachesClusterAPI():
+		o.problems = r.Chart.Absences()
+	default:
+		spec := r.Release
+		spec.APIVersions = servedBy(r.catalog)
+		o.rendering = helm.Render(&spec)
+		o.problems = append(o.problems, o.rendering.Problems...)
+		for _, object := range o.rendering.Objects {
+			o.add(object)
+		}
+	}
+	if r.isExample && r.Values == nil && r.Chart.TestValues() != nil { // the tests have the values that the defaults lack
+		o.problems = slices.DeleteFunc(o.problems, func(p origin.Problem) bool { return p.Remedy == helm.GiveValues })
+	}
+	o.unit.identify(r.key)
+	o.unit.Outcome = outcomeOf(o.problems)
+	return o
+}
+
+// servedBy returns what a management cluster with some CRDs adds to a chart's .Capabilities.APIVersions.
+func servedBy(catalog *schema.Catalog) (served []string) {
+	for _, kind := range catalog.Kinds() {
+		for _, version := range kind.Versions {
+			served = append(served, version.APIVersion(), version.APIVersion()+"/"+kind.Name)
+		}
+	}
+	return served
+}
+
+func (o *rendered) add(from *helm.Object) {
+	r, written := o.release, *from.Object
+	object := &Object{Object: &written, File: cmp.Or(from.File, r.file), fromChart: from}
+	if metadata := manifest.Map(written.Value, manifest.P("metadata")); written.Namespace == "" && r.Namespace != "" && metadata != nil {
+		written.Value, written.Namespace = maps.Clone(written.Value), r.Namespace
+		written.Value["metadata"] = maps.Clone(metadata)
+		manifest.Set(written.Value, namespacePath, r.Namespace)
+	}
+	if slices.Contains(r.patchedKinds, "") || slices.Contains(r.patchedKinds, object.Kind) {
+		object.Fragment = true
+		o.problems = append(o.problems, origin.Omission(r.definition.At("spec", "postRenderers"), outcome.NotBuilt,
+			"the patches of postRenderers are not applied", "pipe the patched objects to `capi-ls check -`"))
+	}
+	if len(from.Unknown)+len(from.Blanks) > 0 {
+		if version := r.catalog.Version(object.APIVersion, object.Kind); version != nil && version.Err() == nil {
+			leaveToUser(object, from, version.Schema())
+		}
+	}
+	o.unit.Objects = append(o.unit.Objects, object)
+}
+
+// leaveToUser marks the absent fields that other values may supply. Such a field is no fault where it is required.
+// Elsewhere the defaults are what is judged.
+func leaveToUser(object *Object, from *helm.Object, schema *shape.Schema) {
+	object.LeftToUser = slices.Clone(from.Unknown)
+	for _, blank := range from.Blanks {
+		if fields := shape.At(schema, blank); fields != nil {
+			for _, name := range shape.FieldNames(fields) {
+				if !manifest.Has(object.Value, blank.Child(name)) {
+					object.LeftToUser = append(object.LeftToUser, blank.Child(name))
+				}
+			}
+		}
+	}
+	slices.SortFunc(object.LeftToUser, slices.Compare)
+	object.Unknown = slices.DeleteFunc(slices.Clone(object.LeftToUser), func(path manifest.Path) bool {
+		parent := shape.At(schema, path.Parent())
+		return parent == nil || !shape.Requires(parent, path.Last()) && len(manifest.Map(object.Value, path.Parent())) > 0
+	})
+}
+
+// chartFiles returns the Chart.yaml of each chart that the release renders.
+func (o *rendered) chartFiles() []*workspace.File {
+	if o.rendering == nil {
+		return nil
+	}
+	return o.rendering.ChartFiles()
+}
+
+func (o *rendered) Origin(object *Object, path manifest.Path) Origin {
+	if path.Equal(namespacePath) && object.fromChart.Namespace == "" {
+		return o.release.definition.Whole()(nil)
+	}
+	return o.rendering.Origin(object.fromChart, path)
+}
+
+func (o *rendered) KeyOrigin(object *Object, path manifest.Path) Origin {
+	return o.rendering.KeyOrigin(object.fromChart, path)
+}
+
+// templateUse says what the releases make of a file among a chart's templates.
+type templateUse int
+
+const (
+	notRendered templateUse = iota
+	// switchedOff is a template that runs, and gives no object of ours with the values of any release.
+	switchedOff
+	givesObjects
+)
+
+func templateUses(all []*release) map[string]templateUse {
+	uses := map[string]templateUse{}
+	for _, r := range all {
+		o := r.rendered()
+		if o.rendering == nil {
+			continue
+		}
+		for _, file := range o.rendering.Used {
+			// What a partial has is printed by others, and what a failure has left out is reported with that.
+			if uses[file.Path] = max(uses[file.Path], switchedOff); filepath.Base(file.Path)[0] == '_' || !o.unit.Outcome.IsChecked() {
+				uses[file.Path] = givesObjects
+			}
+		}
+		for _, object := range o.unit.Objects {
+			uses[object.File.Path] = givesObjects
+		}
+	}
+	return uses
+}
+
+// IsRelease reports whether the unit is a release of a Helm chart.
+func (u *Unit) IsRelease() bool { return u.rendered != nil }
+
+// IsExample reports whether the unit is a chart that nothing here installs, with its defaults or the values of its tests.
+func (u *Unit) IsExample() bool { return u.rendered != nil && u.rendered.release.isExample }
+
+// InstallsAlike reports whether two releases have the same chart and the same values, even if neither can be rendered.
+func (u *Unit) InstallsAlike(other *Unit) bool {
+	return u.rendered.release.installsAlike(other.rendered.release)
+}
+
+// RemoteCharts returns the charts that a release takes from repositories, whether or not they are fetched.
+func (u *Unit) RemoteCharts() (references []chartcache.Reference) {
+	r := u.rendered.release
+	if r.reference.Repository != "" {
+		references = append(references, r.reference)
+	}
+	if r.Chart != nil {
+		references = append(references, r.Chart.RemoteDependencies()...)
+	}
+	return references
+}
+
+// ValuesGivenTo returns a release's own values, and where it names its chart, if that is one from a repository with some name.
+func (u *Unit) ValuesGivenTo(chart string) (values map[string]any, at origin.Origin) {
+	if r := u.rendered.release; r.reference.Name == chart {
+		return r.Merged(), r.At(nil)
+	}
+	return nil, at
+}
+
+// Releases returns every release, those of other projects' charts too, each as the builds that apply it leave it.
+// It may build kustomizations that a check has no need of.
+func (u *Units) Releases() []*Unit { return u.built().allReleases() }
+
+// SameRelease returns this snapshot's version of one of another's Releases, or nil.
+func (u *Units) SameRelease(unit *Unit) *Unit {
+	for _, other := range u.Releases() {
+		if other.rendered.release.key == unit.rendered.release.key {
+			return other
+		}
+	}
+	return nil
+}
+
+// FieldWrittenAt returns a field of a rendered object whose key is written out at an offset of a template. Its object may be nil.
+func (u *Units) FieldWrittenAt(file *workspace.File, offset int) (object *Object, path manifest.Path) {
+	for _, unit := range u.BuildsWith(file.Path) {
+		for _, object := range unit.Objects {
+			if object.fromChart != nil {
+				if path := unit.rendered.rendering.PathWrittenAt(object.fromChart, file, offset); path != nil {
+					return object, path
+				}
+			}
+		}
+	}
+	return nil, nil
+}
+
+// TemplateLinesFor returns the keys that a rendered object's template has at a path, whether or not its values switch them on.
+func (o *Object) TemplateLinesFor(pattern manifest.Path) []Origin {
+	return o.Unit.rendered.rendering.WrittenFor(o.fromChart, pattern)
+}

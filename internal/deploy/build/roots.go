@@ -1,0 +1,236 @@
+package build
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/capi-ls/capi-ls/internal/base/parallel"
+	"github.com/capi-ls/capi-ls/internal/deploy/gitops"
+	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+)
+
+// root is a kustomization, or a deployment's folder, that may be built. It stays the same value while its inputs do.
+type root struct {
+	// key names the root across snapshots.
+	key  string
+	tree *kustomize.Tree
+	// file is the kustomization, or the file that describes the deployment.
+	file *workspace.File
+	// deployment is nil for a kustomization that is built alone. parent is the root whose build gave the deployment, if one did.
+	deployment *gitops.Deployment
+	parent     *root
+	variables  *gitops.Variables
+	// output builds the root on first use.
+	output func() *output
+}
+
+// roots is what a snapshot's kustomizations and deployments come to.
+type roots struct {
+	// loaded has every root that was looked at, by key, and built are those that make a unit.
+	loaded map[string]*root
+	built  []*root
+	// folders has the kustomization of each folder that has one.
+	folders map[string]*workspace.File
+	// tops are the roots that nothing else includes, whether or not they reach Cluster API.
+	tops []*root
+	// passedOver are the roots that the configuration leaves out.
+	passedOver []*root
+}
+
+// finder works out which roots a snapshot has.
+type finder struct {
+	roots
+	snapshot *workspace.Snapshot
+	earlier  map[string]*root
+	mutex    sync.Mutex // guards loaded
+	// written indexes the workspace's ConfigMaps and Secrets, on first use.
+	written func() map[gitops.Reference][]*gitops.KeyValues
+}
+
+// findRoots returns each deployment's folder, and each kustomization that neither a deployment nor another kustomization includes.
+func findRoots(snapshot *workspace.Snapshot, earlier roots) *finder {
+	f := &finder{snapshot: snapshot, earlier: earlier.loaded, roots: roots{loaded: map[string]*root{}}}
+	f.folders, f.written = kustomizationsOf(snapshot), sync.OnceValue(f.indexKeyValues)
+	alone := f.topKustomizations()
+	var deployed []*root
+	mayBeOurs := func(file *workspace.File) bool { return file.IsParsed() || file.Mentions(workspace.Releases) }
+	if slices.ContainsFunc(snapshot.Files(), mayBeOurs) {
+		deployed = f.followDeployments(alone)
+	}
+	covered := filesOf(deployed)
+	alone = slices.DeleteFunc(alone, func(r *root) bool { return covered[r.file.Path] })
+	if snapshot.Config.Kustomizations != nil {
+		alone, deployed = f.asConfigured(alone, deployed)
+	}
+	f.tops = slices.Concat(alone, deployed)
+	return f
+}
+
+// build builds the roots that may give an object of ours, and those that install a chart which may.
+func (f *finder) build(installers []*root) {
+	isForeign := func(r *root) bool { return !f.reachesClusterAPI(r) && !slices.Contains(installers, r) }
+	f.built = slices.DeleteFunc(slices.Clone(f.tops), isForeign)
+	parallel.Map(f.built, func(r *root) *output { return r.output() })
+	f.earlier = nil // it would keep every snapshot before this one
+}
+
+// kustomizationsOf also looks in the folders above the workspace's files, since a patch that is checked alone is still a patch.
+func kustomizationsOf(snapshot *workspace.Snapshot) map[string]*workspace.File {
+	folders, visited := map[string]*workspace.File{}, map[string]bool{}
+	for _, file := range snapshot.Files() {
+		if !file.IsParsed() && !kustomize.IsKustomization(file.Path) {
+			continue
+		}
+		for dir := filepath.Dir(file.Path); filepath.IsAbs(dir) && !visited[dir]; dir = filepath.Dir(dir) {
+			visited[dir] = true
+			for _, name := range slices.Backward(kustomize.FileNames) {
+				if found := snapshot.Find(filepath.Join(dir, name)); found != nil && !snapshot.Config.Excludes(found.Path) {
+					folders[dir] = found
+				}
+			}
+		}
+	}
+	return folders
+}
+
+// topKustomizations loads the kustomizations that no other includes. A component is never one, but its files are still noted.
+func (f *finder) topKustomizations() (tops []*root) {
+	included := map[string]bool{}
+	for _, paths := range parallel.Map(manifest.Keys(f.folders), func(dir string) []string { return kustomize.Includes(f.folders[dir]) }) {
+		for _, path := range paths {
+			included[path] = true
+		}
+	}
+	add := func(loaded ...*root) {
+		tops = append(tops, slices.DeleteFunc(loaded, func(r *root) bool { return r == nil || r.tree.IsComponent })...)
+	}
+	add(parallel.Map(slices.DeleteFunc(manifest.Keys(f.folders), func(dir string) bool { return included[dir] }), f.loadAlone)...)
+	reached := filesOf(tops)
+	// An entry that goes through a symbolic link does not show which kustomization it includes, until it is loaded.
+	inner := map[string]bool{}
+	for _, r := range tops {
+		for _, file := range r.tree.Kustomizations[1:] {
+			inner[file.Path] = file.Path != r.file.Path
+		}
+	}
+	tops = slices.DeleteFunc(tops, func(r *root) bool { return inner[r.file.Path] })
+	// What is left is in a cycle, or only in a component that nothing uses.
+	for _, dir := range manifest.Keys(f.folders) {
+		if included[dir] && !reached[f.folders[dir].Path] {
+			add(f.loadAlone(dir))
+			reached = filesOf(tops)
+		}
+	}
+	return tops
+}
+
+func filesOf(some []*root) map[string]bool {
+	paths := map[string]bool{}
+	for _, r := range some {
+		for _, file := range r.tree.Files() {
+			paths[file.Path] = true
+		}
+	}
+	return paths
+}
+
+func (f *finder) loadAlone(dir string) *root {
+	r := f.earlier[dir]
+	if r == nil || !r.tree.HoldsIn(f.snapshot) {
+		tree := kustomize.Load(f.snapshot, dir, nil)
+		if tree == nil {
+			return nil
+		}
+		r = &root{key: dir, tree: tree, file: tree.File}
+		r.output = lazyOutput(r, f.snapshot.Values())
+	}
+	return f.keep(r)
+}
+
+func (f *finder) keep(r *root) *root {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.loaded[r.key] = r
+	return r
+}
+
+// asConfigured keeps the roots whose folders the configuration names, and adds those of them that discovery took for bases.
+func (f *finder) asConfigured(alone, deployed []*root) (named, namedAndDeployed []*root) {
+	isDeployed := map[string]bool{}
+	for _, r := range slices.Concat(alone, deployed) {
+		if !f.snapshot.Config.Builds(r.tree.Dir) {
+			f.passedOver = append(f.passedOver, r)
+		} else if r.deployment != nil {
+			namedAndDeployed, isDeployed[r.tree.Dir] = append(namedAndDeployed, r), true
+		}
+	}
+	for _, dir := range manifest.Keys(f.folders) {
+		if !f.snapshot.Config.Builds(dir) || isDeployed[dir] {
+			continue
+		}
+		r := f.loaded[dir]
+		if r == nil {
+			r = f.loadAlone(dir)
+		}
+		if r != nil && !r.tree.IsComponent {
+			named = append(named, r)
+		}
+	}
+	return named, namedAndDeployed
+}
+
+// reachesClusterAPI reports whether a root may give an object of ours, without parsing any file for it.
+func (f *finder) reachesClusterAPI(r *root) bool {
+	t := r.tree
+	inWorkspace := func(file *workspace.File) bool { return f.snapshot.File(file.Path) != nil }
+	if !inWorkspace(r.file) && !slices.ContainsFunc(t.Files(), inWorkspace) {
+		return false
+	}
+	if slices.ContainsFunc(slices.Concat(t.Resources, t.Patches), (*workspace.File).IsParsed) {
+		return true
+	}
+	if !t.HasGaps() {
+		return false
+	}
+	// The objects may be in just the entry that is missing.
+	holdsOurs := func(path string) bool {
+		file := f.snapshot.File(path)
+		return file != nil && file.IsParsed() || slices.ContainsFunc(f.snapshot.FilesUnder(path), (*workspace.File).IsParsed)
+	}
+	isBesideOurs := func(file *workspace.File) bool {
+		dir := filepath.Dir(file.Path)
+		return patchesOurs.MatchString(file.WithText().Text) ||
+			slices.ContainsFunc(f.snapshot.FilesUnder(dir), func(o *workspace.File) bool { return o.IsParsed() && filepath.Dir(o.Path) == dir })
+	}
+	isOurKind := func(kind string) bool { return isClusterAPIKind(f.snapshot, kind) }
+	return slices.ContainsFunc(t.Missing, holdsOurs) || slices.ContainsFunc(t.Kustomizations, isBesideOurs) ||
+		slices.ContainsFunc(t.TargetKinds(), isOurKind) || t.IsUnreadable && slices.ContainsFunc(f.snapshot.Files(), (*workspace.File).IsParsed)
+}
+
+// patchesOurs finds one of our groups in an inline patch or a target, and not in a label.
+var patchesOurs = regexp.MustCompile(`(apiVersion|group)"?:\s*["']?[a-z0-9.]*cluster\.x-k8s\.io`)
+
+func isClusterAPIKind(snapshot *workspace.Snapshot, name string) bool {
+	for _, kind := range snapshot.Catalog().Kinds() {
+		if kind.Name == name && workspace.IsClusterAPIGroup(kind.Group) {
+			return true
+		}
+	}
+	return false
+}
+
+// uniqueKey returns a key that no loaded root has, since one file may describe two deployments of one name.
+func uniqueKey(taken map[string]bool, parts ...string) string {
+	key := strings.Join(parts, "\x00")
+	for n := 2; taken[key]; n++ {
+		key = strings.Join(append(parts, strconv.Itoa(n)), "\x00")
+	}
+	taken[key] = true
+	return key
+}

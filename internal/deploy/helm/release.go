@@ -1,0 +1,148 @@
+package helm
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	"helm.sh/helm/v4/pkg/strvals"
+
+	"github.com/capi-ls/capi-ls/internal/deploy/origin"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
+)
+
+// Release is a chart with the values that it is installed with.
+type Release struct {
+	Name, Namespace string
+	Chart           *Chart
+	// Values lie over the chart's own. A later one wins.
+	Values []*Values
+	// LacksValues marks a release that is given more values than these, as is a chart whose user is not known.
+	// What it leaves empty, or requires, is then unknown.
+	LacksValues bool
+	// At is the place that names the chart. What lies in an archive is reported there.
+	At origin.Finder
+	// APIVersions are those that the cluster serves besides Kubernetes' own, for .Capabilities.
+	APIVersions []string
+}
+
+// Values is one source of values.
+type Values struct {
+	Value map[string]any
+	// At leads into the text of the values. It is nil in an archive.
+	At origin.Finder
+	// Problem is set if they cannot be read.
+	Problem *origin.Problem
+
+	// assign is set for one value that is given as --set does, which can change one item of a list.
+	assign func(into map[string]any) error
+}
+
+// Assign returns the values that --set gives, or with asString --set-string.
+func Assign(name, value string, asString bool, at origin.Finder) *Values {
+	if !strings.HasPrefix(value, "{") { // braces hold a list
+		value = strings.NewReplacer(`\,`, `\,`, ",", `\,`).Replace(value)
+	}
+	values := &Values{Value: map[string]any{}, At: at.Whole(), assign: func(into map[string]any) error {
+		if asString {
+			return strvals.ParseIntoString(name+"="+value, into)
+		}
+		return strvals.ParseInto(name+"="+value, into)
+	}}
+	if values.assign(values.Value) != nil {
+		values.Problem = new(origin.Failure(at(nil), "Helm cannot set the value %s", name))
+	}
+	return values
+}
+
+// ValuesIn returns the values of a file. The result is the same each time.
+func ValuesIn(file *workspace.File) *Values {
+	return workspace.Derive(file, func(file *workspace.File) *Values {
+		values := ParseValues(file.Text, inLastDocument(file))
+		if values.Problem != nil {
+			for _, problem := range origin.Parsed(file).Problems {
+				if problem.Kind != manifest.DuplicateKey {
+					values.Problem = new(origin.Failure(origin.AtSpan(file, problem.Span)(nil), "%s", problem.Message))
+					values.Problem.Sensitive = true
+					break
+				}
+			}
+		}
+		return values
+	})
+}
+
+// ParseValues reads values as Helm does.
+func ParseValues(source string, at origin.Finder) *Values {
+	source = strings.TrimPrefix(source, text.BOM)
+	values := &Values{At: at}
+	var err error
+	if explodes(source) {
+		err = errors.New("too large")
+	} else {
+		values.Value, err = loader.LoadValues(strings.NewReader(source))
+	}
+	if err != nil && at != nil { // the library's message may quote a credential
+		values.Problem = new(origin.Failure(at(nil), "Helm cannot read these values; they must be a YAML mapping"))
+	}
+	return values
+}
+
+// explodes reports whether the aliases of a text are past our limits. Helm would expand them.
+func explodes(source string) bool {
+	isLimit := func(p manifest.Problem) bool { return p.Kind == manifest.Limit }
+	return strings.Contains(source, "&") && alias.MatchString(source) &&
+		slices.ContainsFunc(manifest.Parse(source, verbatim).Problems, isLimit)
+}
+
+var (
+	alias    = regexp.MustCompile(`[:,\[-] *\*[\w-]`)
+	verbatim = placeholder.Values{Verbatim: true}
+)
+
+// inLastDocument leads into the last document of a file that has a path, since Helm merges them all.
+func inLastDocument(file *workspace.File) origin.Finder {
+	return func(path manifest.Path) origin.Origin {
+		for _, document := range slices.Backward(origin.Parsed(file).Documents) {
+			if _, found := manifest.Get(document.Value, path); found && document.Value != nil {
+				return origin.InDocument(file, document.Span, 0)(path)
+			}
+		}
+		return origin.InFile(file)(path)
+	}
+}
+
+// Merged returns what the release's own values come to, without the chart's.
+func (r *Release) Merged() map[string]any {
+	merged := map[string]any{}
+	for _, values := range r.Values {
+		if values.assign == nil {
+			merged = loader.MergeMaps(merged, values.Value)
+			continue
+		}
+		merged = copyOf(merged).(map[string]any)
+		if values.assign(merged) != nil { // an earlier value of another type is in its way
+			merged = loader.MergeMaps(merged, values.Value)
+		}
+	}
+	return merged
+}
+
+// ValuesOf returns the values in one of the chart's own files, or nil. The result is the same each time.
+func (c *Chart) ValuesOf(name string) *Values {
+	switch p := c.part(name); {
+	case p == nil:
+		return nil
+	case p.file != nil:
+		return ValuesIn(p.file)
+	default:
+		known, _ := c.values.LoadOrStore(name, sync.OnceValue(func() *Values { return ParseValues(p.content, nil) }))
+		return known.(func() *Values)()
+	}
+}

@@ -1,0 +1,377 @@
+package helm
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	"helm.sh/helm/v4/pkg/chart/common/util"
+	helmchart "helm.sh/helm/v4/pkg/chart/v2"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/engine"
+
+	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/deploy/origin"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/syntax/gotemplate"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
+)
+
+// Rendering is what a release comes to. It never changes, and is safe for concurrent use.
+type Rendering struct {
+	*Release
+	// Objects are those of Cluster API and its providers, in order of their templates.
+	Objects  []*Object
+	Problems []origin.Problem
+	// Secrets are those that the chart makes.
+	Secrets []*manifest.Object
+	// Used has the template files of the charts that the release does not switch off.
+	Used []*workspace.File
+
+	// chart is as Helm renders it, with its subcharts chosen and named, and values are what its templates get.
+	chart  *helmchart.Chart
+	values common.Values
+	// templates are by Helm's name for them, such as parent/charts/alias/templates/a.yaml.
+	templates map[string]*template
+	names     []string
+	byFile    map[*common.File]*template
+	// defaults are the values files of the chart and its subcharts, the strongest first.
+	defaults []scopedValues
+	// failed has the templates that Helm fails on, which are left out of every later run.
+	failed map[string]bool
+	// usesLookup marks a release that asks the cluster for something, and here gets nothing.
+	usesLookup bool
+	// probes keeps the results of the runs that trace fields, each a func() *manifest.File.
+	probes sync.Map
+}
+
+// Object is a rendered object.
+type Object struct {
+	*manifest.Object
+	// File is its template, or nil if that lies in an archive.
+	File *workspace.File
+	// Unknown lists the fields that the values which are lacking may switch on.
+	Unknown []manifest.Path
+	// Blanks lists the mappings that come whole from the values with an entry left empty. The user fills them in, and may add keys.
+	Blanks []manifest.Path
+
+	// template is Helm's name for the template, and document the object's place among those of its output.
+	template string
+	document int
+	// rendered is the value before anything in it was made unknown.
+	rendered map[string]any
+	// origins keeps each place that was asked for, as a func() origin.Origin.
+	origins sync.Map
+}
+
+// scopedValues are a chart's defaults. scope is where its values lie among those of the top chart.
+type scopedValues struct {
+	chart *Chart
+	scope manifest.Path
+}
+
+// maxFailures bounds the runs that look for more templates that fail.
+const maxFailures = 40
+
+// Render runs the release's templates. One that fails is reported and left out.
+func Render(release *Release) *Rendering {
+	r := &Rendering{Release: release, templates: map[string]*template{}, byFile: map[*common.File]*template{}}
+	if !r.prepare() {
+		release.Chart.walk(func(c *Chart) { r.Used = append(r.Used, c.templateFiles()...) })
+		return r
+	}
+	r.failed = map[string]bool{}
+	for range maxFailures {
+		attempt := &run{mutes: func(name string) bool { return r.failed[name] }}
+		output, err := r.run(attempt)
+		if err == nil {
+			r.usesLookup = attempt.usedLookup
+			r.collect(output)
+			return r
+		}
+		if !r.recoverFrom(err, attempt) {
+			break
+		}
+	}
+	if r.Problems == nil {
+		r.fail(origin.Omission(r.At(nil), outcome.NotBuilt, "it needs many values that the chart leaves to its user", GiveValues))
+	}
+	return r
+}
+
+func (c *Chart) templateFiles() (files []*workspace.File) {
+	for _, p := range c.parts {
+		if p.isTemplate() && p.file != nil {
+			files = append(files, p.file)
+		}
+	}
+	return files
+}
+
+// ChartFiles returns the Chart.yaml of each chart that the release does not switch off.
+func (r *Rendering) ChartFiles() (files []*workspace.File) {
+	for _, defaults := range r.defaults {
+		files = append(files, defaults.chart.File)
+	}
+	return files
+}
+
+func (r *Rendering) fail(problem origin.Problem) {
+	if problem.At.File == nil {
+		problem.At = r.At(nil)
+	}
+	r.Problems = append(r.Problems, problem)
+}
+
+// prepare does all that Helm does before it runs a template, and reports whether it would get that far.
+func (r *Rendering) prepare() bool {
+	for _, values := range r.Values {
+		if values.Problem != nil {
+			r.fail(*values.Problem)
+		}
+	}
+	own := map[*common.File]*Chart{}
+	if r.chart = r.assemble(r.Chart, own); r.Problems != nil {
+		return false
+	}
+	given := r.Merged()
+	err := chartutil.ProcessDependencies(r.chart, given)
+	if err == nil {
+		capabilities := common.DefaultCapabilities.Copy()
+		capabilities.APIVersions = slices.Concat(capabilities.APIVersions, r.APIVersions)
+		options := common.ReleaseOptions{Name: r.Name, Namespace: cmp.Or(r.Namespace, "default"), Revision: 1, IsInstall: true}
+		// Helm's own check of the schema would follow its references over the network.
+		r.values, err = util.ToRenderValuesWithSchemaValidation(r.chart, given, options, capabilities, true)
+	}
+	if err != nil {
+		name, _, _ := strings.Cut(err.Error(), ": ") // the rest quotes a value
+		r.fail(origin.Failure(r.At(nil), "Helm cannot merge the values: %s", name))
+		return false
+	}
+	r.index(r.chart, nil, own)
+	r.names = manifest.Keys(r.templates)
+	r.checkSchemas()
+	return true
+}
+
+// assemble returns a copy of a chart for Helm to change. own leads from the first file of each copy to its chart.
+func (r *Rendering) assemble(c *Chart, own map[*common.File]*Chart) *helmchart.Chart {
+	if p := c.part(valuesFile); p != nil && explodes(p.text()) {
+		r.fail(origin.Omission(r.At(nil), outcome.Unreadable, "the aliases in the values of "+c.Name+" expand too far", "simplify them"))
+		return nil
+	}
+	read, err := c.read()
+	if err != nil {
+		r.fail(c.explainUnreadable(err))
+		return nil
+	}
+	copied, metadata := *read.Chart, *read.Metadata
+	copied.Metadata, metadata.Dependencies = &metadata, nil
+	for _, dependency := range read.Metadata.Dependencies {
+		metadata.Dependencies = append(metadata.Dependencies, new(*dependency))
+	}
+	own[copied.Raw[0]] = c
+	maps.Copy(r.byFile, read.templates)
+	for _, subchart := range c.subcharts {
+		if inner := r.assemble(subchart, own); inner != nil {
+			copied.AddDependency(inner)
+		}
+	}
+	return &copied
+}
+
+func (c *Chart) explainUnreadable(cause error) origin.Problem {
+	if values := c.ValuesOf(valuesFile); values != nil && values.Problem != nil {
+		return *values.Problem
+	}
+	problem := origin.Failure(origin.Origin{}, "Helm cannot load the %s: %s", strings.TrimSpace("chart "+c.Name), plainly(cause.Error()))
+	if c.File != nil {
+		problem.At = origin.InFile(c.File)(nil)
+	}
+	return problem
+}
+
+// index notes what is left of a chart and its subcharts, once Helm has applied their conditions and aliases.
+func (r *Rendering) index(c *helmchart.Chart, scope manifest.Path, own map[*common.File]*Chart) {
+	source := own[c.Raw[0]]
+	r.defaults, r.Used = append(r.defaults, scopedValues{source, scope}), append(r.Used, source.templateFiles()...)
+	for _, file := range c.Templates {
+		r.templates[path.Join(c.ChartFullPath(), file.Name)] = r.byFile[file]
+	}
+	for _, absent := range source.absent {
+		isWanted := func(d *helmchart.Dependency) bool { return nameOf(d) == absent.name }
+		if absent.name == "" || slices.ContainsFunc(c.Metadata.Dependencies, isWanted) {
+			absent.problem.Quiet = false // the chart is known to be about Cluster API
+			r.fail(absent.problem)
+		}
+	}
+	for _, subchart := range c.Dependencies() {
+		r.index(subchart, scope.Child(subchart.Name()), own)
+	}
+}
+
+// run is one pass of Helm's engine over the release, or over a variant of it.
+type run struct {
+	// mutes picks the templates of which only the named templates are read.
+	mutes func(name string) bool
+	// insertions returns what is put into a template. It may be nil.
+	insertions func(*template) []text.Edit
+	// change alters the values. It may be nil.
+	change func(values map[string]any)
+	// excused is set if a template has asked for a value that is lacking.
+	excused    bool
+	usedLookup bool
+}
+
+func (r *Rendering) run(this *run) (map[string]string, error) {
+	values := maps.Clone(r.values)
+	// Templates can change their values.
+	own := copyOf(r.topValues()).(map[string]any)
+	if values["Values"] = common.Values(own); this.change != nil {
+		this.change(own)
+	}
+	functions := gotemplate.ChartFunctions()
+	functions["required"] = func(message string, value any) (any, error) {
+		if value != nil && value != "" {
+			return value, nil
+		}
+		if this.excused = r.LacksValues; this.excused {
+			return placeholder.StandIn("<required: " + message + ">"), nil
+		}
+		return nil, errors.New(message)
+	}
+	functions["fail"] = func(message string) (string, error) {
+		if this.excused = r.LacksValues; this.excused {
+			return "", nil
+		}
+		return "", errors.New(message)
+	}
+	functions["lookup"] = func(_, _, _, _ string) map[string]any {
+		this.usedLookup = true
+		return map[string]any{}
+	}
+	functions[orUnknown] = func(standIn string, value any) any {
+		if value == nil || value == "" {
+			return standIn
+		}
+		return value
+	}
+	return engine.Engine{CustomTemplateFuncs: functions}.Render(r.variant(r.chart, this), values)
+}
+
+func (r *Rendering) topValues() map[string]any { return r.values["Values"].(common.Values) }
+
+// copyOf copies values, which unlike JSON may hold any type that YAML or --set gives.
+func copyOf(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		copied := make(map[string]any, len(value))
+		for key, child := range value {
+			copied[key] = copyOf(child)
+		}
+		return copied
+	case []any:
+		copied := make([]any, len(value))
+		for i, item := range value {
+			copied[i] = copyOf(item)
+		}
+		return copied
+	}
+	return value
+}
+
+// variant returns a chart with the texts that a run gives its templates.
+func (r *Rendering) variant(c *helmchart.Chart, this *run) *helmchart.Chart {
+	copied := *c
+	copied.Templates = make([]*common.File, len(c.Templates))
+	for i, file := range c.Templates {
+		t := r.byFile[file]
+		isMuted := !t.isPartial() && this.mutes(path.Join(c.ChartFullPath(), file.Name))
+		copied.Templates[i] = &common.File{Name: file.Name}
+		switch {
+		case this.insertions != nil:
+			copied.Templates[i].Data = t.with(this.insertions(t), isMuted)
+		case isMuted:
+			copied.Templates[i].Data = t.definitions()
+		default:
+			copied.Templates[i].Data = t.limited()
+		}
+	}
+	copied.SetDependencies()
+	for _, subchart := range c.Dependencies() {
+		copied.AddDependency(r.variant(subchart, this))
+	}
+	return &copied
+}
+
+// collect reads the objects in the output of each template.
+func (r *Rendering) collect(output map[string]string) {
+	withUnknowns := sync.OnceValue(func() map[string]string { return r.runWithUnknowns(output) })
+	for _, name := range manifest.Keys(output) {
+		if path.Base(name) == "NOTES.txt" || !strings.Contains(output[name], workspace.CoreGroup+"/") {
+			continue
+		}
+		parsed, other := manifest.Parse(output[name], verbatim), manifest.Unparsed("")
+		if r.LacksValues {
+			// An empty value may be all that keeps a line from being YAML.
+			if other = manifest.Parse(withUnknowns()[name], verbatim); firstFault(parsed) != nil && other.Text != "" && firstFault(other) == nil {
+				parsed = other
+			}
+		}
+		if fault := firstFault(parsed); fault != nil {
+			r.fail(r.explainOutput(name, parsed, *fault))
+		}
+		for _, written := range parsed.Objects {
+			if workspace.IsClusterAPIGroup(written.Group()) {
+				r.add(name, written, other)
+			} else if written.Kind == "Secret" {
+				r.Secrets = append(r.Secrets, written)
+			}
+		}
+	}
+}
+
+// firstFault passes over a key that is set twice, which Helm accepts.
+func firstFault(parsed *manifest.File) *manifest.Problem {
+	if at := slices.IndexFunc(parsed.Problems, func(p manifest.Problem) bool { return p.Kind != manifest.DuplicateKey }); at >= 0 {
+		return &parsed.Problems[at]
+	}
+	return nil
+}
+
+func (r *Rendering) add(name string, written *manifest.Object, withUnknowns *manifest.File) {
+	object := &Object{Object: written, template: name, rendered: written.Value}
+	object.document = slices.Index(withContent(written.Document.File), written.Document)
+	if file := r.templates[name].file; file != nil {
+		object.File = file.WithText()
+	}
+	if r.LacksValues {
+		r.markUnknowns(object, withUnknowns)
+	}
+	manifest.WalkUnknown(object.Value, nil, func(path manifest.Path, value string) {
+		if placeholder.IsWhollyUnknown(value) {
+			object.Untyped = append(object.Untyped, slices.Clone(path))
+		}
+	})
+	slices.SortFunc(object.Untyped, slices.Compare)
+	r.Objects = append(r.Objects, object)
+}
+
+func withContent(parsed *manifest.File) []*manifest.Document {
+	return slices.DeleteFunc(slices.Clone(parsed.Documents), func(d *manifest.Document) bool { return d.Value == nil })
+}
+
+// counterpart returns what stands in an object's place in another output of its template, or nil.
+func (o *Object) counterpart(other *manifest.File) any {
+	if documents := withContent(other); len(documents) == len(withContent(o.Document.File)) {
+		return documents[o.document].Value
+	}
+	return nil
+}

@@ -1,0 +1,266 @@
+package kustomize
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/capi-ls/capi-ls/internal/deploy/origin"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+)
+
+// Build is what Kustomize makes of a tree, without the steps that cannot be taken. It is safe for concurrent use.
+type Build struct {
+	*Tree
+	Resources []*Resource
+	// Problems are the entries that failed or were left out.
+	Problems []origin.Problem
+	// MayLackObjects marks a build of which an entry that brings objects is missing.
+	MayLackObjects bool
+
+	dropped map[*step]bool
+	// unconfigured marks the layers whose configurations the library refuses.
+	unconfigured map[*layer]bool
+	needsCRDs    bool
+	states       sync.Map // from a moment to a func() state
+}
+
+// Resource is an object that a build gives.
+type Resource struct {
+	APIVersion, Kind, Name, Namespace string
+	// JSON is the object. A Secret has its keys without their values, and a CRD only its metadata.
+	JSON   []byte
+	Source *Source
+
+	// from is the step that brought the object.
+	from *step
+	// value is JSON decoded, on first use.
+	value func() map[string]any
+}
+
+// Value returns the object, with its placeholders as they are written. The caller must not change it.
+func (r *Resource) Value() map[string]any { return r.value() }
+
+// Group returns the object's API group.
+func (r *Resource) Group() string {
+	group, _ := manifest.SplitAPIVersion(r.APIVersion)
+	return group
+}
+
+// Build runs Kustomize. A step that fails becomes a problem, and the rest is built without it.
+func (t *Tree) Build() *Build {
+	b := &Build{Tree: t, Problems: slices.Clone(t.problems), dropped: map[*step]bool{}, unconfigured: map[*layer]bool{}}
+	for _, s := range t.steps {
+		switch {
+		case s.file != nil:
+			b.noteFile(s)
+		case t.readsSecret(s):
+			b.dropSecretReader(s)
+		case s.variable != nil && !t.mentions("$("+s.variable.Name+")"):
+			b.dropped[s] = true // the library prints a warning for any var, so it gets only those that matter
+		}
+	}
+	b.needsCRDs = slices.ContainsFunc(t.steps, (*step).mayLookIntoCRD)
+	b.Resources = b.buildAroundFailures()
+	b.MayLackObjects = b.mayLackObjectsAt(t.top, len(t.steps)+1)
+	return b
+}
+
+func (b *Build) noteFile(s *step) {
+	// A deployer may be told to ignore a file in a folder that it lists, so only Cluster API's own are held against it.
+	if s.layer.at != nil || s.file.IsParsed() {
+		b.Problems = append(b.Problems, resourcesIn(s.file).problems...)
+	}
+}
+
+// mentions reports whether a text is in a file that holds objects or patches of ours.
+func (t *Tree) mentions(wanted string) bool {
+	return slices.ContainsFunc(t.steps, func(s *step) bool {
+		return s.file != nil && s.file.IsParsed() && strings.Contains(s.file.Text, wanted) ||
+			s.patch != nil && strings.Contains(s.patch.Patch.Patch, wanted)
+	})
+}
+
+// mayLackObjectsAt reports whether a layer may have more objects before some step than we see.
+func (b *Build) mayLackObjectsAt(scope *layer, order int) bool {
+	return scope.firstGap > 0 && scope.firstGap <= order || slices.ContainsFunc(b.steps[:order-1], func(s *step) bool {
+		isLost := b.dropped[s] && s.stage <= componentStage || s.file != nil && s.layer.at != nil && len(resourcesIn(s.file).problems) > 0
+		return isLost && s.layer.isWithin(scope)
+	})
+}
+
+// takes reports whether a step is part of the build. One with no order stands for the configurations of its layer.
+func (b *Build) takes(s *step) bool {
+	return !b.dropped[s] && (s.order > 0 || !b.unconfigured[s.layer])
+}
+
+// moment is a layer after its steps up to some order.
+type moment struct {
+	scope *layer
+	last  int
+}
+
+func (s *step) before() moment { return moment{s.layer.scope(), s.order - 1} }
+
+func (s *step) after() moment { return moment{s.layer.scope(), s.order} }
+
+// state is the objects of a moment.
+type state []*Resource
+
+// stateAt builds a part of the tree, once. Vars are left out, since Kustomize resolves them only at the very end.
+func (b *Build) stateAt(at moment) state {
+	entry, _ := b.states.LoadOrStore(at, sync.OnceValue(func() state {
+		takes := func(s *step) bool { return b.takes(s) && s.variable == nil }
+		resources, _ := b.run(&run{last: at.last, takes: takes, keepsLocal: true}, at.scope) // with no state, nothing is traced to it
+		return resources
+	}))
+	return entry.(func() state)()
+}
+
+// find returns an object of the build as it is in this state, or nil.
+func (s state) find(r *Resource) *Resource {
+	for _, candidate := range s {
+		if candidate.from == r.from && candidate.Source == r.Source {
+			return candidate
+		}
+	}
+	return nil
+}
+
+func (s state) valueOf(r *Resource) map[string]any {
+	if found := s.find(r); found != nil {
+		return found.Value()
+	}
+	return nil
+}
+
+func (b *Build) run(r *run, scope *layer) ([]*Resource, error) {
+	if resources, done, err := b.runInBatches(r, scope); done {
+		return resources, err
+	}
+	return b.runAtOnce(r, scope)
+}
+
+func (b *Build) runAtOnce(r *run, scope *layer) (resources []*Resource, err error) {
+	r.needsCRDs = b.needsCRDs
+	built, err := r.build(scope)
+	if err != nil {
+		return nil, err
+	}
+	for _, output := range built.Resources() {
+		converted, err := b.convert(output, r.keepsLocal)
+		if err != nil {
+			return nil, fmt.Errorf("%s %q cannot be written out: %w", output.GetKind(), output.GetName(), err)
+		}
+		if converted != nil {
+			resources = append(resources, converted)
+		}
+	}
+	return resources, nil
+}
+
+func (b *Build) convert(output *resource.Resource, keepsLocal bool) (*Resource, error) {
+	r := &Resource{APIVersion: output.GetApiVersion(), Kind: output.GetKind(), Name: output.GetName(), Namespace: output.GetNamespace()}
+	annotations := output.GetAnnotations()
+	if r.from, r.Source = b.sourceOf(r, annotations[sourceAnnotation]); r.Source == nil {
+		return nil, nil
+	}
+	if delete(annotations, sourceAnnotation); keepsLocal {
+		delete(annotations, konfig.IgnoredByKustomizeAnnotation)
+	}
+	err := output.SetAnnotations(annotations)
+	if err == nil {
+		hideData(&output.RNode)
+		r.JSON, err = output.MarshalJSON()
+	}
+	r.value = sync.OnceValue(func() (value map[string]any) {
+		_ = utiljson.Unmarshal(r.JSON, &value) // it was encoded just above
+		return value
+	})
+	return r, err
+}
+
+// hideData takes out what must not be shown, and what is large and of no use here.
+func hideData(node *yaml.RNode) {
+	switch node.GetKind() {
+	case "CustomResourceDefinition":
+		_ = node.PipeE(yaml.Clear("spec")) // a mapping can always be cleared
+	case "Secret":
+		for _, key := range []string{"data", "stringData"} {
+			if field := node.Field(key); field != nil {
+				for i := 1; i < len(field.Value.Content()); i += 2 {
+					field.Value.Content()[i] = yaml.NewStringRNode("").YNode()
+				}
+			}
+		}
+	}
+}
+
+// sourceOf reads sourceAnnotation. Where a patch has removed or copied that, the source is the one whose name is most like the object's.
+func (b *Build) sourceOf(r *Resource, mark string) (from *step, source *Source) {
+	order, index, _ := strings.Cut(mark, "/")
+	if n, err := strconv.Atoi(order); err == nil && n >= 1 && n <= len(b.steps) {
+		sources := b.steps[n-1].sources()
+		if i, err := strconv.Atoi(index); err == nil && i >= 0 && i < len(sources) {
+			if from, source = b.steps[n-1], sources[i]; source.Kind == r.Kind {
+				return from, source
+			}
+		}
+	}
+	best := -1
+	for _, s := range b.steps {
+		for _, candidate := range s.sources() {
+			likeness := 0
+			if strings.Contains(r.Name, candidate.Name) {
+				likeness = len(candidate.Name)
+			}
+			if candidate.Kind == r.Kind && likeness > best && (likeness > 0 || source == nil) {
+				from, source, best = s, candidate, likeness
+			}
+		}
+	}
+	return from, source
+}
+
+// Uses returns the objects that went into the build from files, whether or not they came out of it.
+func (b *Build) Uses() (sources []*Source) {
+	var visit func(*layer)
+	visit = func(l *layer) {
+		for _, s := range l.steps {
+			if s.included != nil && !b.dropped[s] {
+				visit(s.included)
+			} else if s.file != nil && !b.dropped[s] {
+				sources = append(sources, s.sources()...)
+			}
+		}
+	}
+	visit(b.top)
+	return sources
+}
+
+// Unknown returns the fields of an object that a step which was not taken may write.
+func (b *Build) Unknown(r *Resource) (paths []manifest.Path) {
+	for _, s := range b.steps {
+		switch {
+		case !b.dropped[s] || !s.reaches(r.from):
+		case s.patch != nil && s.patch.mayBeFor(r):
+			paths = append(paths, s.patch.writes()...)
+		case s.replacement != nil:
+			paths = append(paths, s.replacementWrites(r)...)
+		case s.variable != nil && strings.Contains(string(r.JSON), "$("+s.variable.Name+")"):
+			manifest.Walk(r.Value(), nil, func(path manifest.Path, value any) {
+				if strings.Contains(manifest.String(value, nil), "$("+s.variable.Name+")") {
+					paths = append(paths, slices.Clone(path))
+				}
+			})
+		}
+	}
+	return paths
+}

@@ -1,0 +1,130 @@
+package kustomize
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/deploy/origin"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
+)
+
+// generator makes a ConfigMap or a Secret.
+type generator struct {
+	// args name their files by the keys of files.
+	args   types.SecretArgs
+	files  map[string]*workspace.File
+	source *Source
+}
+
+func (l *loader) loadGenerators(in *layer, k *kustomization) {
+	for i, args := range k.ConfigMapGenerator {
+		at := item(k.at, "configMapGenerator", i)
+		l.loadGenerator(in, "ConfigMap", types.SecretArgs{GeneratorArgs: args.GeneratorArgs}, k.GeneratorOptions, at)
+	}
+	for i, args := range k.SecretGenerator {
+		l.loadGenerator(in, "Secret", args, k.GeneratorOptions, item(k.at, "secretGenerator", i))
+	}
+	leaveOutChart := func(at origin.Origin, name string) {
+		l.report(origin.Omission(at, outcome.Plugin, "Kustomize runs Helm for the chart "+name+", and checking runs no program", pipeRemedy))
+		l.noteGap(in)
+	}
+	for i, chart := range k.HelmCharts {
+		leaveOutChart(item(k.at, "helmCharts", i).At("name"), chart.Name)
+	}
+	for i, chart := range k.HelmChartInflationGenerator {
+		leaveOutChart(item(k.at, "helmChartInflationGenerator", i).At("chartName"), chart.ChartName)
+	}
+	l.loadEach(in, k.at, "generators", k.Generators, l.loadPlugins)
+}
+
+func (l *loader) loadGenerator(in *layer, kind string, args types.SecretArgs, shared *types.GeneratorOptions, at origin.Finder) {
+	g := &generator{args: args, files: map[string]*workspace.File{}}
+	g.source = &Source{APIVersion: "v1", Kind: kind, Name: args.Name, Namespace: args.Namespace, At: at.Whole()}
+	serve := func(entry string, at origin.Finder) (name string, found bool) {
+		var file *workspace.File
+		// A Secret's files are kept out of git on purpose, and nothing that is checked depends on them.
+		if kind != "Secret" || l.findEntry(in, entry) != nil {
+			file = l.open(in, entry, at)
+		}
+		if file == nil {
+			g.source.IsPartial = true
+			return "", false
+		}
+		name = "data-" + strconv.Itoa(len(l.tree.Others))
+		g.files[name], l.tree.Others = file, append(l.tree.Others, file)
+		return name, true
+	}
+	g.args.FileSources, g.args.EnvSources, g.args.EnvSource = nil, nil, ""
+	for i, entry := range args.FileSources {
+		key, path, named := strings.Cut(entry, "=")
+		if !named || IsRemote(entry) {
+			key, path = filepath.Base(entry), entry
+		}
+		if name, found := serve(path, item(at, "files", i)); found {
+			g.args.FileSources = append(g.args.FileSources, key+"="+name)
+		}
+	}
+	for i, entry := range append(slices.Clone(args.EnvSources), args.EnvSource) {
+		if entry == "" {
+			continue
+		}
+		if name, found := serve(entry, item(at, "envs", i)); found {
+			g.args.EnvSources = append(g.args.EnvSources, name)
+		}
+	}
+	g.args.Options = types.MergeGlobalOptionsIntoLocal(copyOfOptions(args.Options), shared)
+	s := &step{stage: configMapStage, at: at, generator: g}
+	if kind == "Secret" {
+		s.stage = secretStage
+	}
+	l.add(in, s)
+	g.args.Options.Annotations[sourceAnnotation] = strconv.Itoa(s.order) + "/0"
+}
+
+func copyOfOptions(options *types.GeneratorOptions) *types.GeneratorOptions {
+	copied := &types.GeneratorOptions{}
+	if options != nil {
+		*copied = *options
+		copied.Labels = maps.Clone(options.Labels)
+	}
+	annotations := map[string]string{}
+	maps.Copy(annotations, copied.Annotations)
+	copied.Annotations = annotations
+	return copied
+}
+
+// dataOrigin returns the literal, the line or the file from which a generator takes a key.
+func (s *step) dataOrigin(key string) (found origin.Origin, has bool) {
+	g := s.generator
+	for i, literal := range g.args.LiteralSources {
+		if strings.HasPrefix(literal, key+"=") {
+			return item(s.at, "literals", i).Whole()(nil), true
+		}
+	}
+	for _, entry := range g.args.FileSources {
+		if name, ok := strings.CutPrefix(entry, key+"="); ok {
+			return origin.AtSpan(g.files[name], text.Span{End: len(g.files[name].Text)})(nil), true
+		}
+	}
+	for _, name := range g.args.EnvSources {
+		content := g.files[name].Text
+		for line := 0; line < len(content); line = text.NextLine(content, line) {
+			if strings.HasPrefix(strings.TrimLeft(content[line:], " \t"), key+"=") {
+				return origin.AtSpan(g.files[name], text.Span{Start: line, End: text.LineEnd(content, line)})(nil), true
+			}
+		}
+	}
+	return origin.Origin{}, false
+}
+
+func isDataPath(path manifest.Path) bool {
+	return len(path) > 0 && (path[0] == "data" || path[0] == "stringData" || path[0] == "binaryData")
+}

@@ -1,0 +1,55 @@
+package origin
+
+import (
+	"fmt"
+
+	"github.com/capi-ls/capi-ls/internal/base/outcome"
+)
+
+// ProblemKind says what a problem means for a build.
+type ProblemKind int
+
+// The kinds of Problem.
+const (
+	// Failed means that the real tool stops here. Our build goes on without the entry.
+	Failed ProblemKind = iota
+	// LeftOut means that the real tool can use the entry and we cannot, since that takes the network or a program.
+	LeftOut
+	// Unmatched means that a patch selects no object.
+	Unmatched
+)
+
+// Problem is something that a build could not do, at the entry that asks for it.
+type Problem struct {
+	Kind ProblemKind
+	At   Origin
+	// OnKey places the problem on the entry's key.
+	OnKey bool
+	// Message is a whole sentence, or for LeftOut a clause that can follow "since".
+	Message string
+	// Suggestion is what the key or the string at At was probably meant to be.
+	Suggestion string
+	// Sensitive marks a problem whose line may hold a Secret's data.
+	Sensitive bool
+	// Quiet marks a part that is left out and that most likely holds nothing of ours. It is counted, and draws no finding.
+	Quiet bool
+	// Reason and Remedy are set for LeftOut.
+	Reason outcome.Reason
+	Remedy string
+}
+
+// Failure returns a problem at which the real tool stops.
+func Failure(at Origin, format string, args ...any) Problem {
+	return Problem{Kind: Failed, At: at, Message: fmt.Sprintf(format, args...)}
+}
+
+// Omission returns a problem for an entry that is left out.
+func Omission(at Origin, reason outcome.Reason, detail, remedy string) Problem {
+	return Problem{Kind: LeftOut, At: at, Reason: reason, Message: detail, Remedy: remedy}
+}
+
+// Suggesting returns the problem with a suggestion, which may be "".
+func (p Problem) Suggesting(suggestion string) Problem {
+	p.Suggestion = suggestion
+	return p
+}

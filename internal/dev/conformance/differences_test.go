@@ -1,0 +1,108 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/dev/clitest"
+	"github.com/capi-ls/capi-ls/internal/dev/fixture"
+)
+
+// differences are the kinds of disagreement that docs/conformance.md gives a reason for. Any other fails the test.
+var differences = []struct {
+	name     string
+	explains func(verdict) bool
+}{
+	{"A class names a type that is not served", func(v verdict) bool {
+		return v.kind == "ClusterClass" && v.acceptedWithOnly(`^(unserved-version|unknown-kind): `)
+	}},
+	{"A patch has no definitions", func(v verdict) bool {
+		return v.kind == "ClusterClass" && v.acceptedWithOnly(`^invalid-patch: .* has no definitions`)
+	}},
+	{"A topology's version is not semantic", func(v verdict) bool {
+		return v.kind == "Cluster" && !running().IsLinked() && v.acceptedWithOnly(`^invalid-version: `)
+	}},
+	{"A v1beta1 reference is incomplete", func(v verdict) bool {
+		return v.acceptedWithOnly(`^invalid-reference: \w+ needs |failed to parse apiVersion`)
+	}},
+	{"A referenced kind is not installed", func(v verdict) bool { return v.says(`conversion webhook.*CustomResourceDefinition`) }},
+	{"A provider's webhook may fill a field in", func(v verdict) bool {
+		return v.says("Required value") && v.warns("(only if|unless) the provider's webhook fills it in")
+	}},
+	{"An IPAddress differs from its claim", func(v verdict) bool { return v.says("the pool referenced by the claim") }},
+	{"The status is malformed", func(v verdict) bool { return v.dueToStatus }},
+	{"A v1beta1 update drops a required field, or empties one", func(v verdict) bool {
+		return v.isUpdate && v.kind != "" && v.refused.GroupVersionKind().Version == "v1beta1" &&
+			v.says(": Required value|should (have|be) at least 1 (items|chars)")
+	}},
+	{"A server-side apply empties a mapping", func(v verdict) bool {
+		return v.isUpdate && v.kind == "" && v.says(`must be of type object: "null"`)
+	}},
+	{"A server-side apply empties a set", func(v verdict) bool {
+		return v.isUpdate && v.message == "" && regexp.MustCompile(`^(.* differs .*\n( *\+ \S+\.sshKeys = \[\]\n)+)+$`).MatchString(v.mismatch)
+	}},
+	{"A patch sets v1beta1's networking", func(v verdict) bool {
+		return v.says(`networking in body must be of type object: "null"`) && v.warns("^patch-dropped: .*networking")
+	}},
+	{"A removed variable's default is stored", func(v verdict) bool {
+		return v.says("variable is not defined") && v.warns("^(removed-in-use|stored-default): ")
+	}},
+	{"An update writes an empty controlPlaneRef", func(v verdict) bool {
+		return v.isUpdate && v.kind == "" && v.says("Ref: Forbidden: cannot be removed") && strings.Contains(v.change, "Ref = {}\n")
+	}},
+	{"A Cluster with pools changes its version", func(v verdict) bool { return v.says("MachinePools are upgrading: unable to get client") }},
+	{"A new worker takes the name of another", func(v verdict) bool {
+		return v.isUpdate && v.message == "" && v.warns("^invalid-naming: .* one overwrites the other")
+	}},
+	{"A quantity is written as a number", func(v verdict) bool {
+		return v.message == "" && regexp.MustCompile(`^(.* differs .*\n(  . \S+\.divisor = .*\n)+)+$`).MatchString(v.mismatch)
+	}},
+
+	// In the rest both sides refuse, and only the place differs.
+	{"A stored default is refused", func(v verdict) bool {
+		return v.isUpdate && v.bothRefuse(`spec\.topology\.\S*variables\S*: (Invalid|Unsupported)`)
+	}},
+	{"The webhook misnames the field", func(v verdict) bool {
+		return v.bothRefuse(`spec\.kubernetesVersion\[`, `spec\.machineTemplate\.infrastructure\.`,
+			`MachinePool\S* .*spec\.(infrastructureRef|bootstrap|taints)`)
+	}},
+	{"The cause is beside the named field", func(v verdict) bool {
+		return v.bothRefuse(`selector is enabled but`, `metadata\.labels: Invalid value`, `cannot be deleted because it is used`,
+			`spec\.machineTemplate\S*: Required`, `failed to get request item`,
+			`\.spec\.replicas: .* should be a non-negative`, `format: .* if spec\.ignition is set`)
+	}},
+}
+
+// says reports whether the cluster's refusal matches a pattern.
+func (v verdict) says(pattern string) bool { return regexp.MustCompile(pattern).MatchString(v.message) }
+
+func (v verdict) bothRefuse(patterns ...string) bool {
+	return len(v.errors()) > 0 && slices.ContainsFunc(patterns, v.says)
+}
+
+func (f placedFinding) matches(pattern string) bool {
+	return regexp.MustCompile(pattern).MatchString(f.rule + ": " + f.message)
+}
+
+func (v verdict) acceptedWithOnly(pattern string) bool {
+	return v.message == "" && v.mismatch == "" && !slices.ContainsFunc(v.errors(), func(f placedFinding) bool { return !f.matches(pattern) })
+}
+
+func (v verdict) warns(pattern string) bool {
+	return slices.ContainsFunc(v.findings, func(f placedFinding) bool { return f.severity == finding.Warning && f.matches(pattern) })
+}
+
+func TestEveryDifferenceIsDocumented(t *testing.T) {
+	page := fixture.Read(t, filepath.Join(clitest.Root(), "docs", "conformance.md"))
+	for _, d := range differences {
+		if !strings.Contains(page, "| "+d.name+" |") {
+			t.Errorf("docs/conformance.md has no row for %q", d.name)
+		}
+	}
+}

@@ -1,0 +1,242 @@
+package impact
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
+)
+
+// fileComparison accounts for the changed files that comparing Clusters does not cover.
+type fileComparison struct {
+	Input
+	// before and after are the two sides, with each file that cannot be compared made equal on both.
+	// A Cluster in such a file would otherwise look created or deleted.
+	before, after *build.Units
+	changed       []changedFile
+	skips         []finding.Skip
+	// unbuilt marks, by the path of the file that defines it, each unit that is not built alike on both sides.
+	unbuilt map[string]bool
+	// unrendered has the releases that are not rendered alike on both sides.
+	unrendered []*build.Unit
+	// unmatched holds the text of each unreadable file that is on one side only. A Cluster may have moved into it, or out of it.
+	unmatched []string
+	broken    bool
+}
+
+// changedFile is nil on the side where it does not exist.
+type changedFile struct{ old, current *workspace.File }
+
+func (c changedFile) latest() *workspace.File { return cmp.Or(c.current, c.old) }
+
+const renderBoth = "render both states, and compare them with --base-path"
+
+func newFileComparison(in Input) *fileComparison {
+	f := &fileComparison{Input: in, before: in.Before, after: in.After, skips: slices.Clone(in.Unknown), unbuilt: map[string]bool{}}
+	var unknown []string
+	for _, skip := range in.Unknown {
+		unknown = append(unknown, skip.File.Path)
+	}
+	asNow, asBefore := map[string]string{}, map[string]string{}
+	for _, file := range changedFiles(in.Before.Snapshot, in.After.Snapshot) {
+		path := file.latest().Path
+		switch {
+		case workspace.Within(unknown, path):
+			if file.current != nil {
+				asNow[path] = in.After.Read(path).Text
+			}
+		case f.isUnreadable(in.After, file.current, "after"):
+			f.broken = f.broken || in.After.Plain(file.current).Templating == ""
+			if file.old != nil {
+				asBefore[path] = in.Before.Read(path).Text
+			} else {
+				f.unmatched = append(f.unmatched, file.current.Text)
+			}
+		case f.isUnreadable(in.Before, file.old, "before"):
+			if file.current != nil {
+				asNow[path] = in.After.Read(path).Text
+			} else {
+				f.unmatched = append(f.unmatched, file.old.Text)
+			}
+		default:
+			f.changed = append(f.changed, file)
+		}
+	}
+	if len(asNow) > 0 {
+		f.before = in.Before.With(asNow)
+	}
+	if len(asBefore) > 0 {
+		f.after = in.After.With(asBefore)
+	}
+	f.before, f.after = build.Deployed(f.before, f.after)
+	f.findUnbuilt(f.after, f.before, "after")
+	f.findUnbuilt(f.before, f.after, "before")
+	f.findUnrendered(f.after, f.before, "after")
+	f.findUnrendered(f.before, f.after, "before")
+	return f
+}
+
+func changedFiles(before, after *workspace.Snapshot) (changed []changedFile) {
+	for _, file := range after.Files() {
+		if old := before.File(file.Path); old == nil || !old.SameText(file) || file.Err != nil && old.Err == nil {
+			changed = append(changed, changedFile{old, file})
+		}
+	}
+	for _, old := range before.Files() {
+		if after.File(old.Path) == nil {
+			changed = append(changed, changedFile{old: old})
+		}
+	}
+	return changed
+}
+
+func (f *fileComparison) skip(reason outcome.Reason, file *workspace.File, span text.Span, detail, remedy string) {
+	f.skips = append(f.skips, finding.Skip{Reason: reason, File: file, Span: span, Detail: detail, Remedy: remedy})
+}
+
+// isUnreadable reports whether some objects of a file cannot be seen on one side, and records why.
+func (f *fileComparison) isUnreadable(side *build.Units, file *workspace.File, when string) bool {
+	if file == nil {
+		return false
+	}
+	switch unit := side.Plain(file); {
+	case file.Err != nil:
+		f.skip(outcome.Unreadable, file, text.Span{}, fmt.Sprintf("it cannot be read %s the change: %v", when, file.Err), "correct that")
+	case unit.IsRendered:
+		return false
+	case unit.Templating != "":
+		f.skip(outcome.Template, file, text.Span{}, "it is a "+unit.Templating+" template", renderBoth)
+	case !unit.IsReadable() && when == "before":
+		f.skip(outcome.Unreadable, file, text.Span{}, "a document in it cannot be read before the change", "review it by hand")
+	case !unit.IsReadable():
+		var span text.Span
+		if at := slices.IndexFunc(unit.Problems(), func(p manifest.Problem) bool { return p.Kind != manifest.DuplicateKey }); at >= 0 {
+			span = unit.Problems()[at].Span
+		} else {
+			span = file.HeaderSlips[0].Span()
+		}
+		f.skip(outcome.Unreadable, file, span, "a document in it cannot be read", "`capi-ls check` says why")
+	default:
+		return false
+	}
+	return true
+}
+
+// findUnbuilt records the units that could not be built on one side, or only in part, if the change may have a part in them.
+func (f *fileComparison) findUnbuilt(side, other *build.Units, when string) {
+	otherOutcomes := map[string][]outcome.Outcome{}
+	for _, unit := range other.All() {
+		otherOutcomes[unit.File.Path] = append(otherOutcomes[unit.File.Path], unit.Outcome)
+	}
+	for _, unit := range side.All() {
+		if unit.Outcome.IsChecked() || unit.Templating != "" || unit.IsRelease() {
+			continue
+		}
+		path := unit.File.Path
+		isAlike, scope := slices.Contains(otherOutcomes[path], unit.Outcome), filepath.Dir(path)
+		if unit.File.IsParsed() {
+			scope = path
+		}
+		isTouched := slices.ContainsFunc(f.changed, func(c changedFile) bool { return workspace.Within([]string{scope}, c.latest().Path) })
+		if !isAlike && unit.Outcome.IsRefused() {
+			f.unbuilt[path], f.broken = true, f.broken || when == "after"
+		} else if !isAlike && len(unit.Objects) == 0 {
+			f.unbuilt[path] = true
+		}
+		if !isAlike || isTouched {
+			detail := unit.Outcome.Detail
+			if !isAlike {
+				detail = when + " the change, " + detail
+			}
+			f.skip(cmp.Or(unit.Outcome.Reason, outcome.Unreadable), unit.File, text.Span{}, detail, cmp.Or(unit.Outcome.Remedy, renderBoth))
+		}
+	}
+}
+
+// isOutOfSight reports whether a Cluster is on one side only, and may be in what could not be read or built on the other.
+func (f *fileComparison) isOutOfSight(p *pair) bool {
+	if len(f.unbuilt)+len(f.unrendered)+len(f.unmatched) == 0 {
+		return false
+	}
+	old, current := p.before.written(), p.after.written()
+	if len(old) > 0 && len(current) > 0 {
+		return false
+	}
+	name := regexp.MustCompile(`(?m)[\s"']` + regexp.QuoteMeta(placeholder.Restore(p.name)) + `($|[\s"',}])`)
+	return slices.ContainsFunc(slices.Concat(old, current), f.isUnbuilt) || slices.ContainsFunc(f.unmatched, name.MatchString)
+}
+
+// notCompared returns each changed file that could matter and that is not covered by the given pairs.
+func (f *fileComparison) notCompared(pairs []*pair) []finding.Skip {
+	used, reachesOutside, isPatched := map[*build.Object]bool{}, false, false
+	for _, p := range pairs {
+		for _, object := range slices.Concat(p.before.inputs, p.after.inputs) {
+			used[object], isPatched = true, isPatched || len(object.Unknown) > 0 && !object.Unit.IsRelease()
+		}
+		reachesOutside = reachesOutside || (p.before.unresolved || p.after.unresolved) && p.liesIn(f.Asked)
+	}
+	f.findUnused(used)
+	f.findTemplateInputs()
+	if isPatched {
+		f.findPatches()
+	}
+	// A template outside the paths that were asked for matters only if it may make what a Cluster in them refers to.
+	skips := slices.DeleteFunc(f.skips, func(s finding.Skip) bool {
+		return s.Reason == outcome.Template && !reachesOutside && !workspace.Within(f.Asked, s.File.Path)
+	})
+	slices.SortStableFunc(skips, func(a, b finding.Skip) int { return strings.Compare(a.File.Path, b.File.Path) })
+	return slices.CompactFunc(skips, func(a, b finding.Skip) bool {
+		return a.File.Path == b.File.Path && a.Kind == b.Kind && a.Name == b.Name
+	})
+}
+
+// findUnused records the changed objects that are part of no Cluster here. Clusters that are kept elsewhere may use them.
+// A new object, and a template that goes when nothing refers to it, can change none.
+func (f *fileComparison) findUnused(used map[*build.Object]bool) {
+	for _, old := range f.before.Objects() {
+		if used[old] {
+			continue
+		}
+		object, verb := f.after.Counterpart(old, f.before), "has changed"
+		switch {
+		case object == nil && (strings.HasSuffix(old.Kind, "Template") || f.isUnbuilt(old)):
+			continue
+		case object == nil:
+			object, verb = old, "is removed"
+		case used[object] || sameContent(old, object):
+			continue
+		}
+		if liesIn(object, f.Asked) {
+			origin, name := object.Origin(manifest.P("kind")), placeholder.Restore(object.Name)
+			f.skips = append(f.skips, finding.Skip{
+				Reason: outcome.NotCompared, File: origin.File, Span: origin.Locate().KeySpan(), Kind: object.Kind, Name: name,
+				Detail: fmt.Sprintf("%s %q %s, and is not part of any Cluster that was compared", object.Kind, name, verb),
+				Remedy: "add the Clusters that use it to the workspace, or review it by hand",
+			})
+		}
+	}
+}
+
+// findPatches records the changed kustomizations and patches, for when a Cluster has fields that a patch may write unseen.
+func (f *fileComparison) findPatches() {
+	for _, file := range f.changed {
+		side := f.after
+		if file.current == nil {
+			side = f.before
+		}
+		isFragment := slices.ContainsFunc(side.ObjectsIn(file.latest()), func(o *build.Object) bool { return o.Fragment })
+		if isFragment || strings.HasPrefix(strings.ToLower(filepath.Base(file.latest().Path)), "kustomization") {
+			f.skip(outcome.Incomplete, file.latest(), text.Span{}, "it may patch a Cluster in a way that was not built", renderBoth)
+		}
+	}
+}

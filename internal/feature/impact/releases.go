@@ -1,0 +1,44 @@
+package impact
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/deploy/build"
+)
+
+// findUnrendered records the releases that have changed, and that could not be rendered on one side, or only in part.
+func (f *fileComparison) findUnrendered(side, other *build.Units, when string) {
+	for _, unit := range side.Releases() {
+		if unit.Outcome.IsChecked() {
+			continue
+		}
+		twin := other.SameRelease(unit)
+		if twin != nil && unit.InstallsAlike(twin) {
+			continue
+		}
+		detail, remedy := unit.Outcome.Detail, cmp.Or(unit.Outcome.Remedy, "`capi-ls check` says why")
+		if twin == nil || twin.Outcome != unit.Outcome {
+			detail = when + " the change, " + detail
+			// What the other side has may be in the part that is missing here.
+			f.unrendered = append(f.unrendered, unit, twin)
+		}
+		if when == "before" && unit.Outcome.Reason == outcome.Remote {
+			remedy += " with --base"
+		}
+		f.broken = f.broken || when == "after" && unit.Outcome.IsRefused()
+		at := unit.Definition()
+		f.skips = append(f.skips, finding.Skip{
+			Reason: cmp.Or(unit.Outcome.Reason, outcome.Unreadable), File: at.File, Span: at.KeySpan(), Kind: unit.Noun, Name: unit.Name,
+			Detail: fmt.Sprintf("%s %q: %s", unit.Noun, unit.Name, detail), Remedy: remedy,
+		})
+	}
+}
+
+// isUnbuilt reports whether an object's unit was not built alike on both sides.
+func (f *fileComparison) isUnbuilt(object *build.Object) bool {
+	return f.unbuilt[object.Unit.File.Path] || slices.Contains(f.unrendered, object.Unit)
+}

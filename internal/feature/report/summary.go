@@ -1,0 +1,166 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
+)
+
+// skipWords names what is skipped for each reason: a noun that can be counted, and what follows it.
+var skipWords = map[outcome.Reason]struct{ noun, rest string }{
+	outcome.NoCRD:           {"object", " without a CRD"},
+	outcome.Template:        {"template", ""},
+	outcome.NotSimulated:    {"Cluster", " not simulated"},
+	outcome.PartlySimulated: {"Cluster", " simulated in part"},
+	outcome.Incomplete:      {"incomplete object", ""},
+	outcome.Unreadable:      {"unreadable part", ""},
+	outcome.Excluded:        {"excluded path", ""},
+	outcome.Encrypted:       {"encrypted file", ""},
+	outcome.OtherRelease:    {"object", " held to a newer release's CRD"},
+	outcome.NotCompared:     {"path", " not compared with the base"},
+	outcome.Remote:          {"remote resource", " not fetched"},
+	outcome.Plugin:          {"plugin", " not run"},
+	outcome.NotBuilt:        {"part", " left out of a build"},
+	outcome.Internal:        {"internal error", ""},
+}
+
+func countSkips(reason outcome.Reason, n int) string {
+	return text.Count(n, skipWords[reason].noun) + skipWords[reason].rest
+}
+
+// SkipCount is all that was skipped for one reason.
+type SkipCount struct {
+	Reason outcome.Reason `json:"reason"`
+	Count  int            `json:"count"`
+	// Summary is the count in words, such as "2 templates". Details has a line with examples for each remedy.
+	Summary string   `json:"summary"`
+	Details []string `json:"details"`
+}
+
+// CountSkips returns a count for each reason, in order of reason.
+func CountSkips(skips []finding.Skip) (counts []SkipCount) {
+	for _, group := range byReason(skips) {
+		counts = append(counts, SkipCount{group[0].Reason, len(group), countSkips(group[0].Reason, len(group)), skipLines(group)})
+	}
+	return counts
+}
+
+// groupBy keeps the order in which the keys first appear.
+func groupBy[K comparable](skips []finding.Skip, key func(finding.Skip) K) (groups [][]finding.Skip) {
+	index := map[K]int{}
+	for _, skip := range skips {
+		at, known := index[key(skip)]
+		if !known {
+			at, groups = len(groups), append(groups, nil)
+			index[key(skip)] = at
+		}
+		groups[at] = append(groups[at], skip)
+	}
+	return groups
+}
+
+func byReason(skips []finding.Skip) [][]finding.Skip {
+	groups := groupBy(skips, func(s finding.Skip) outcome.Reason { return s.Reason })
+	slices.SortFunc(groups, func(a, b []finding.Skip) int { return cmp.Compare(a[0].Reason, b[0].Reason) })
+	return groups
+}
+
+// skipLines says what was not checked and how to get it checked, in a line for each reason and remedy.
+func skipLines(skips []finding.Skip) (lines []string) {
+	for _, ofReason := range byReason(skips) {
+		for _, group := range groupBy(ofReason, func(s finding.Skip) string { return s.Remedy }) {
+			first := group[0]
+			line := fmt.Sprintf("%s (%s)", countSkips(first.Reason, len(group)), examples(group))
+			if first.Reason != outcome.NoCRD && len(groupBy(group, func(s finding.Skip) string { return s.Detail })) == 1 {
+				line += since(first.Detail)
+			}
+			lines = append(lines, Printable(line+": "+first.Remedy))
+		}
+	}
+	return lines
+}
+
+func since(detail string) string {
+	if detail == "" {
+		return ""
+	}
+	return ", since " + detail
+}
+
+func examples(skips []finding.Skip) string {
+	var names []string
+	for _, group := range groupBy(skips, skipName) {
+		names = append(names, skipName(group[0]))
+	}
+	return someOf(names, 3)
+}
+
+func skipName(s finding.Skip) string {
+	switch {
+	case s.Kind == "":
+		return Path(s.File.Path)
+	case s.Reason == outcome.NoCRD:
+		return s.Kind
+	}
+	return strings.TrimSpace(s.Kind + " " + s.Name)
+}
+
+// describeSkip is one skip as a sentence without its place.
+func describeSkip(s finding.Skip) string {
+	subject := "not checked"
+	if s.Kind != "" {
+		subject = fmt.Sprintf("%s %q is not checked in full", s.Kind, s.Name)
+	}
+	return Printable(subject + since(s.Detail) + "; " + s.Remedy)
+}
+
+// someOf writes names as "a, b and 3 more", showing at most limit of them.
+func someOf(names []string, limit int) string {
+	if len(names) > limit {
+		names = append(names[:limit:limit], fmt.Sprintf("%d more", len(names)-limit))
+	}
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return strings.Join(names, "")
+}
+
+// closing returns the lines that end a report in text: what was not checked, and the summary.
+func closing(r finding.Report) string {
+	var out strings.Builder
+	for _, line := range skipLines(r.Skipped) {
+		out.WriteString("Not checked: " + line + "\n")
+	}
+	return out.String() + Summary(r) + "\n"
+}
+
+// Summary returns the last line of a check.
+func Summary(r finding.Report) string {
+	errors, warnings := r.Count(finding.Error), r.Count(finding.Warning)
+	summary := fmt.Sprintf("%s and %s in %s (%s)", text.Count(errors, "error"), text.Count(warnings, "warning"),
+		text.Count(r.Files, "file"), text.Count(r.Objects, "object"))
+	if r.Objects == 0 && errors+warnings == 0 {
+		summary = "No Cluster API object was found, so nothing was checked"
+	}
+	if r.Unchecked > 0 {
+		summary += fmt.Sprintf("; %d unchecked for want of a CRD", r.Unchecked)
+	}
+	var counts []string
+	for _, group := range byReason(r.Skipped) {
+		if group[0].Reason != outcome.NoCRD || r.Unchecked == 0 {
+			counts = append(counts, countSkips(group[0].Reason, len(group)))
+		}
+	}
+	if counts != nil {
+		summary += "; skipped: " + strings.Join(counts, ", ")
+	}
+	if r.Existing > 0 {
+		summary += fmt.Sprintf("; %s not shown", text.Count(r.Existing, "existing finding"))
+	}
+	return summary
+}

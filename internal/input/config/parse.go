@@ -1,0 +1,205 @@
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/joho/godotenv"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
+	"github.com/capi-ls/capi-ls/internal/syntax/shape"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
+)
+
+// Load reads the file at path. rules gives the rule IDs that it may name, as for Schema.
+func Load(path string, rules map[string]string) (*Config, error) {
+	content, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, content, rules), nil
+}
+
+func readText(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	return text.Decode(data)
+}
+
+// Parse reads a configuration from its text, and the variable files that it names.
+func Parse(path, content string, rules map[string]string) *Config {
+	return parse(path, content, rules, readText)
+}
+
+// At returns the configuration as it is in another state of the files. Today's text stands in for a file that it lacks.
+func (c *Config) At(read func(path string) (string, error)) *Config {
+	if c.Path == "" {
+		return c
+	}
+	content, err := read(c.Path)
+	if err != nil {
+		return c
+	}
+	return parse(c.Path, content, nil, func(path string) (string, error) {
+		if content, err := read(path); err == nil {
+			return content, nil
+		}
+		return readText(path)
+	})
+}
+
+// Files returns the paths of the configuration file, of its variable files and of its packs.
+func (c *Config) Files() (paths []string) {
+	if c.Path != "" {
+		paths = append(paths, c.Path)
+	}
+	for _, name := range slices.Concat(c.VariableFiles, c.Packs) {
+		paths = append(paths, c.Resolve(name))
+	}
+	return paths
+}
+
+// DependsOn reports whether path is one of Files.
+func (c *Config) DependsOn(path string) bool { return slices.Contains(c.Files(), path) }
+
+func parse(path, content string, rules map[string]string, read func(string) (string, error)) *Config {
+	c := &Config{Path: path, Source: manifest.Parse(content, placeholder.Values{}), Variables: map[string]string{}}
+	for _, problem := range c.Source.Problems {
+		c.Problems = append(c.Problems, Problem{problem.Span, problem.Message})
+	}
+	c.Source.Documents = slices.DeleteFunc(c.Source.Documents, func(d *manifest.Document) bool { return d.Value == nil })
+	if len(c.Source.Documents) == 0 {
+		return c
+	}
+	if extra := c.Source.Documents[1:]; len(extra) > 0 {
+		c.Problems = append(c.Problems, Problem{extra[0].Locate(nil).KeySpan(), "the configuration must be one YAML document"})
+	}
+	document := c.Source.Documents[0]
+	settings := manifest.Map(runtime.DeepCopyJSONValue(document.Value), nil)
+	if settings == nil {
+		c.Reportf(nil, "the configuration must be a mapping, starting with `version: %d`", FormatVersion)
+		return c
+	}
+	if version, ok := settings["version"].(int64); ok && version != FormatVersion {
+		c.Reportf(manifest.P("version"), "this capi-ls reads version %d of the format, not %d; a newer capi-ls may", FormatVersion, version)
+		return c
+	}
+	c.validate(settings, Schema(rules))
+	if err := json.Unmarshal([]byte(manifest.JSON(settings)), c); err != nil {
+		c.Reportf(nil, "%v", err)
+	}
+	c.checkPatterns(settings)
+	c.checkCharts()
+	c.readRelease(document)
+	c.readVariables(document, read)
+	c.readPacks(read)
+	return c
+}
+
+// validate reports what does not fit the schema, and takes it out of settings.
+func (c *Config) validate(settings map[string]any, root *shape.Schema) {
+	written := c.Source.Documents[0]
+	for _, pattern := range []string{"rules.*", "overrides.*.rules.*"} {
+		for _, path := range manifest.Expand(settings, manifest.P(pattern)) {
+			if value, _ := manifest.Get(settings, path); value == false { // YAML 1.1 reads a bare off as false
+				manifest.Set(settings, path, Off)
+			}
+		}
+	}
+	for _, name := range shape.Decode(root, settings) {
+		path := manifest.ParseField(written.Value, name)
+		message := fmt.Sprintf("unknown setting %q", path.String())
+		if near := text.Nearest(path.Last(), shape.FieldNames(shape.At(root, path.Parent()))); near != "" {
+			message += fmt.Sprintf("; did you mean %q?", near)
+		}
+		c.Problems = append(c.Problems, Problem{written.Locate(path).KeySpan(), message})
+	}
+	for _, err := range shape.NewValidator(root).Validate(settings) {
+		path := manifest.ParseField(settings, err.Field)
+		switch expected := shape.At(root, path); {
+		case path.Equal(manifest.P("version")):
+			c.Reportf(path, "the configuration needs `version: %d`", FormatVersion)
+		case err.Type == field.ErrorTypeRequired:
+			c.Reportf(path, "%s is required", path)
+		case err.Type == field.ErrorTypeNotSupported:
+			c.Reportf(path, "%s: %s", path, err.Detail)
+		case expected != nil && shape.Enum(expected) == nil:
+			c.Reportf(path, "%s must be %s", path, shape.Noun(expected.Type))
+		}
+		manifest.Delete(settings, path)
+	}
+}
+
+func (c *Config) checkPatterns(settings map[string]any) {
+	for _, place := range []string{"exclude.*", "kustomizations.*", "overrides.*.paths.*"} {
+		for _, path := range manifest.Expand(settings, manifest.P(place)) {
+			if pattern := manifest.String(settings, path); !doublestar.ValidatePattern(pattern) {
+				c.Reportf(path, "%q is not a valid glob pattern", pattern)
+			}
+		}
+	}
+}
+
+func (c *Config) readVariables(document *manifest.Document, read func(string) (string, error)) {
+	for i, name := range c.VariableFiles {
+		values, err := readVariableFile(c.Resolve(name), read)
+		if err != nil {
+			c.Reportf(manifest.P("variableFiles").Index(i), "%s cannot be read: %v", name, err)
+		}
+		maps.Copy(c.Variables, values)
+	}
+	values, others := scalarsAsWritten(document, manifest.P("variables"))
+	for _, name := range others {
+		c.Reportf(manifest.Path{"variables", name}, "a variable's value is text; quote the value of %s", name)
+	}
+	maps.Copy(c.Variables, values)
+}
+
+// scalarsAsWritten keeps 1.30 and yes as the text that they are. others names the entries that are not scalars.
+func scalarsAsWritten(document *manifest.Document, path manifest.Path) (values map[string]string, others []string) {
+	values = map[string]string{}
+	for _, name := range manifest.Keys(manifest.Map(document.Value, path)) {
+		if node := document.Locate(path.Child(name)).Node.Resolved(); node.Kind == manifest.Scalar {
+			values[name] = node.Text
+		} else {
+			others = append(others, name)
+		}
+	}
+	return values, others
+}
+
+func readVariableFile(path string, read func(string) (string, error)) (map[string]string, error) {
+	content, err := read(path)
+	if err != nil {
+		return nil, err
+	}
+	if extension := strings.ToLower(filepath.Ext(path)); extension != ".yaml" && extension != ".yml" && extension != ".json" {
+		values, err := godotenv.Unmarshal(content)
+		if err != nil { // the library's message quotes the file, which may hold credentials
+			return nil, errors.New("each line must be NAME=VALUE")
+		}
+		return values, nil
+	}
+	file := manifest.Parse(content, placeholder.Values{})
+	if len(file.Problems) > 0 {
+		return nil, fmt.Errorf("line %d: %s", file.Lines().Position(file.Problems[0].Span.Start).Line, file.Problems[0].Message)
+	}
+	values := map[string]string{}
+	for _, document := range file.Documents {
+		found, _ := scalarsAsWritten(document, nil) // clusterctl.yaml also holds lists, such as providers
+		maps.Copy(values, found)
+	}
+	return values, nil
+}

@@ -1,0 +1,210 @@
+// Package crd reads CustomResourceDefinitions from YAML and from packs. It decodes a version's schema only when asked.
+//
+// It validates nothing, and knows nothing of Cluster API.
+package crd
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+)
+
+// Bundle is what one source, such as a provider's release, says about its kinds.
+type Bundle struct {
+	Definitions []*Definition `json:"definitions"`
+	// Mutated lists the resources, as plural.group, that have a mutating webhook.
+	Mutated []string `json:"mutated,omitempty"`
+}
+
+// Definition is one CRD.
+type Definition struct {
+	Group      string            `json:"group"`
+	Kind       string            `json:"kind"`
+	Plural     string            `json:"plural"`
+	Namespaced bool              `json:"namespaced"`
+	Labels     map[string]string `json:"labels,omitempty"`
+	Versions   []Version         `json:"versions"`
+	Origin     string            `json:"-"` // the file or release, for messages
+	File       string            `json:"-"` // empty for a definition from a pack
+}
+
+// Version is one API version of a CRD.
+type Version struct {
+	Name         string `json:"name"`
+	Served       bool   `json:"served"`
+	Deprecated   bool   `json:"deprecated,omitempty"`
+	ReplicasPath string `json:"replicasPath,omitempty"` // of the scale subresource
+	// Schema returns the OpenAPI schema as JSON. Descriptions and status are most of its size, and only editors need them.
+	Schema func(descriptions bool) ([]byte, error) `json:"-"`
+}
+
+// Add appends another bundle.
+func (b *Bundle) Add(other Bundle) {
+	b.Definitions = append(b.Definitions, other.Definitions...)
+	b.Mutated = append(b.Mutated, other.Mutated...)
+}
+
+// DocumentError says why one document is no usable CRD.
+type DocumentError struct {
+	Origin string
+	Line   int
+	// Group and Kind are what the document seems to define, or "" if that cannot be told.
+	Group, Kind string
+	// Stub marks a document that parses, and lacks a part such as its schema.
+	Stub bool
+	Err  error
+}
+
+func (e *DocumentError) Error() string {
+	return fmt.Sprintf("%s: the document at line %d: %v", e.Origin, e.Line, e.Err)
+}
+
+func (e *DocumentError) Unwrap() error { return e.Err }
+
+// These find what a CRD defines in text that may not parse. A schema's own keys lie deeper.
+var (
+	writtenGroup = regexp.MustCompile(`(?m)^ {1,4}group: *["']?([\w.-]+)`)
+	writtenKind  = regexp.MustCompile(`(?m)^ {2,8}kind: *["']?(\w+)`)
+)
+
+// Read finds the CRDs and the mutating webhooks in a YAML or JSON stream, and ignores everything else.
+// It goes on past a document that it cannot use. Its error joins a DocumentError for each.
+func Read(origin, stream string) (Bundle, error) {
+	var bundle Bundle
+	var errs []error
+	for _, span := range manifest.Split(stream) {
+		document := span.In(stream)
+		if !strings.Contains(document, "CustomResourceDefinition") && !strings.Contains(document, "MutatingWebhookConfiguration") {
+			continue
+		}
+		for _, failure := range bundle.readDocument(origin, document) {
+			failure.Origin, failure.Line = origin, 1+strings.Count(stream[:span.Start], "\n")
+			errs = append(errs, failure)
+		}
+	}
+	return bundle, errors.Join(errs...)
+}
+
+func unparsable(document string, err error) *DocumentError {
+	failure := &DocumentError{Err: err}
+	if match := writtenGroup.FindStringSubmatch(document); match != nil {
+		failure.Group = match[1]
+	}
+	if match := writtenKind.FindStringSubmatch(document); match != nil {
+		failure.Kind = match[1]
+	}
+	return failure
+}
+
+// envelope is the union of the documents that Read understands.
+type envelope struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Metadata   struct {
+		Labels map[string]string `json:"labels"`
+	} `json:"metadata"`
+	Spec     apiextensionsv1.JSON   `json:"spec"`
+	Items    []apiextensionsv1.JSON `json:"items"`
+	Webhooks []struct {
+		Rules []admissionregistrationv1.RuleWithOperations `json:"rules"`
+	} `json:"webhooks"`
+}
+
+func (b *Bundle) readDocument(origin, document string) (failures []*DocumentError) {
+	outline, blocks := document, []string(nil)
+	if manifest.IsCRD(document) {
+		outline, blocks = cutSchemas(document)
+	}
+	var parsed envelope
+	if err := yaml.Unmarshal([]byte(outline), &parsed); err != nil {
+		if blocks == nil || yaml.Unmarshal([]byte(document), &parsed) != nil {
+			return []*DocumentError{unparsable(document, err)}
+		}
+		blocks = nil
+	}
+	for _, item := range parsed.Items {
+		failures = append(failures, b.readDocument(origin, string(item.Raw))...)
+	}
+	switch parsed.Kind {
+	case "CustomResourceDefinition":
+		if failure := b.addDefinition(origin, parsed, blocks); failure != nil {
+			failures = append(failures, failure)
+		}
+	case "MutatingWebhookConfiguration":
+		for _, webhook := range parsed.Webhooks {
+			for _, rule := range webhook.Rules {
+				b.addMutated(rule.APIGroups, rule.Resources)
+			}
+		}
+	}
+	return failures
+}
+
+func (b *Bundle) addMutated(groups, resources []string) {
+	for _, group := range groups {
+		for _, resource := range resources {
+			b.Mutated = append(b.Mutated, resource+"."+group)
+		}
+	}
+}
+
+type definitionSpec struct {
+	Group    string                                        `json:"group"`
+	Scope    apiextensionsv1.ResourceScope                 `json:"scope"`
+	Names    apiextensionsv1.CustomResourceDefinitionNames `json:"names"`
+	Versions []struct {
+		Name       string `json:"name"`
+		Served     bool   `json:"served"`
+		Deprecated bool   `json:"deprecated"`
+		Schema     struct {
+			OpenAPIV3Schema apiextensionsv1.JSON `json:"openAPIV3Schema"`
+		} `json:"schema"`
+		Subresources apiextensionsv1.CustomResourceSubresources `json:"subresources"`
+	} `json:"versions"`
+}
+
+func (b *Bundle) addDefinition(origin string, parsed envelope, blocks []string) *DocumentError {
+	var spec definitionSpec
+	if parsed.Spec.Raw == nil {
+		return nil
+	}
+	if err := json.Unmarshal(parsed.Spec.Raw, &spec); err != nil {
+		return &DocumentError{Group: spec.Group, Kind: spec.Names.Kind, Err: err}
+	}
+	stub := func(err error) *DocumentError {
+		return &DocumentError{Group: spec.Group, Kind: spec.Names.Kind, Stub: true, Err: err}
+	}
+	if spec.Group == "" && spec.Names.Kind == "" && len(spec.Versions) == 0 {
+		return nil // a kustomize patch for a CRD
+	}
+	if spec.Group == "" || spec.Names.Kind == "" || len(spec.Versions) == 0 {
+		return stub(errors.New("a CRD needs spec.group, spec.names.kind and spec.versions"))
+	}
+	definition := &Definition{
+		Group: spec.Group, Kind: spec.Names.Kind, Plural: spec.Names.Plural, Origin: origin, File: origin,
+		Namespaced: spec.Scope != apiextensionsv1.ClusterScoped, Labels: parsed.Metadata.Labels,
+	}
+	for _, source := range spec.Versions {
+		if source.Schema.OpenAPIV3Schema.Raw == nil {
+			return stub(fmt.Errorf("version %s of %s has no schema.openAPIV3Schema", source.Name, spec.Names.Kind))
+		}
+		version := Version{
+			Name: source.Name, Served: source.Served, Deprecated: source.Deprecated,
+			Schema: schemaLoader(source.Schema.OpenAPIV3Schema.Raw, blocks),
+		}
+		if scale := source.Subresources.Scale; scale != nil {
+			version.ReplicasPath = scale.SpecReplicasPath
+		}
+		definition.Versions = append(definition.Versions, version)
+	}
+	b.Definitions = append(b.Definitions, definition)
+	return nil
+}

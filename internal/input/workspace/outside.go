@@ -1,0 +1,101 @@
+package workspace
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
+)
+
+// outsideFiles remembers the files that builds have asked for and that are not part of the workspace, and those that were not there.
+type outsideFiles struct {
+	source Source
+	// tree is nil for a snapshot that has nothing around it.
+	tree    Tree
+	files   sync.Map // from a path to a func() *File
+	folders sync.Map // from a path to a func() folder
+}
+
+func (o *outsideFiles) read(path string, values placeholder.Values) *File {
+	entry, known := o.files.Load(path)
+	if !known {
+		entry, _ = o.files.LoadOrStore(path, sync.OnceValue(func() *File {
+			content, err := o.source(path)
+			if err != nil {
+				return nil
+			}
+			return newFile(path, content, values)
+		}))
+	}
+	return entry.(func() *File)()
+}
+
+// HasReadOutside reports whether Read was asked for a path that is not part of the workspace, or List for its folder.
+func (s *Snapshot) HasReadOutside(path string) bool {
+	_, read := s.outside.files.Load(path)
+	_, listed := s.outside.folders.Load(filepath.Dir(path))
+	return read || listed
+}
+
+// ForgettingOutside returns a snapshot that reads again the files that are not part of the workspace.
+func (s *Snapshot) ForgettingOutside() *Snapshot {
+	next := *s
+	next.outside = &outsideFiles{source: s.outside.source, tree: s.outside.tree}
+	return &next
+}
+
+// folder is the names in a folder.
+type folder struct{ files, folders []string }
+
+func (o *outsideFiles) list(dir string) folder {
+	entry, known := o.folders.Load(dir)
+	if !known {
+		entry, _ = o.folders.LoadOrStore(dir, sync.OnceValue(func() (found folder) {
+			if o.tree == nil {
+				return found
+			}
+			entries, _ := o.tree.List(dir) // a folder that is not there has nothing in it
+			for _, entry := range entries {
+				if entry.Mode&fs.ModeSymlink != 0 {
+					var err error
+					if _, entry.Mode, err = o.tree.Follow(filepath.Join(dir, entry.Name)); err != nil {
+						continue
+					}
+				}
+				if entry.Mode.IsDir() {
+					found.folders = append(found.folders, entry.Name)
+				} else if entry.Mode.IsRegular() {
+					found.files = append(found.files, entry.Name)
+				}
+			}
+			return found
+		}))
+	}
+	return entry.(func() folder)()
+}
+
+// List returns the names in a folder, in order, whether or not they are part of the workspace. A link counts as what it leads to.
+func (s *Snapshot) List(dir string) (files, folders []string) {
+	listed := s.outside.list(dir)
+	files, folders = slices.Clone(listed.files), slices.Clone(listed.folders)
+	for _, file := range s.FilesUnder(dir) {
+		name, _, isBelow := strings.Cut(strings.TrimLeft(file.Path[len(dir):], string(filepath.Separator)), string(filepath.Separator))
+		if isBelow {
+			folders = append(folders, name)
+		} else {
+			files = append(files, name)
+		}
+	}
+	slices.Sort(files)
+	slices.Sort(folders)
+	return slices.Compact(files), slices.Compact(folders)
+}
+
+// MayRead reports whether a build that starts in a repository may read a path. It reads nothing outside, since a crafted file could
+// otherwise have any other shown. repository is "" outside a git work tree.
+func (s *Snapshot) MayRead(repository, path string) bool {
+	return repository == "" || Within([]string{repository}, path) || s.File(path) != nil
+}

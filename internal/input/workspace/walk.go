@@ -1,0 +1,173 @@
+package workspace
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/input/config"
+	"github.com/capi-ls/capi-ls/internal/input/crd"
+)
+
+// walker finds a workspace's files.
+type walker struct {
+	config *config.Config
+	tree   Tree
+	// ignored is nil if nothing in the tree is ignored.
+	ignored ignoredPaths
+
+	files      []string
+	generators []string
+	folders    []string
+	configs    []string // of the folders that are workspaces of their own
+	unreadable []*File
+	seen       map[string]bool
+	links      []string // followed last, so that a folder goes by its real name where it can
+}
+
+func newWalker(c *config.Config) *walker {
+	return &walker{config: c, tree: Disk{}, ignored: ignoredPaths{}, seen: map[string]bool{}}
+}
+
+// Scan lists the files and the folders that are now under the workspace's roots, and the configurations of workspaces nested in them.
+func (w *Workspace) Scan() (files, folders, configs []string) {
+	found := newWalker(w.Config)
+	for _, root := range w.Roots {
+		found.addRoot(root)
+	}
+	return found.files, found.folders, found.configs
+}
+
+// Listing is the paths that a workspace has in a tree.
+type Listing struct {
+	Files []string
+	// Generators are the sources of tools that make manifests, such as Jsonnet. They are not part of the workspace.
+	Generators []string
+}
+
+// ListIn returns what the workspace would hold in another tree, such as a commit. Nothing in that tree counts as ignored.
+// The borders between workspaces are today's, so that a file does not seem to come or go with a configuration.
+func (w *Workspace) ListIn(tree Tree, roots []string) Listing {
+	found := &walker{config: w.Config, tree: tree, seen: map[string]bool{}}
+	for _, root := range roots {
+		if _, _, err := tree.Follow(root); err == nil {
+			found.addRoot(root)
+		}
+	}
+	for _, folder := range found.unreadable {
+		found.files = append(found.files, folder.Path)
+	}
+	return Listing{found.files, found.generators}
+}
+
+// ListFolder returns all that lies in a folder, whatever git ignores and whichever configuration it has.
+func ListFolder(dir string) Listing {
+	alone := Workspace{Snapshot: &Snapshot{Settings: Settings{Config: &config.Config{Path: filepath.Join(dir, config.FileName)}}}}
+	return alone.ListIn(Disk{}, []string{dir})
+}
+
+func isWanted(path string) bool {
+	return (crd.IsManifestName(path) || filepath.Base(path) == "Kustomization") && !config.IsPath(path)
+}
+
+var generatorExtensions = []string{
+	".cue", ".gotmpl", ".j2", ".jinja", ".jinja2", ".jsonnet", ".k", ".libsonnet", ".pkl", ".star", ".tf", ".tftpl", ".tmpl", ".tpl",
+}
+
+func isGenerator(path string) bool {
+	return slices.Contains(generatorExtensions, strings.ToLower(filepath.Ext(path)))
+}
+
+// addRoot takes a path that was asked for, whatever its extension, and even if git ignores it.
+func (w *walker) addRoot(path string) {
+	if resolved, mode, err := w.tree.Follow(path); path != Stdin && err == nil && mode.IsDir() {
+		w.addFolder(path, resolved, w.scopeAbove(resolved))
+		for i := 0; i < len(w.links); i++ {
+			w.addLink(w.links[i])
+		}
+		w.links = nil
+	} else if !config.IsPath(path) {
+		w.addNamed(path)
+	}
+}
+
+func (w *walker) scopeAbove(dir string) ignoreScope {
+	if w.ignored == nil {
+		return ignoreScope{}
+	}
+	return scopeAbove(dir)
+}
+
+func (w *walker) addFile(path string) {
+	if isWanted(path) || w.isChartHelper(path) {
+		w.addNamed(path)
+	} else if isGenerator(path) && !w.config.Excludes(path) {
+		w.generators = append(w.generators, path)
+	}
+}
+
+func (w *walker) addNamed(path string) {
+	if !w.seen[path] && !w.config.Excludes(path) {
+		w.seen[path], w.files = true, append(w.files, path)
+	}
+}
+
+func hasFile(entries []Entry, name string) bool {
+	return slices.ContainsFunc(entries, func(e Entry) bool { return e.Name == name && !e.Mode.IsDir() })
+}
+
+// addFolder enters each real folder once, which ends loops of symbolic links.
+func (w *walker) addFolder(dir, resolved string, scope ignoreScope) {
+	if w.seen[resolved] {
+		return
+	}
+	w.seen[resolved] = true
+	entries, err := w.tree.List(dir)
+	if err != nil {
+		w.unreadable = append(w.unreadable, unreadable(dir, err))
+		return
+	}
+	if nested := filepath.Join(dir, config.FileName); nested != w.config.Path && w.isConfigured(nested, entries) {
+		w.configs = append(w.configs, nested)
+		return
+	}
+	if w.ignored != nil {
+		scope = scope.entering(resolved, entries)
+	}
+	w.folders = append(w.folders, dir)
+	for _, entry := range entries {
+		path, isDir := filepath.Join(dir, entry.Name), entry.Mode.IsDir()
+		switch {
+		case entry.Name == ".git" || entry.Name == "node_modules" || isDir && w.config.Excludes(path):
+		case entry.Mode.IsRegular() && !isWanted(path) && !isGenerator(path):
+		case w.ignored.ignores(scope, filepath.Join(resolved, entry.Name), isDir):
+		case isDir:
+			w.addFolder(path, filepath.Join(resolved, entry.Name), scope)
+		case entry.Mode&fs.ModeSymlink != 0:
+			w.links = append(w.links, path)
+		case entry.Mode.IsRegular():
+			w.addFile(path)
+		}
+	}
+}
+
+// isConfigured reports whether the disk has a configuration at path, whichever tree the entries of its folder come from.
+func (w *walker) isConfigured(path string, entries []Entry) bool {
+	if w.tree == (Disk{}) {
+		return hasFile(entries, config.FileName)
+	}
+	_, mode, err := Disk{}.Follow(path)
+	return err == nil && !mode.IsDir()
+}
+
+// addLink passes over a link that leads nowhere, since there is no text behind it. One that may not be followed is reported.
+func (w *walker) addLink(path string) {
+	switch resolved, mode, err := w.tree.Follow(path); {
+	case err == nil && mode.IsDir() && !w.config.Excludes(path):
+		w.addFolder(path, resolved, w.scopeAbove(resolved))
+	case err == nil && mode.IsRegular(), errors.Is(err, fs.ErrPermission):
+		w.addFile(path)
+	}
+}

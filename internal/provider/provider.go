@@ -1,0 +1,116 @@
+// Package provider does what a provider's webhooks would do to an object, by running the defaults and the rules of its pack.
+//
+// A rule that reads an unknown value says nothing. The package knows nothing of files, or of any one provider.
+package provider
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"weak"
+
+	"github.com/capi-ls/capi-ls/internal/input/pack"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/schema"
+)
+
+// Packs is what is known about a management cluster's providers. A nil *Packs has the built-in packs alone.
+type Packs struct {
+	// Own are the team's packs, which add to the built-in ones.
+	Own []*pack.Pack
+	// Releases has the release of each provider that the configuration pins.
+	Releases map[string]string
+}
+
+// Kinds returns what each pack knows about a kind.
+func (p *Packs) Kinds(group, name string) (kinds []*pack.Kind) {
+	if kind := pack.Builtin(pack.ProviderOf(name)).Kind(group, name); kind != nil {
+		kinds = append(kinds, kind)
+	}
+	if p != nil {
+		for _, own := range p.Own {
+			if kind := own.Kind(group, name); kind != nil {
+				kinds = append(kinds, kind)
+			}
+		}
+	}
+	return kinds
+}
+
+// Object is an object as a webhook gets it.
+type Object struct {
+	// Value is not changed.
+	Value   map[string]any
+	Version *schema.Version
+	// Unknown lists the fields whose value cannot be told. A string with a placeholder in it need not be listed.
+	Unknown []manifest.Path
+}
+
+// Webhook stands for all the providers' webhooks that get one version of one kind.
+type Webhook struct {
+	parts []part
+	// types and root describe the provider's Go types. They are nil if no proven pack has the version.
+	types    *pack.Types
+	root     *pack.Type
+	isProven bool
+	// isConverted and emptyDiffers are as in pack.TypedKind and pack.Kind.
+	isConverted, emptyDiffers bool
+}
+
+// part is one pack's share of a webhook.
+type part struct {
+	*pack.Kind
+	// caveat says why the pack may be wrong about the cluster's release of the provider, or is "".
+	caveat string
+}
+
+// Webhook returns the webhook for a served version, or nil if no pack knows the kind.
+func (p *Packs) Webhook(version *schema.Version) *Webhook {
+	if version == nil {
+		return nil
+	}
+	kinds := p.Kinds(version.Kind.Group, version.Kind.Name)
+	if kinds == nil {
+		return nil
+	}
+	w := &Webhook{}
+	for _, kind := range kinds {
+		caveat, from := "", kind.Pack
+		switch {
+		case from.ProvenOn != "":
+			typed := from.Types.Kinds[version.APIVersion()+" "+kind.Name]
+			w.types, w.root = from.Types, from.Types.Types[typed.Root]
+			w.isConverted, w.emptyDiffers = typed.Converted, kind.EmptyDiffers
+			if w.isProven = typed.Outline == outlineOf(version) && p.mayRun(from); !w.isProven {
+				caveat = fmt.Sprintf("that is so in %s of the %s provider, and yours is another release", from.ProvenOn, from.Name)
+			}
+		case from.ReadAt != "":
+			caveat = fmt.Sprintf("that is by the source of the %s provider at %s", from.Name, from.ReadAt)
+		}
+		w.parts = append(w.parts, part{kind, caveat})
+	}
+	return w
+}
+
+func (p *Packs) mayRun(proven *pack.Pack) bool {
+	return p == nil || p.Releases[proven.Name] == "" || p.Releases[proven.Name] == proven.ProvenOn
+}
+
+// outlines is keyed weakly, so that it keeps no CRD alive that a server has replaced.
+var outlines sync.Map
+
+func outlineOf(version *schema.Version) string {
+	outline, known := outlines.Load(weak.Make(version))
+	if !known {
+		outline, _ = outlines.LoadOrStore(weak.Make(version), pack.Outline(version.Schema()))
+	}
+	return outline.(string)
+}
+
+// IsProven reports whether the kind's defaults and rules are known to be those of the cluster's release of its provider.
+func (w *Webhook) IsProven() bool { return w != nil && w.isProven }
+
+// Mutates reports whether the provider changes objects of the kind before they are stored.
+func (w *Webhook) Mutates() bool {
+	return w != nil && slices.ContainsFunc(w.parts, func(p part) bool { return p.Mutated })
+}
