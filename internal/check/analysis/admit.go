@@ -3,7 +3,7 @@ package analysis
 import (
 	"slices"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/cluster/admission"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/cluster/topology"
@@ -16,7 +16,7 @@ import (
 
 // Admission is the cluster's answer to one object.
 type Admission struct {
-	outcome.Outcome
+	ledger.Outcome
 	// Result is nil if the object has no usable schema.
 	Result *admission.Result
 }
@@ -64,7 +64,7 @@ func (a *Analysis) Admit(object *build.Object) Admission {
 // AdmitGenerated returns the cluster's answer to a generated object, with its value after the patches or before them.
 func (a *Analysis) AdmitGenerated(object *topology.Object, value map[string]any) Admission {
 	if object.Empty {
-		return Admission{Outcome: outcome.Skip(outcome.PartlySimulated, "its template is not known", "add the template to the workspace")}
+		return Admission{Outcome: ledger.Skip(ledger.PartlySimulated, "its template is not known", "add the template to the workspace")}
 	}
 	return a.create(object.Kind(), a.generatedRequest(object, value))
 }
@@ -88,30 +88,30 @@ func (a *Analysis) create(kind string, request admission.Request) Admission {
 }
 
 func admissionOf(result *admission.Result, request admission.Request) Admission {
-	answer := Admission{outcome.Check(), result}
+	answer := Admission{ledger.Check(), result}
 	switch {
 	case result.Err != nil:
-		answer.Outcome = outcome.Fail(result.Err)
+		answer.Outcome = ledger.Fail(result.Err)
 	case len(result.Faults) > 0:
-		answer.Outcome = outcome.Refuse("a management cluster would refuse it")
+		answer.Outcome = ledger.Refuse("a management cluster would refuse it")
 	case request.Partial:
-		answer.Outcome = outcome.Skip(outcome.Incomplete,
+		answer.Outcome = ledger.Skip(ledger.Incomplete,
 			"a kustomization or a placeholder may add fields to it, so only its schema was checked",
 			"give the placeholder a value with --var, or pipe the built object to `capi-ls check -`")
 	}
 	return answer
 }
 
-func schemaOutcome(kind string, version *schema.Version) outcome.Outcome {
+func schemaOutcome(kind string, version *schema.Version) ledger.Outcome {
 	switch {
 	case version == nil && placeholder.IsUnknown(kind):
-		return outcome.Skip(outcome.NoCRD, "its kind is a placeholder", "give the placeholder a value with --var")
+		return ledger.Skip(ledger.NoCRD, "its kind is a placeholder", "give the placeholder a value with --var")
 	case version == nil:
-		return outcome.Skip(outcome.NoCRD, "the CRD of "+kind+" is not known", CRDRemedy(kind))
+		return ledger.Skip(ledger.NoCRD, "the CRD of "+kind+" is not known", CRDRemedy(kind))
 	case version.Err() != nil:
-		return outcome.Skip(outcome.Unreadable, version.Err().Error(), "repair the CRD, or fetch it again")
+		return ledger.Skip(ledger.Unreadable, version.Err().Error(), "repair the CRD, or fetch it again")
 	}
-	return outcome.Check()
+	return ledger.Check()
 }
 
 // CRDRemedy says how to supply the CRD of a kind.

@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/cluster/admission"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/cluster/release"
@@ -22,7 +22,7 @@ import (
 type Prepared struct {
 	*model.Class
 	// Outcome says whether the class can generate objects. Blueprint is nil if it cannot.
-	Outcome   outcome.Outcome
+	Outcome   ledger.Outcome
 	Blueprint *topology.Blueprint
 	// Admitted is nil if the class is too broken, or too much of it is unknown, to check a Cluster against.
 	Admitted *admission.Class
@@ -65,15 +65,15 @@ func (a *Analysis) prepare(object *build.Object, written *model.Class, inputs []
 }
 
 // admit sets Admitted and Refused, and says whether the class can generate objects. A faulty patch does not prevent that.
-func (c *Prepared) admit(object *build.Object, admitted Admission) outcome.Outcome {
-	broken := outcome.Refuse("it has errors outside its patches")
+func (c *Prepared) admit(object *build.Object, admitted Admission) ledger.Outcome {
+	broken := ledger.Refuse("it has errors outside its patches")
 	switch {
 	case admitted.Result == nil || admitted.Result.Hub == nil:
 		return broken
 	case admitted.Result.Err != nil:
 		return admitted.Outcome
 	case !object.IsWholeAt(specPath):
-		return outcome.Skip(outcome.Incomplete, "a kustomization or a placeholder may add to it", admitted.Remedy)
+		return ledger.Skip(ledger.Incomplete, "a kustomization or a placeholder may add to it", admitted.Remedy)
 	}
 	admitsClusters, generates := true, true
 	for _, fault := range admitted.Faults() {
@@ -90,13 +90,13 @@ func (c *Prepared) admit(object *build.Object, admitted Admission) outcome.Outco
 		c.Admitted = admission.Reconcile(admitted.Result, c.Class, c.Unknowns)
 	}
 	if c.Unknowns.Parts || c.Unknowns.Patches || c.Unknowns.Variables {
-		return outcome.Skip(outcome.Incomplete, "a placeholder hides its parts, its selectors or the shape of a variable", giveValue)
+		return ledger.Skip(ledger.Incomplete, "a placeholder hides its parts, its selectors or the shape of a variable", giveValue)
 	}
 	if !generates || c.Slot(model.ControlPlanePart, "", model.ControlPlane) == nil ||
 		c.Slot(model.ClusterPart, "", model.InfraCluster) == nil {
 		return broken
 	}
-	return outcome.Check()
+	return ledger.Check()
 }
 
 // MayExplain reports whether a webhook's fault in the class may be due to a part of it that a placeholder hides.

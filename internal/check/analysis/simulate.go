@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/cluster/admission"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/cluster/topology"
@@ -20,7 +20,7 @@ import (
 // Simulation is what becomes of one Cluster.
 type Simulation struct {
 	// Outcome says whether all objects could be generated. If not, Result holds those that could, or is nil.
-	outcome.Outcome
+	ledger.Outcome
 	*topology.Result
 	Admission Admission
 	Class     *Class // nil if it is not known
@@ -51,19 +51,19 @@ func (a *Analysis) SimulateChange(cluster *build.Object, existing *topology.Resu
 	return s
 }
 
-func (a *Analysis) generationOutcome(cluster *build.Object, s *Simulation, err error) outcome.Outcome {
+func (a *Analysis) generationOutcome(cluster *build.Object, s *Simulation, err error) ledger.Outcome {
 	var failure string
 	switch {
 	case errors.As(err, &admission.ClientError{}):
-		return outcome.Fail(err)
+		return ledger.Fail(err)
 	case err != nil:
 		failure = admission.Plain(err)
 	case s.NamingFailures != nil:
 		failure = "a naming template fails " + s.NamingFailures[0].Reason
 	case s.UnknownWorkers != nil:
-		return outcome.Skip(outcome.PartlySimulated, fmt.Sprintf("the class of its worker %q is not known", s.UnknownWorkers[0]), giveValue)
+		return ledger.Skip(ledger.PartlySimulated, fmt.Sprintf("the class of its worker %q is not known", s.UnknownWorkers[0]), giveValue)
 	default:
-		return outcome.Check()
+		return ledger.Check()
 	}
 	if a.excused[cluster.ID()] != nil && err != nil {
 		return notSimulated("correct the ignored error", "with an error that is ignored, %s", failure)
@@ -71,7 +71,7 @@ func (a *Analysis) generationOutcome(cluster *build.Object, s *Simulation, err e
 	if mayFailOnStandIns(cluster, s) {
 		return notSimulated(giveValue, "with stand-ins for its placeholders, %s", failure)
 	}
-	return outcome.Refuse("%s", failure)
+	return ledger.Refuse("%s", failure)
 }
 
 // mayFailOnStandIns reports whether what has made the generator fail holds a placeholder. Names read nothing but other names.
@@ -93,18 +93,18 @@ func mayFailOnStandIns(cluster *build.Object, s *Simulation) bool {
 
 const giveValue = "give the placeholder a value with --var"
 
-func notSimulated(remedy, format string, args ...any) outcome.Outcome {
-	return outcome.Skip(outcome.NotSimulated, fmt.Sprintf(format, args...), remedy)
+func notSimulated(remedy, format string, args ...any) ledger.Outcome {
+	return ledger.Skip(ledger.NotSimulated, fmt.Sprintf(format, args...), remedy)
 }
 
 // readiness says whether a Cluster's objects can be generated.
-func (a *Analysis) readiness(cluster *build.Object, s *Simulation) outcome.Outcome {
+func (a *Analysis) readiness(cluster *build.Object, s *Simulation) ledger.Outcome {
 	name, result := model.ViewOf(cluster.Value).String(model.ClassNamePath), s.Admission.Result
 	switch {
 	case !HasTopology(cluster):
 		return notSimulated("give it a topology", "it has no topology")
 	case result == nil || result.Hub == nil || len(result.Faults) > 0:
-		return outcome.Refuse("a management cluster would refuse it")
+		return ledger.Refuse("a management cluster would refuse it")
 	case result.Err != nil:
 		return s.Admission.Outcome
 	case result.Undefaulted:
@@ -122,7 +122,7 @@ func (a *Analysis) readiness(cluster *build.Object, s *Simulation) outcome.Outco
 	case s.Class.Outcome.IsSkipped():
 		return notSimulated(s.Class.Outcome.Remedy, "its ClusterClass %q cannot be used: %s", name, s.Class.Outcome.Detail)
 	}
-	return outcome.Check()
+	return ledger.Check()
 }
 
 // hidesTopology reports whether a placeholder stands for a whole section that decides which objects are generated.

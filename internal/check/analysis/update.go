@@ -3,7 +3,7 @@ package analysis
 import (
 	"slices"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/cluster/admission"
 	"github.com/capi-ls/capi-ls/internal/cluster/topology"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
@@ -31,7 +31,7 @@ func (a *Analysis) UpdateServing(object *build.Object, base *Analysis, old *buil
 		return Admission{Outcome: stored.Outcome}
 	case len(stored.Faults()) > 0:
 		// An object that was refused never reached the cluster, so mending it is a creation.
-		return Admission{Outcome: outcome.Check()}
+		return Admission{Outcome: ledger.Check()}
 	}
 	previous := admission.Previous{Object: stored.Result}
 	if class := base.ClassOf(old); class != nil {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/check/rules"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
@@ -18,7 +18,7 @@ import (
 
 // noteUnread records the part of a file whose objects cannot be seen.
 func (c *checker) noteUnread(unit *build.Unit) {
-	skip := func(span text.Span, ended outcome.Outcome) {
+	skip := func(span text.Span, ended ledger.Outcome) {
 		c.report.Skipped = append(c.report.Skipped,
 			finding.Skip{Reason: ended.Reason, File: unit.File, Span: span, Detail: ended.Detail, Remedy: ended.Remedy})
 	}
@@ -31,13 +31,13 @@ func (c *checker) noteUnread(unit *build.Unit) {
 	for _, problem := range unit.Problems() {
 		switch problem.Kind {
 		case manifest.Syntax:
-			skip(problem.Span, outcome.Skip(outcome.Unreadable, "the document is not valid YAML", "correct its syntax"))
+			skip(problem.Span, ledger.Skip(ledger.Unreadable, "the document is not valid YAML", "correct its syntax"))
 		case manifest.Limit:
-			skip(problem.Span, outcome.Skip(outcome.Unreadable, problem.Message, "split it up"))
+			skip(problem.Span, ledger.Skip(ledger.Unreadable, problem.Message, "split it up"))
 		}
 	}
 	for _, slip := range unit.File.HeaderSlips {
-		skip(slip.Span(), outcome.Skip(outcome.Unreadable, "its apiVersion is mistaken", "correct it"))
+		skip(slip.Span(), ledger.Skip(ledger.Unreadable, "its apiVersion is mistaken", "correct it"))
 	}
 }
 
@@ -45,7 +45,7 @@ func (c *checker) noteUnread(unit *build.Unit) {
 func (c *checker) noteEncrypted(file *workspace.File) {
 	if file.EncryptedBy != "" {
 		c.report.Skipped = append(c.report.Skipped, finding.Skip{
-			Reason: outcome.Encrypted, File: file, Detail: file.EncryptedBy + " hides what kinds are in it",
+			Reason: ledger.Encrypted, File: file, Detail: file.EncryptedBy + " hides what kinds are in it",
 			Remedy: "decrypt it first, or exclude it if it holds nothing of Cluster API's",
 		})
 	}
@@ -66,9 +66,9 @@ func (c *checker) noteSkipped(object *build.Object, result rules.Result) {
 		detail = c.credentialsOf(object).InMessage(detail, false)
 	}
 	switch ended.Reason {
-	case outcome.Unreadable:
+	case ledger.Unreadable:
 		c.report.Failures = append(c.report.Failures, ended.Detail)
-	case outcome.Internal:
+	case ledger.Internal:
 		c.report.Failures = append(c.report.Failures, fmt.Sprintf("%s: %s %q: internal error: %s; other results are complete",
 			object.File.Path, object.Kind, object.Name, detail))
 	}

@@ -3,7 +3,7 @@ package finding
 import (
 	"slices"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
@@ -26,7 +26,7 @@ type Report struct {
 
 // Skip is a file or an object that was not checked, or only in part.
 type Skip struct {
-	Reason outcome.Reason
+	Reason ledger.Reason
 	File   *workspace.File
 	Span   text.Span
 	// Kind and Name are those of the object, or empty where a whole file was skipped.
@@ -39,7 +39,7 @@ type Skip struct {
 func Excluded(w *workspace.Workspace) (skips []Skip) {
 	for _, path := range w.Excluded {
 		skips = append(skips, Skip{
-			Reason: outcome.Excluded, File: workspace.Unread(path),
+			Reason: ledger.Excluded, File: workspace.Unread(path),
 			Detail: "it is excluded", Remedy: "take it out of --exclude, or of exclude in .capi-ls.yaml",
 		})
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
@@ -69,7 +69,7 @@ func hasUnreadArguments(object *build.Object) (has bool) {
 
 func (r Result) skipping(detail, remedy string) Result {
 	if r.Skipped == nil {
-		r.Skipped = new(outcome.Skip(outcome.Incomplete, detail, remedy))
+		r.Skipped = new(ledger.Skip(ledger.Incomplete, detail, remedy))
 	}
 	return r
 }

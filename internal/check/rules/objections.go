@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/cluster/policy"
@@ -38,7 +38,7 @@ const (
 type objections struct {
 	list []objection
 	// undecided says why a rule or a policy could not be evaluated.
-	undecided *outcome.Outcome
+	undecided *ledger.Outcome
 }
 
 // gather words the verdicts on one object.
@@ -68,7 +68,7 @@ func gather(admitted analysis.Admission, packs provider.Verdict, policies policy
 		if packs.Err != nil {
 			err, remedy = fmt.Errorf("a rule of a pack fails: %w", err), "correct the pack"
 		}
-		skipped := outcome.Skip(outcome.Incomplete, err.Error(), remedy)
+		skipped := ledger.Skip(ledger.Incomplete, err.Error(), remedy)
 		found.undecided = &skipped
 	}
 	return found

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
@@ -19,7 +19,7 @@ type Result struct {
 	// Failures are internal errors. Each has cost one rule on one object.
 	Failures []string
 	// Skipped says what was not checked, or only in part. It is nil if all was.
-	Skipped *outcome.Outcome
+	Skipped *ledger.Outcome
 	// Unchecked marks an object whose CRD is not known.
 	Unchecked bool
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/cluster/topology"
@@ -12,19 +12,19 @@ import (
 )
 
 // skipped returns the first stage that did not check all of the object, or nil. issues are all that the rules have found in it.
-func (f *facts) skipped(issues []*Issue) *outcome.Outcome {
+func (f *facts) skipped(issues []*Issue) *ledger.Outcome {
 	admitted := f.admission()
 	isRefusalShown := slices.ContainsFunc(issues, func(i *Issue) bool { return i.Refused != nil })
-	var ended outcome.Outcome
+	var ended ledger.Outcome
 	switch {
 	case f.ownType().isCertain() || f.object.Kind == "":
-		ended = outcome.Skip(outcome.Incomplete, "no cluster serves its kind and version", "correct its apiVersion and kind")
+		ended = ledger.Skip(ledger.Incomplete, "no cluster serves its kind and version", "correct its apiVersion and kind")
 	case f.object.Encrypted:
-		ended = outcome.Skip(outcome.Encrypted, "SOPS has encrypted some of its values", "pipe `sops decrypt` of the file to `capi-ls check -`")
+		ended = ledger.Skip(ledger.Encrypted, "SOPS has encrypted some of its values", "pipe `sops decrypt` of the file to `capi-ls check -`")
 	case admitted.IsSkipped():
 		ended = admitted.Outcome
 	case admitted.IsRefused() && !isRefusalShown && !hasError(issues):
-		ended = outcome.Skip(outcome.Incomplete, "a fault in it may be due to a placeholder or to another object",
+		ended = ledger.Skip(ledger.Incomplete, "a fault in it may be due to a placeholder or to another object",
 			"give the placeholders values with --var, and correct the errors in the objects that it refers to")
 	case f.objections().undecided != nil:
 		ended = *f.objections().undecided
@@ -43,12 +43,12 @@ func (f *facts) skipped(issues []*Issue) *outcome.Outcome {
 
 // lacksCRDOfRelease says so if the object's schema is a newer release's. That has every field of the older one, so nothing is refused
 // wrongly, but a field that came later passes.
-func (f *facts) lacksCRDOfRelease() *outcome.Outcome {
+func (f *facts) lacksCRDOfRelease() *ledger.Outcome {
 	running, version := f.Target().Release, f.Schema(f.object)
 	if running.IsLinked() || version == nil || !version.Kind.IsBuiltin() {
 		return nil
 	}
-	return new(outcome.Skip(outcome.OtherRelease,
+	return new(ledger.Skip(ledger.OtherRelease,
 		fmt.Sprintf("the CRDs of Cluster API %s are not at hand, and those of %s may have more fields", running, config.NewestRelease),
 		fmt.Sprintf("run `capi-ls schemas add %s:%s kubeadm:%[2]s` with your patch release, or pass --crds",
 			config.CoreProvider, running.Version())))
@@ -59,22 +59,22 @@ func hasError(issues []*Issue) bool {
 }
 
 // simulationOutcome says whether everything that a Cluster generates was checked.
-func (f *facts) simulationOutcome() outcome.Outcome {
+func (f *facts) simulationOutcome() ledger.Outcome {
 	s := f.simulation()
 	switch {
 	case s.IsSkipped():
 		return s.Outcome
 	case s.Result == nil:
 		// The errors may be ones that a base revision has too, and so not be shown.
-		return outcome.Skip(outcome.NotSimulated, "it has errors", "correct them")
+		return ledger.Skip(ledger.NotSimulated, "it has errors", "correct them")
 	case len(f.trials()) == 0:
-		return outcome.Skip(outcome.NotSimulated, "something that was not built may change it", "pipe the built objects to `capi-ls check -`")
+		return ledger.Skip(ledger.NotSimulated, "something that was not built may change it", "pipe the built objects to `capi-ls check -`")
 	}
 	if undecided := f.trials()[0].undecided; undecided != nil {
 		return *undecided
 	}
-	partly := func(remedy, format string, args ...any) outcome.Outcome {
-		return outcome.Skip(outcome.PartlySimulated, fmt.Sprintf(format, args...), remedy)
+	partly := func(remedy, format string, args ...any) ledger.Outcome {
+		return ledger.Skip(ledger.PartlySimulated, fmt.Sprintf(format, args...), remedy)
 	}
 	for _, object := range s.Objects {
 		switch slot := object.Slot; {
@@ -95,5 +95,5 @@ func (f *facts) simulationOutcome() outcome.Outcome {
 			return partly("simplify the template", "the template of patch %q was stopped", event.Patch.Name)
 		}
 	}
-	return outcome.Check()
+	return ledger.Check()
 }

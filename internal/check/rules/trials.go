@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
@@ -25,7 +25,7 @@ type trial struct {
 	faults map[*topology.Object][]generatedFault
 	// objections holds what rule packs and policies have against each, and undecided says why one of those could not be asked.
 	objections map[*topology.Object][]objection
-	undecided  *outcome.Outcome
+	undecided  *ledger.Outcome
 	// firstStep numbers the trial's first event. Its other events and then its objects follow.
 	firstStep int
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/gitops"
 	"github.com/capi-ls/capi-ls/internal/deploy/helm"
 	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
@@ -120,7 +120,7 @@ func (f *releaseFinder) resolve(d describedRelease) *release {
 		r.inputs = slices.Concat(r.inputs, d.parent.output().build.Inputs(d.resource), d.parent.describers())
 	}
 	leaveOut := func(detail, remedy string) {
-		problem := origin.Omission(r.At(nil), outcome.Remote, placeholder.Restore(detail), remedy)
+		problem := origin.Omission(r.At(nil), ledger.Remote, placeholder.Restore(detail), remedy)
 		problem.Quiet, r.unseen = true, r.unseen+detail
 		r.problems = append(r.problems, problem)
 	}
@@ -177,10 +177,10 @@ func (f *releaseFinder) addObjectValues(r *release, d describedRelease, source g
 		r.Values = append(r.Values, source.Unknown)
 	case source.From.Kind == "Secret":
 		r.unseen += name + found.Fingerprint()
-		r.lack(source.At(nil), outcome.NotBuilt, "the values in "+name+" are not read", "keep what is not secret in a ConfigMap")
+		r.lack(source.At(nil), ledger.NotBuilt, "the values in "+name+" are not read", "keep what is not secret in a ConfigMap")
 	case !source.Optional || found == nil:
 		r.unseen += name
-		r.lack(source.At(nil), outcome.NotBuilt, "the values in "+name+" are not in the workspace", "add it")
+		r.lack(source.At(nil), ledger.NotBuilt, "the values in "+name+" are not in the workspace", "add it")
 	}
 }
 
@@ -213,6 +213,6 @@ func (f *releaseFinder) addFileValues(r *release, d describedRelease, source git
 		r.LacksValues, r.problems = true, append(r.problems, origin.Failure(source.At(nil), "the chart has no values file %q", name))
 	default:
 		r.unseen += source.File
-		r.lack(source.At(nil), outcome.NotBuilt, "the values file "+name+" is not in this repository", pipeChart)
+		r.lack(source.At(nil), ledger.NotBuilt, "the values file "+name+" is not in this repository", pipeChart)
 	}
 }

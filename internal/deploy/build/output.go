@@ -9,7 +9,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/gitops"
 	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
@@ -69,13 +69,13 @@ func newOutput(r *root, values placeholder.Values) *output {
 	return o
 }
 
-func outcomeOf(problems []origin.Problem) outcome.Outcome {
-	result := outcome.Check()
+func outcomeOf(problems []origin.Problem) ledger.Outcome {
+	result := ledger.Check()
 	for _, problem := range slices.Backward(problems) {
 		if problem.Kind == origin.Failed {
-			result = outcome.Refuse("it does not build")
+			result = ledger.Refuse("it does not build")
 		} else if !result.IsRefused() {
-			result = outcome.Skip(problem.Reason, problem.Message, problem.Remedy)
+			result = ledger.Skip(problem.Reason, problem.Message, problem.Remedy)
 		}
 	}
 	return result
@@ -103,7 +103,7 @@ func (o *output) addObject(resource *kustomize.Resource, values placeholder.Valu
 		object.Unknown = append(object.Unknown, o.explainSubstitution(resource, err)...)
 	}
 	if object.Object == nil {
-		o.problems = append(o.problems, origin.Omission(resource.Source.At(nil), outcome.Unreadable, "it is too large once built", "split it"))
+		o.problems = append(o.problems, origin.Omission(resource.Source.At(nil), ledger.Unreadable, "it is too large once built", "split it"))
 		return
 	}
 	if d := o.root.deployment; d != nil && d.DefaultNamespace != "" && object.Namespace == "" {

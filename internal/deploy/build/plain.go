@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/helm"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -35,11 +35,11 @@ func plainUnit(file *workspace.File, around setting) *Unit {
 		unit.Templating, unit.IsRendered = tool, around.use != notRendered
 		switch {
 		case around.inTest && !unit.IsRendered:
-			unit.Outcome = outcome.Skip(outcome.Template, "it is a "+tool+" template", "exclude its folder if it holds only tests")
+			unit.Outcome = ledger.Skip(ledger.Template, "it is a "+tool+" template", "exclude its folder if it holds only tests")
 		case around.use == notRendered:
-			unit.Outcome = outcome.Skip(outcome.Template, "it is a "+tool+" template", "pipe its output to `capi-ls check -`")
+			unit.Outcome = ledger.Skip(ledger.Template, "it is a "+tool+" template", "pipe its output to `capi-ls check -`")
 		case around.use == switchedOff:
-			unit.Outcome = outcome.Skip(outcome.Template, "the values of no release switch it on", helm.GiveValues)
+			unit.Outcome = ledger.Skip(ledger.Template, "the values of no release switch it on", helm.GiveValues)
 		}
 		return unit
 	}

@@ -10,7 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/base/parallel"
 	"github.com/capi-ls/capi-ls/internal/deploy/gitops"
 	"github.com/capi-ls/capi-ls/internal/deploy/helm"
@@ -111,14 +111,14 @@ func (r *release) addValues(file *workspace.File) {
 	r.inputs = append(r.inputs, file)
 	if file.EncryptedBy != "" || strings.Contains(file.WithText().Text, "ENC[AES256_GCM,") {
 		r.unseen += file.WithText().Text
-		r.lack(origin.InFile(file)(nil), outcome.Encrypted, "these values are encrypted", "decrypt them first")
+		r.lack(origin.InFile(file)(nil), ledger.Encrypted, "these values are encrypted", "decrypt them first")
 	} else {
 		r.Values = append(r.Values, helm.ValuesIn(file))
 	}
 }
 
 // lack records values that cannot be seen.
-func (r *release) lack(at origin.Origin, reason outcome.Reason, detail, remedy string) {
+func (r *release) lack(at origin.Origin, reason ledger.Reason, detail, remedy string) {
 	r.LacksValues, r.problems = true, append(r.problems, origin.Omission(at, reason, detail, remedy))
 }
 

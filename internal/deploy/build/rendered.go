@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/helm"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/chartcache"
@@ -76,7 +76,7 @@ func (o *rendered) add(from *helm.Object) {
 	}
 	if slices.Contains(r.patchedKinds, "") || slices.Contains(r.patchedKinds, object.Kind) {
 		object.Fragment = true
-		o.problems = append(o.problems, origin.Omission(r.definition.At("spec", "postRenderers"), outcome.NotBuilt,
+		o.problems = append(o.problems, origin.Omission(r.definition.At("spec", "postRenderers"), ledger.NotBuilt,
 			"the patches of postRenderers are not applied", "pipe the patched objects to `capi-ls check -`"))
 	}
 	if len(from.Unknown)+len(from.Blanks) > 0 {

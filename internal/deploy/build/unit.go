@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/capi-ls/capi-ls/internal/base/digest"
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/helm"
 	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
@@ -24,7 +24,7 @@ type Unit struct {
 	File    *workspace.File
 	Objects []*Object
 	// Outcome says whether the unit could be built.
-	Outcome outcome.Outcome
+	Outcome ledger.Outcome
 	// Templating names the tool, such as Helm, that must render the file before it is YAML.
 	Templating string
 	// IsRendered marks such a file that the releases of its chart answer for.
@@ -91,7 +91,7 @@ type ID digest.Sum
 
 // newUnit completes the unit of a plain file, whose objects have their values and files.
 func newUnit(file *workspace.File, objects []*Object) *Unit {
-	unit := &Unit{File: file, Objects: objects, Outcome: outcome.Check(), tracer: asWritten{}}
+	unit := &Unit{File: file, Objects: objects, Outcome: ledger.Check(), tracer: asWritten{}}
 	unit.identify(file.Path)
 	return unit
 }

@@ -11,7 +11,7 @@ import (
 
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/chartcache"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
@@ -36,7 +36,7 @@ func (l *chartLoader) loadArchive(path string) *Chart {
 
 // NotUnpacked returns the problem of an archive that cannot be read. It may only be one that Git LFS has not downloaded.
 func (c *Chart) NotUnpacked(at origin.Origin) origin.Problem {
-	return origin.Omission(at, outcome.Unreadable, c.Unreadable, "replace it with the chart's archive")
+	return origin.Omission(at, ledger.Unreadable, c.Unreadable, "replace it with the chart's archive")
 }
 
 // FromArchive reads a packaged chart.
@@ -121,7 +121,7 @@ func NotFetched(at origin.Origin, reference chartcache.Reference, cause error) o
 	if !errors.Is(cause, errNotFetched) {
 		detail = fmt.Sprintf("the chart %s cannot be used: %v", reference, cause)
 	}
-	problem := origin.Omission(at, outcome.Remote, detail, FetchRemedy)
+	problem := origin.Omission(at, ledger.Remote, detail, FetchRemedy)
 	problem.Quiet = true
 	return problem
 }

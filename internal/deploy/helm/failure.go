@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/syntax/gotemplate"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -83,7 +83,7 @@ func (r *Rendering) recoverFrom(err error, failed *run) bool {
 	problem, absent := r.problemOf(f), r.absentMapping(f)
 	switch {
 	case strings.Contains(f.cause, gotemplate.ErrLimit.Error()):
-		r.fail(origin.Omission(problem.At, outcome.NotBuilt, "the chart was stopped: "+plainly(gotemplate.Reason(err)), "simplify it"))
+		r.fail(origin.Omission(problem.At, ledger.NotBuilt, "the chart was stopped: "+plainly(gotemplate.Reason(err)), "simplify it"))
 		return false
 	case r.Chart.Absences() != nil && undefinedTemplate.MatchString(f.cause): // that chart's absence is reported
 	case !r.LacksValues || ownMistake.MatchString(f.cause):
@@ -94,7 +94,7 @@ func (r *Rendering) recoverFrom(err error, failed *run) bool {
 	case absent != nil && !failed.excused:
 		r.fail(problem)
 	default:
-		r.fail(origin.Omission(problem.At, outcome.NotBuilt, "it needs a value that the chart leaves to its user", GiveValues))
+		r.fail(origin.Omission(problem.At, ledger.NotBuilt, "it needs a value that the chart leaves to its user", GiveValues))
 	}
 	isNew := !r.failed[f.calls[0].name]
 	r.failed[f.calls[0].name] = true
@@ -216,7 +216,7 @@ func (r *Rendering) explainOutput(name string, parsed *manifest.File, fault mani
 		message = "this Secret does not render to valid YAML"
 	}
 	if fault.Kind == manifest.Limit {
-		return origin.Omission(r.failureAt(call{name, 1}, "", "").At, outcome.Unreadable, fault.Message, "split it up")
+		return origin.Omission(r.failureAt(call{name, 1}, "", "").At, ledger.Unreadable, fault.Message, "split it up")
 	}
 	tagged := r.tagged(name, "")
 	if lines := strings.SplitAfter(tagged.Text, "\n"); line <= len(lines) {

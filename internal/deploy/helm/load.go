@@ -15,7 +15,7 @@ import (
 	"helm.sh/helm/v4/pkg/ignore"
 	"sigs.k8s.io/yaml"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/chartcache"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
@@ -128,7 +128,7 @@ func (l *chartLoader) addDependency(c *Chart, wanted *helmchart.Dependency, at o
 		if subchart := l.load(filepath.Join(c.Dir, filepath.FromSlash(local)), includers); subchart != nil && !filepath.IsAbs(local) {
 			c.subcharts = append(slices.DeleteFunc(c.subcharts, isWanted), subchart)
 		} else if !slices.ContainsFunc(c.subcharts, isWanted) {
-			leaveOut(origin.Omission(at.At("repository"), outcome.NotBuilt,
+			leaveOut(origin.Omission(at.At("repository"), ledger.NotBuilt,
 				fmt.Sprintf("the dependency %s is not at %s in this repository", wanted.Name, local), "put the chart there"))
 		}
 		return
@@ -140,7 +140,7 @@ func (l *chartLoader) addDependency(c *Chart, wanted *helmchart.Dependency, at o
 		return
 	}
 	if wanted.Repository == "" {
-		leaveOut(origin.Omission(at.At("name"), outcome.NotBuilt, "the dependency "+wanted.Name+" is not under charts/", "put it there"))
+		leaveOut(origin.Omission(at.At("name"), ledger.NotBuilt, "the dependency "+wanted.Name+" is not under charts/", "put it there"))
 		return
 	}
 	reference := chartcache.Reference{Repository: wanted.Repository, Name: wanted.Name, Version: c.lockedVersion(wanted)}

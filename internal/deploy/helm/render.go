@@ -15,7 +15,7 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/gotemplate"
@@ -101,7 +101,7 @@ func Render(release *Release) *Rendering {
 		}
 	}
 	if r.Problems == nil {
-		r.fail(origin.Omission(r.At(nil), outcome.NotBuilt, "it needs many values that the chart leaves to its user", GiveValues))
+		r.fail(origin.Omission(r.At(nil), ledger.NotBuilt, "it needs many values that the chart leaves to its user", GiveValues))
 	}
 	return r
 }
@@ -164,7 +164,7 @@ func (r *Rendering) prepare() bool {
 // assemble returns a copy of a chart for Helm to change. own leads from the first file of each copy to its chart.
 func (r *Rendering) assemble(c *Chart, own map[*common.File]*Chart) *helmchart.Chart {
 	if p := c.part(valuesFile); p != nil && explodes(p.text()) {
-		r.fail(origin.Omission(r.At(nil), outcome.Unreadable, "the aliases in the values of "+c.Name+" expand too far", "simplify them"))
+		r.fail(origin.Omission(r.At(nil), ledger.Unreadable, "the aliases in the values of "+c.Name+" expand too far", "simplify them"))
 		return nil
 	}
 	read, err := c.read()

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -51,7 +51,7 @@ func (r *Rendering) checkSchemas() {
 			if p.file != nil {
 				at = origin.InFile(p.file)(nil)
 			}
-			r.fail(origin.Omission(at, outcome.NotBuilt, "the chart's "+schemaFile+" refers to another file, or is no schema",
+			r.fail(origin.Omission(at, ledger.NotBuilt, "the chart's "+schemaFile+" refers to another file, or is no schema",
 				"check the values with `helm lint`"))
 		} else if refusal, refused := errors.AsType[*jsonschema.ValidationError](s.Validate(values)); refused {
 			r.reportRefusal(defaults.scope, refusal)

@@ -14,7 +14,7 @@ import (
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -42,7 +42,7 @@ func (b *Build) buildAroundFailures() []*Resource {
 	}
 	if len(b.top.steps) > 0 {
 		b.Problems = append(b.Problems,
-			origin.Omission(b.top.steps[0].at(nil), outcome.NotBuilt, "too many of this build's entries fail", "mend those that are reported"))
+			origin.Omission(b.top.steps[0].at(nil), ledger.NotBuilt, "too many of this build's entries fail", "mend those that are reported"))
 	}
 	return nil
 }
@@ -69,7 +69,7 @@ func (p *patch) leftOut() []origin.Problem {
 	if !workspace.IsClusterAPIGroup(p.identity().group) {
 		return nil
 	}
-	return []origin.Problem{origin.Omission(p.body.At("metadata", "name"), outcome.NotBuilt,
+	return []origin.Problem{origin.Omission(p.body.At("metadata", "name"), ledger.NotBuilt,
 		fmt.Sprintf("%s %q is not among the objects that could be built", p.field("kind"), p.field("metadata.name")), pipeRemedy)}
 }
 
@@ -157,7 +157,7 @@ func (l *layer) firstSetting() string {
 
 func (b *Build) dropSecretReader(s *step) {
 	b.dropped[s] = true
-	b.Problems = append(b.Problems, origin.Omission(s.at(nil), outcome.NotBuilt,
+	b.Problems = append(b.Problems, origin.Omission(s.at(nil), ledger.NotBuilt,
 		"it copies a Secret's data, which a finding must never show", "copy what is not secret from a ConfigMap"))
 }
 

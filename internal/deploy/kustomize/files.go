@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
@@ -72,11 +72,11 @@ func (l *loader) findEntry(in *layer, entry string) *workspace.File {
 
 func (l *loader) readable(file *workspace.File, entry string, at origin.Finder) *workspace.File {
 	if file.Err != nil && file.Text == "" {
-		l.report(origin.Omission(at(nil), outcome.Unreadable, fmt.Sprintf("%s cannot be read: %v", entry, file.Err), "make it readable"))
+		l.report(origin.Omission(at(nil), ledger.Unreadable, fmt.Sprintf("%s cannot be read: %v", entry, file.Err), "make it readable"))
 		return nil
 	}
 	if file.EncryptedBy != "" {
-		l.report(origin.Omission(at(nil), outcome.NotBuilt, fmt.Sprintf("%s is encrypted by %s", entry, file.EncryptedBy), "decrypt it first"))
+		l.report(origin.Omission(at(nil), ledger.NotBuilt, fmt.Sprintf("%s is encrypted by %s", entry, file.EncryptedBy), "decrypt it first"))
 		return nil
 	}
 	return file
@@ -86,11 +86,11 @@ func (l *loader) readable(file *workspace.File, entry string, at origin.Finder) 
 func (l *loader) explainAbsence(in *layer, entry string, at origin.Origin, notThere string) origin.Problem {
 	path := filepath.Join(in.dir, entry)
 	leftOut := func(why, remedy string) origin.Problem {
-		return origin.Omission(at, outcome.NotBuilt, fmt.Sprintf("%s %s", entry, why), remedy)
+		return origin.Omission(at, ledger.NotBuilt, fmt.Sprintf("%s %s", entry, why), remedy)
 	}
 	switch {
 	case IsRemote(entry):
-		return origin.Omission(at, outcome.Remote, credentials.ReplaceAllString(entry, "")+" is remote, and checking uses no network",
+		return origin.Omission(at, ledger.Remote, credentials.ReplaceAllString(entry, "")+" is remote, and checking uses no network",
 			"copy it into the repository, as `kustomize localize` does, or pipe the build to `capi-ls check -`")
 	case filepath.IsAbs(entry) || !l.mayRead(path):
 		return leftOut("is outside the repository", "move it into the repository")

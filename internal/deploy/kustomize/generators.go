@@ -9,7 +9,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -33,7 +33,7 @@ func (l *loader) loadGenerators(in *layer, k *kustomization) {
 		l.loadGenerator(in, "Secret", args, k.GeneratorOptions, item(k.at, "secretGenerator", i))
 	}
 	leaveOutChart := func(at origin.Origin, name string) {
-		l.report(origin.Omission(at, outcome.Plugin, "Kustomize runs Helm for the chart "+name+", and checking runs no program", pipeRemedy))
+		l.report(origin.Omission(at, ledger.Plugin, "Kustomize runs Helm for the chart "+name+", and checking runs no program", pipeRemedy))
 		l.noteGap(in)
 	}
 	for i, chart := range k.HelmCharts {

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -77,7 +77,7 @@ func (k *kustomization) salvage(file *workspace.File, cause error) {
 	if parsed := origin.Parsed(file); k.at(nil).Written.Value == nil {
 		problem := syntaxFailure(file, parsed, text.Span{End: len(file.Text)}, cause)
 		if strings.Contains(file.Text, "{{") || strings.Contains(file.Text, "{%") {
-			problem = origin.Omission(problem.At, outcome.Template, "this kustomization is a template", pipeRemedy)
+			problem = origin.Omission(problem.At, ledger.Template, "this kustomization is a template", pipeRemedy)
 		}
 		k.problems = append(k.problems, problem)
 		return

@@ -10,7 +10,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
@@ -177,7 +177,7 @@ func (l *loader) layerFor(in *layer, entry string, at origin.Finder, asComponent
 	case slices.ContainsFunc(includers, func(includer string) bool { return workspace.Within([]string{dir}, includer) }):
 		l.report(origin.Failure(at(nil), "Kustomize refuses %q as a cycle, since that folder holds a kustomization that includes it", entry))
 	case l.layers >= maxLayers:
-		l.report(origin.Omission(at(nil), outcome.NotBuilt, fmt.Sprintf("the build includes over %d kustomizations", maxLayers), "split it"))
+		l.report(origin.Omission(at(nil), ledger.NotBuilt, fmt.Sprintf("the build includes over %d kustomizations", maxLayers), "split it"))
 	default:
 		k := kustomizationIn(files[0])
 		isComponent := k.Kind == types.ComponentKind

@@ -7,7 +7,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -134,7 +134,7 @@ func isIdentity(path manifest.Path) bool { return slices.ContainsFunc(identityPa
 // unreadable explains a patch that is not YAML.
 func (p *patch) unreadable(cause error) origin.Problem {
 	if p.file != nil && templated.MatchString(p.Patch.Patch) && verbatimValue(placeholder.Expand(p.Patch.Patch, p.file.Values).Text) != nil {
-		return origin.Omission(p.body(nil), outcome.Template, "this patch is YAML only once its placeholders are substituted", pipeRemedy)
+		return origin.Omission(p.body(nil), ledger.Template, "this patch is YAML only once its placeholders are substituted", pipeRemedy)
 	}
 	if p.file != nil {
 		start := strings.Index(p.file.Text, p.Patch.Patch)

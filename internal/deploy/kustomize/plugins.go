@@ -7,7 +7,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
@@ -99,7 +99,7 @@ func (l *loader) loadPlugin(in *layer, encode func() ([]byte, error), at origin.
 	}
 	switch kind := config.Kind; {
 	case config.APIVersion != "builtin" || kind == "HelmChartInflationGenerator" || kind == "IAMPolicyGenerator":
-		l.report(origin.Omission(at.At("kind"), outcome.Plugin, fmt.Sprintf("%s is a plugin, and checking runs no program", kind), pipeRemedy))
+		l.report(origin.Omission(at.At("kind"), ledger.Plugin, fmt.Sprintf("%s is a plugin, and checking runs no program", kind), pipeRemedy))
 		l.noteGap(in)
 	case err != nil:
 		l.report(origin.Failure(at(nil), "Kustomize cannot read this %s: %s", kind, plainly(err)))

@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -107,7 +107,7 @@ func readResourceFile(file *workspace.File, withCRDs bool) *resourceFile {
 		}
 		switch {
 		case read.err != nil && templated.MatchString(document) && !file.IsParsed():
-			r.problems = append(r.problems, origin.Omission(origin.AtSpan(file, span)(nil), outcome.Template,
+			r.problems = append(r.problems, origin.Omission(origin.AtSpan(file, span)(nil), ledger.Template,
 				"it is a template, which must be rendered before Kustomize can read it", pipeRemedy))
 		case read.err != nil:
 			r.problems = append(r.problems, syntaxFailure(file, origin.Parsed(file), span, read.err))

@@ -3,7 +3,7 @@ package origin
 import (
 	"fmt"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 )
 
 // ProblemKind says what a problem means for a build.
@@ -34,7 +34,7 @@ type Problem struct {
 	// Quiet marks a part that is left out and that most likely holds nothing of ours. It is counted, and draws no finding.
 	Quiet bool
 	// Reason and Remedy are set for LeftOut.
-	Reason outcome.Reason
+	Reason ledger.Reason
 	Remedy string
 }
 
@@ -44,7 +44,7 @@ func Failure(at Origin, format string, args ...any) Problem {
 }
 
 // Omission returns a problem for an entry that is left out.
-func Omission(at Origin, reason outcome.Reason, detail, remedy string) Problem {
+func Omission(at Origin, reason ledger.Reason, detail, remedy string) Problem {
 	return Problem{Kind: LeftOut, At: at, Reason: reason, Message: detail, Remedy: remedy}
 }
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
@@ -100,7 +100,7 @@ func changedFiles(before, after *workspace.Snapshot) (changed []changedFile) {
 	return changed
 }
 
-func (f *fileComparison) skip(reason outcome.Reason, file *workspace.File, span text.Span, detail, remedy string) {
+func (f *fileComparison) skip(reason ledger.Reason, file *workspace.File, span text.Span, detail, remedy string) {
 	f.skips = append(f.skips, finding.Skip{Reason: reason, File: file, Span: span, Detail: detail, Remedy: remedy})
 }
 
@@ -111,13 +111,13 @@ func (f *fileComparison) isUnreadable(side *build.Units, file *workspace.File, w
 	}
 	switch unit := side.Plain(file); {
 	case file.Err != nil:
-		f.skip(outcome.Unreadable, file, text.Span{}, fmt.Sprintf("it cannot be read %s the change: %v", when, file.Err), "correct that")
+		f.skip(ledger.Unreadable, file, text.Span{}, fmt.Sprintf("it cannot be read %s the change: %v", when, file.Err), "correct that")
 	case unit.IsRendered:
 		return false
 	case unit.Templating != "":
-		f.skip(outcome.Template, file, text.Span{}, "it is a "+unit.Templating+" template", renderBoth)
+		f.skip(ledger.Template, file, text.Span{}, "it is a "+unit.Templating+" template", renderBoth)
 	case !unit.IsReadable() && when == "before":
-		f.skip(outcome.Unreadable, file, text.Span{}, "a document in it cannot be read before the change", "review it by hand")
+		f.skip(ledger.Unreadable, file, text.Span{}, "a document in it cannot be read before the change", "review it by hand")
 	case !unit.IsReadable():
 		var span text.Span
 		if at := slices.IndexFunc(unit.Problems(), func(p manifest.Problem) bool { return p.Kind != manifest.DuplicateKey }); at >= 0 {
@@ -125,7 +125,7 @@ func (f *fileComparison) isUnreadable(side *build.Units, file *workspace.File, w
 		} else {
 			span = file.HeaderSlips[0].Span()
 		}
-		f.skip(outcome.Unreadable, file, span, "a document in it cannot be read", "`capi-ls check` says why")
+		f.skip(ledger.Unreadable, file, span, "a document in it cannot be read", "`capi-ls check` says why")
 	default:
 		return false
 	}
@@ -134,7 +134,7 @@ func (f *fileComparison) isUnreadable(side *build.Units, file *workspace.File, w
 
 // findUnbuilt records the units that could not be built on one side, or only in part, if the change may have a part in them.
 func (f *fileComparison) findUnbuilt(side, other *build.Units, when string) {
-	otherOutcomes := map[string][]outcome.Outcome{}
+	otherOutcomes := map[string][]ledger.Outcome{}
 	for _, unit := range other.All() {
 		otherOutcomes[unit.File.Path] = append(otherOutcomes[unit.File.Path], unit.Outcome)
 	}
@@ -158,7 +158,7 @@ func (f *fileComparison) findUnbuilt(side, other *build.Units, when string) {
 			if !isAlike {
 				detail = when + " the change, " + detail
 			}
-			f.skip(cmp.Or(unit.Outcome.Reason, outcome.Unreadable), unit.File, text.Span{}, detail, cmp.Or(unit.Outcome.Remedy, renderBoth))
+			f.skip(cmp.Or(unit.Outcome.Reason, ledger.Unreadable), unit.File, text.Span{}, detail, cmp.Or(unit.Outcome.Remedy, renderBoth))
 		}
 	}
 }
@@ -192,7 +192,7 @@ func (f *fileComparison) notCompared(pairs []*pair) []finding.Skip {
 	}
 	// A template outside the paths that were asked for matters only if it may make what a Cluster in them refers to.
 	skips := slices.DeleteFunc(f.skips, func(s finding.Skip) bool {
-		return s.Reason == outcome.Template && !reachesOutside && !workspace.Within(f.Asked, s.File.Path)
+		return s.Reason == ledger.Template && !reachesOutside && !workspace.Within(f.Asked, s.File.Path)
 	})
 	slices.SortStableFunc(skips, func(a, b finding.Skip) int { return strings.Compare(a.File.Path, b.File.Path) })
 	return slices.CompactFunc(skips, func(a, b finding.Skip) bool {
@@ -219,7 +219,7 @@ func (f *fileComparison) findUnused(used map[*build.Object]bool) {
 		if liesIn(object, f.Asked) {
 			origin, name := object.Origin(manifest.P("kind")), placeholder.Restore(object.Name)
 			f.skips = append(f.skips, finding.Skip{
-				Reason: outcome.NotCompared, File: origin.File, Span: origin.Locate().KeySpan(), Kind: object.Kind, Name: name,
+				Reason: ledger.NotCompared, File: origin.File, Span: origin.Locate().KeySpan(), Kind: object.Kind, Name: name,
 				Detail: fmt.Sprintf("%s %q %s, and is not part of any Cluster that was compared", object.Kind, name, verb),
 				Remedy: "add the Clusters that use it to the workspace, or review it by hand",
 			})
@@ -236,7 +236,7 @@ func (f *fileComparison) findPatches() {
 		}
 		isFragment := slices.ContainsFunc(side.ObjectsIn(file.latest()), func(o *build.Object) bool { return o.Fragment })
 		if isFragment || strings.HasPrefix(strings.ToLower(filepath.Base(file.latest().Path)), "kustomization") {
-			f.skip(outcome.Incomplete, file.latest(), text.Span{}, "it may patch a Cluster in a way that was not built", renderBoth)
+			f.skip(ledger.Incomplete, file.latest(), text.Span{}, "it may patch a Cluster in a way that was not built", renderBoth)
 		}
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 )
@@ -26,13 +26,13 @@ func (f *fileComparison) findUnrendered(side, other *build.Units, when string) {
 			// What the other side has may be in the part that is missing here.
 			f.unrendered = append(f.unrendered, unit, twin)
 		}
-		if when == "before" && unit.Outcome.Reason == outcome.Remote {
+		if when == "before" && unit.Outcome.Reason == ledger.Remote {
 			remedy += " with --base"
 		}
 		f.broken = f.broken || when == "after" && unit.Outcome.IsRefused()
 		at := unit.Definition()
 		f.skips = append(f.skips, finding.Skip{
-			Reason: cmp.Or(unit.Outcome.Reason, outcome.Unreadable), File: at.File, Span: at.KeySpan(), Kind: unit.Noun, Name: unit.Name,
+			Reason: cmp.Or(unit.Outcome.Reason, ledger.Unreadable), File: at.File, Span: at.KeySpan(), Kind: unit.Noun, Name: unit.Name,
 			Detail: fmt.Sprintf("%s %q: %s", unit.Noun, unit.Name, detail), Remedy: remedy,
 		})
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/deploy/helm"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
@@ -71,7 +71,7 @@ func (f *fileComparison) findTemplateInputs() {
 	const detail = "another tool may make Cluster API objects from it"
 	for _, file := range sources {
 		if workspace.Within(t.folders, file.latest().Path) {
-			f.skip(outcome.Template, file.latest(), text.Span{}, detail, renderBoth)
+			f.skip(ledger.Template, file.latest(), text.Span{}, detail, renderBoth)
 		}
 	}
 	for _, file := range f.changed {
@@ -81,9 +81,9 @@ func (f *fileComparison) findTemplateInputs() {
 			continue
 		}
 		if t.hasCharts {
-			f.skip(outcome.Template, file.latest(), text.Span{}, "it may hold values for a chart, and no release names it", helm.GiveValues)
+			f.skip(ledger.Template, file.latest(), text.Span{}, "it may hold values for a chart, and no release names it", helm.GiveValues)
 		} else {
-			f.skip(outcome.Template, file.latest(), text.Span{}, detail, renderBoth)
+			f.skip(ledger.Template, file.latest(), text.Span{}, detail, renderBoth)
 		}
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 )
 
@@ -38,11 +38,11 @@ type jsonFix struct {
 
 type jsonSkip struct {
 	location
-	Reason outcome.Reason `json:"reason"`
-	Kind   string         `json:"kind"`
-	Name   string         `json:"name"`
-	Detail string         `json:"detail"`
-	Remedy string         `json:"remedy"`
+	Reason ledger.Reason `json:"reason"`
+	Kind   string        `json:"kind"`
+	Name   string        `json:"name"`
+	Detail string        `json:"detail"`
+	Remedy string        `json:"remedy"`
 }
 
 func jsonSkips(skips []finding.Skip) []jsonSkip {

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"unicode"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/check/credential"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/dev/fixture"
@@ -54,11 +54,11 @@ func expect(t *testing.T, output string, wanted ...string) {
 func TestSkipsAreCountedByReasonWithARemedy(t *testing.T) {
 	file := fileAt("a.yaml", cluster)
 	r := finding.Report{Files: 1, Objects: 4, Unchecked: 3, Skipped: []finding.Skip{
-		{Reason: outcome.Template, File: file, Detail: "it is a Helm template", Remedy: "pipe its output"},
-		{Reason: outcome.NoCRD, File: file, Kind: "BoxCluster", Name: "a", Remedy: "add box"},
-		{Reason: outcome.NoCRD, File: file, Kind: "TinMachine", Name: "b", Remedy: "add tin"},
-		{Reason: outcome.NoCRD, File: file, Kind: "BoxCluster", Name: "c", Remedy: "add box"},
-		{Reason: outcome.NotSimulated, File: file, Kind: "Cluster", Name: "dev", Detail: "its class is absent", Remedy: "add it"},
+		{Reason: ledger.Template, File: file, Detail: "it is a Helm template", Remedy: "pipe its output"},
+		{Reason: ledger.NoCRD, File: file, Kind: "BoxCluster", Name: "a", Remedy: "add box"},
+		{Reason: ledger.NoCRD, File: file, Kind: "TinMachine", Name: "b", Remedy: "add tin"},
+		{Reason: ledger.NoCRD, File: file, Kind: "BoxCluster", Name: "c", Remedy: "add box"},
+		{Reason: ledger.NotSimulated, File: file, Kind: "Cluster", Name: "dev", Detail: "its class is absent", Remedy: "add it"},
 	}}
 	const want = `Not checked: 2 objects without a CRD (BoxCluster): add box
 Not checked: 1 object without a CRD (TinMachine): add tin
@@ -138,7 +138,7 @@ func TestControlCharactersStayText(t *testing.T) {
 	file := fileAt("::"+odd+".yaml", cluster)
 	f := findingAt(file, "maybe", odd)
 	f.Related, f.Fixes = []finding.Related{{File: file, Message: odd}}, []finding.Fix{{Title: odd}}
-	skips := []finding.Skip{{Reason: outcome.Template, File: file, Detail: odd, Remedy: odd}}
+	skips := []finding.Skip{{Reason: ledger.Template, File: file, Detail: odd, Remedy: odd}}
 	outputs := map[string]string{}
 	outputs["--diff"], _ = report.Diff(file.Path, "a\n", "b\n", &credential.Set{})
 	for format := range report.Formats {

@@ -6,37 +6,37 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 // skipWords names what is skipped for each reason: a noun that can be counted, and what follows it.
-var skipWords = map[outcome.Reason]struct{ noun, rest string }{
-	outcome.NoCRD:           {"object", " without a CRD"},
-	outcome.Template:        {"template", ""},
-	outcome.NotSimulated:    {"Cluster", " not simulated"},
-	outcome.PartlySimulated: {"Cluster", " simulated in part"},
-	outcome.Incomplete:      {"incomplete object", ""},
-	outcome.Unreadable:      {"unreadable part", ""},
-	outcome.Excluded:        {"excluded path", ""},
-	outcome.Encrypted:       {"encrypted file", ""},
-	outcome.OtherRelease:    {"object", " held to a newer release's CRD"},
-	outcome.NotCompared:     {"path", " not compared with the base"},
-	outcome.Remote:          {"remote resource", " not fetched"},
-	outcome.Plugin:          {"plugin", " not run"},
-	outcome.NotBuilt:        {"part", " left out of a build"},
-	outcome.Internal:        {"internal error", ""},
+var skipWords = map[ledger.Reason]struct{ noun, rest string }{
+	ledger.NoCRD:           {"object", " without a CRD"},
+	ledger.Template:        {"template", ""},
+	ledger.NotSimulated:    {"Cluster", " not simulated"},
+	ledger.PartlySimulated: {"Cluster", " simulated in part"},
+	ledger.Incomplete:      {"incomplete object", ""},
+	ledger.Unreadable:      {"unreadable part", ""},
+	ledger.Excluded:        {"excluded path", ""},
+	ledger.Encrypted:       {"encrypted file", ""},
+	ledger.OtherRelease:    {"object", " held to a newer release's CRD"},
+	ledger.NotCompared:     {"path", " not compared with the base"},
+	ledger.Remote:          {"remote resource", " not fetched"},
+	ledger.Plugin:          {"plugin", " not run"},
+	ledger.NotBuilt:        {"part", " left out of a build"},
+	ledger.Internal:        {"internal error", ""},
 }
 
-func countSkips(reason outcome.Reason, n int) string {
+func countSkips(reason ledger.Reason, n int) string {
 	return text.Count(n, skipWords[reason].noun) + skipWords[reason].rest
 }
 
 // SkipCount is all that was skipped for one reason.
 type SkipCount struct {
-	Reason outcome.Reason `json:"reason"`
-	Count  int            `json:"count"`
+	Reason ledger.Reason `json:"reason"`
+	Count  int           `json:"count"`
 	// Summary is the count in words, such as "2 templates". Details has a line with examples for each remedy.
 	Summary string   `json:"summary"`
 	Details []string `json:"details"`
@@ -65,7 +65,7 @@ func groupBy[K comparable](skips []finding.Skip, key func(finding.Skip) K) (grou
 }
 
 func byReason(skips []finding.Skip) [][]finding.Skip {
-	groups := groupBy(skips, func(s finding.Skip) outcome.Reason { return s.Reason })
+	groups := groupBy(skips, func(s finding.Skip) ledger.Reason { return s.Reason })
 	slices.SortFunc(groups, func(a, b []finding.Skip) int { return cmp.Compare(a[0].Reason, b[0].Reason) })
 	return groups
 }
@@ -76,7 +76,7 @@ func skipLines(skips []finding.Skip) (lines []string) {
 		for _, group := range groupBy(ofReason, func(s finding.Skip) string { return s.Remedy }) {
 			first := group[0]
 			line := fmt.Sprintf("%s (%s)", countSkips(first.Reason, len(group)), examples(group))
-			if first.Reason != outcome.NoCRD && len(groupBy(group, func(s finding.Skip) string { return s.Detail })) == 1 {
+			if first.Reason != ledger.NoCRD && len(groupBy(group, func(s finding.Skip) string { return s.Detail })) == 1 {
 				line += since(first.Detail)
 			}
 			lines = append(lines, Printable(line+": "+first.Remedy))
@@ -104,7 +104,7 @@ func skipName(s finding.Skip) string {
 	switch {
 	case s.Kind == "":
 		return Path(s.File.Path)
-	case s.Reason == outcome.NoCRD:
+	case s.Reason == ledger.NoCRD:
 		return s.Kind
 	}
 	return strings.TrimSpace(s.Kind + " " + s.Name)
@@ -152,7 +152,7 @@ func Summary(r finding.Report) string {
 	}
 	var counts []string
 	for _, group := range byReason(r.Skipped) {
-		if group[0].Reason != outcome.NoCRD || r.Unchecked == 0 {
+		if group[0].Reason != ledger.NoCRD || r.Unchecked == 0 {
 			counts = append(counts, countSkips(group[0].Reason, len(group)))
 		}
 	}

@@ -6,7 +6,7 @@ package revision
 import (
 	"slices"
 
-	"github.com/capi-ls/capi-ls/internal/base/outcome"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
@@ -38,5 +38,5 @@ func newBase(w *workspace.Workspace, source workspace.Source, tree workspace.Tre
 }
 
 func notCompared(path, detail, remedy string) finding.Skip {
-	return finding.Skip{Reason: outcome.NotCompared, File: workspace.Unread(path), Detail: detail, Remedy: remedy}
+	return finding.Skip{Reason: ledger.NotCompared, File: workspace.Unread(path), Detail: detail, Remedy: remedy}
 }

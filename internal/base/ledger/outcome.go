@@ -1,7 +1,7 @@
-// Package outcome says how a stage of the check ended: checked, refused, or skipped with a reason and a remedy.
+// Package ledger says how a stage of the check ended: checked, refused, or skipped with a reason and a remedy.
 //
 // It knows nothing of the stages.
-package outcome
+package ledger
 
 import "fmt"
 
