@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/check/engine"
-	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/check/rules"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
@@ -69,7 +68,7 @@ func CheckPaths(ctx context.Context, paths []string, settings Settings) (Result,
 		for _, f := range report.Findings {
 			result.Findings = append(result.Findings, Finding{positionOf(f.File, f.Span), f.Rule, string(f.Severity), f.Message})
 		}
-		for _, s := range append(report.Skipped, finding.Excluded(w)...) {
+		for _, s := range append(report.Skipped, w.Exclusions()...) {
 			result.Skipped = append(result.Skipped, Skipped{positionOf(s.File, s.Span), string(s.Reason), s.Detail, s.Remedy})
 		}
 		for _, failure := range report.Failures {

@@ -13,40 +13,40 @@ import (
 
 const module = "github.com/capi-ls/capi-ls/"
 
-// layers is the table in docs/architecture.md. A package imports only from the rows below its own, and from its own subfolders.
-var layers = [][]string{
-	{"cmd"},
-	{"server"},
-	{"report", "ide", "newcluster", "setup"},
-	{"migrate", "impact", "diagnostics", "render", "describe", "revision", "source", "chartfetch"},
-	{"rules", "rewrite", "credential"},
-	{"analysis", "finding"},
-	{"target"},
-	{"model"},
-	{"build"},
-	{"workspace"},
-	{"schema", "config", "chartcache"},
-	{"crd", "pack", "kubeflags", "nodetext", "skew"},
-	{"shape"},
-	{"yamledit", "gotemplate"},
-	{"manifest", "atomicfile", "git"},
-	{"placeholder"},
-	{"text", "parallel", "digest", "outcome", "heap"},
+// groups is the table in docs/architecture.md, with the order inside each group. A package imports only from the rows below its own,
+// and from its own subfolders.
+var groups = []struct {
+	folder string
+	rows   [][]string
+}{
+	{"", [][]string{{"cmd"}, {"server", "diagnostics"}}},
+	{"internal/feature", [][]string{{"report", "ide", "newcluster", "setup"}, {"migrate", "impact", "render", "describe"}}},
+	{"internal/check", [][]string{{"engine"}, {"rules", "rewrite"}, {"credential"}, {"analysis", "finding"}}},
+	{"internal/cluster", [][]string{{"target"}, {"topology"}, {"admission"}, {"release", "policy", "gates"}, {"model", "skew"}}},
+	{"internal", [][]string{{"provider"}}},
+	{"internal/embedded", [][]string{{"kubeflags", "nodetext"}}},
+	{"internal/deploy", [][]string{{"build"}, {"gitops"}, {"kustomize", "helm"}, {"origin"}}},
+	{"schema", [][]string{{"source"}}},
+	{"internal/input", [][]string{{"revision", "chartfetch"}, {"workspace"}}},
+	{"", [][]string{{"schema"}}},
+	{"internal/input", [][]string{{"config", "chartcache"}, {"crd", "pack", "git"}, {"contract"}}},
+	{"internal/syntax", [][]string{{"shape", "yamledit", "gotemplate"}, {"manifest"}, {"placeholder"}, {"text"}}},
+	{"internal/base", [][]string{{"atomicfile"}, {"charset", "digest", "ledger", "parallel"}}},
 }
 
-// forTests may import anything, and only tests may import them.
-var forTests = []string{"clitest", "conformance", "fixture", "lsptest", "packaging"}
+// forDevelopers may import anything, and are in no row, so nothing in the binary may import them.
+var forDevelopers = []string{"internal/dev/", "packaging/"}
 
 // reserved gives the only packages that may import some others.
 var reserved = map[string][]string{
 	"go.lsp.dev/":                     {"server"},
-	"sigs.k8s.io/cluster-api/":        {"target"},
-	"sigs.k8s.io/controller-runtime/": {"target"},
+	"sigs.k8s.io/cluster-api/":        {"target", "admission", "topology", "release", "gates"},
+	"sigs.k8s.io/controller-runtime/": {"target", "admission", "topology"},
 	"net/http":                        {"source", "chartfetch"},
 	"os/exec":                         {"git", "crd", "cmd"},
 	"os": {
 		"cmd", "server", "report", "revision", "source", "workspace", "schema", "config", "crd", "atomicfile", "git",
-		"chartcache", "chartfetch", "heap",
+		"chartcache", "chartfetch",
 	},
 }
 
@@ -55,25 +55,32 @@ var openToAll = []string{
 	"sigs.k8s.io/cluster-api/api/", "sigs.k8s.io/cluster-api/version", "sigs.k8s.io/cluster-api/cmd/clusterctl/",
 }
 
-func nameOf(folder string) string {
-	name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(folder, "internal/"), "schema/"), "/")
-	return name
-}
-
-func rowOf(name string) int {
-	return slices.IndexFunc(layers, func(row []string) bool { return slices.Contains(row, name) })
+// placeOf returns the name and the row of the package that a folder is, or lies in. The row is -1 for a folder that has none.
+func placeOf(folder string) (name string, row int) {
+	for _, group := range groups {
+		for _, names := range group.rows {
+			for _, name := range names {
+				if strings.HasPrefix(folder+"/", path.Join(group.folder, name)+"/") {
+					return name, row
+				}
+			}
+			row++
+		}
+	}
+	return folder, -1
 }
 
 func TestImportsPointDown(t *testing.T) {
 	files := 0
 	err := fs.WalkDir(os.DirFS(".."), ".", func(file string, entry fs.DirEntry, err error) error {
-		name := nameOf(path.Dir(file))
+		name, row := placeOf(path.Dir(file))
+		isForDevelopers := slices.ContainsFunc(forDevelopers, func(folder string) bool { return strings.HasPrefix(file, folder) })
 		if err != nil || entry.IsDir() && (entry.Name() == "editors" || file != "." && file[0] == '.') {
 			return fs.SkipDir
-		} else if !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go") || slices.Contains(forTests, name) {
+		} else if !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go") || isForDevelopers {
 			return nil
 		}
-		if files++; rowOf(name) < 0 {
+		if files++; row < 0 {
 			t.Errorf("%s is in no layer", file)
 		}
 		parsed, err := parser.ParseFile(token.NewFileSet(), "../"+file, nil, parser.ImportsOnly)
@@ -82,7 +89,8 @@ func TestImportsPointDown(t *testing.T) {
 		}
 		for _, spec := range parsed.Imports {
 			imported := strings.Trim(spec.Path.Value, `"`)
-			if own, ok := strings.CutPrefix(imported, module); ok && nameOf(own) != name && rowOf(nameOf(own)) <= rowOf(name) {
+			own, isOwn := strings.CutPrefix(imported, module)
+			if otherName, otherRow := placeOf(own); isOwn && otherName != name && otherRow <= row {
 				t.Errorf("%s imports %s, which is not below it", file, own)
 			}
 			for prefix, allowed := range reserved {

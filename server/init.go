@@ -15,6 +15,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/feature/setup"
 	"github.com/capi-ls/capi-ls/internal/input/config"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 	"github.com/capi-ls/capi-ls/schema/source"
 )
@@ -107,7 +108,7 @@ func (s *session) tellOfPlan(ctx context.Context, plan setup.Plan, isFetched boo
 // folderToSetUp returns a folder in which the init command would get more checked, or "". It is asked after every check, and so
 // goes by what the check has found, without a survey.
 func folderToSetUp(w workspaceState, report finding.Report, folders []string) string {
-	lacksCRD := slices.IndexFunc(report.Skipped, func(skip finding.Skip) bool { return skip.Reason == ledger.NoCRD })
+	lacksCRD := slices.IndexFunc(report.Skipped, func(skip workspace.Gap) bool { return skip.Reason == ledger.NoCRD })
 	switch {
 	case w.Config.Path != "" && w.AwaitsFetch:
 		return filepath.Dir(w.Config.Path)

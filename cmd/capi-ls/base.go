@@ -3,7 +3,6 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/input/revision"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
@@ -15,7 +14,7 @@ type baseFlags struct {
 	// past is that state, once open has found it.
 	past revision.Past
 	// notCompared collects what it could not tell of the workspaces.
-	notCompared []finding.Skip
+	notCompared []workspace.Gap
 }
 
 // register takes the words that say what the command does with the base.

@@ -91,7 +91,7 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 			return err
 		}
 		all.Add(found)
-		all.Skipped = append(all.Skipped, finding.Excluded(w)...)
+		all.Skipped = append(all.Skipped, w.Exclusions()...)
 		for _, file := range w.Reported() {
 			if len(file.ClusterAPIObjects()) > 0 {
 				options.Files = append(options.Files, file.Path)

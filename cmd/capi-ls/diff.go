@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
-	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/feature/impact"
 	"github.com/capi-ls/capi-ls/internal/feature/report"
@@ -106,6 +105,6 @@ func (c *diffCommand) compare(cmd *cobra.Command, w *workspace.Workspace) (impac
 		Before: now.Next(base.Snapshot), After: now, Asked: slices.Concat(w.Asked, base.OwnPaths),
 		Unknown: base.NotCompared, Generators: base.Generators, Cache: &c.cache,
 	})
-	result.NotCompared = append(result.NotCompared, finding.Excluded(w)...)
+	result.NotCompared = append(result.NotCompared, w.Exclusions()...)
 	return result, err
 }

@@ -9,11 +9,12 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/capi-ls/capi-ls/internal/base/heap"
 	"github.com/capi-ls/capi-ls/internal/feature/report"
 )
 
@@ -34,12 +35,11 @@ var commands = []func() *cobra.Command{
 
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:              "capi-ls",
-		Short:            "Find offline what a Cluster API management cluster would refuse",
-		Version:          versionLine(),
-		SilenceErrors:    true,
-		SilenceUsage:     true,
-		PersistentPreRun: func(*cobra.Command, []string) { heap.ForCommand() },
+		Use:           "capi-ls",
+		Short:         "Find offline what a Cluster API management cluster would refuse",
+		Version:       versionLine(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
@@ -51,7 +51,17 @@ func newRootCommand() *cobra.Command {
 	return root
 }
 
+// delayFirstCollection spares a short run any garbage collection. A long one goes on at the usual pace, since a percentage that suits
+// a small workspace would multiply the memory of a large one.
+func delayFirstCollection() {
+	if os.Getenv("GOGC") == "" {
+		usual := debug.SetGCPercent(800)
+		runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	}
+}
+
 func main() {
+	delayFirstCollection()
 	slog.SetDefault(slog.New(slog.DiscardHandler)) // Helm logs the values that it cannot merge, which may be credentials
 	err := newRootCommand().ExecuteContext(context.Background())
 	if errors.Is(err, errFindings) {

@@ -5,17 +5,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capi-ls/capi-ls/internal/base/heap"
 	"github.com/capi-ls/capi-ls/server"
 )
 
 func newServeCommand() *cobra.Command {
 	var flags workspaceFlags
 	cmd := &cobra.Command{
-		Use:              "serve",
-		Short:            "Run the language server on standard input and output",
-		Args:             cobra.NoArgs,
-		PersistentPreRun: func(*cobra.Command, []string) { heap.ForServer() }, // in place of the root's
+		Use:   "serve",
+		Short: "Run the language server on standard input and output",
+		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			options, err := flags.options()
 			if err != nil {

@@ -18,7 +18,7 @@ import (
 	"github.com/google/cel-go/interpreter"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
-	"github.com/capi-ls/capi-ls/internal/cluster/model"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/input/pack"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
@@ -124,8 +124,8 @@ func (e *evaluation) ResolveName(name string) (any, bool) {
 func (*evaluation) Parent() interpreter.Activation { return nil }
 
 func (s *session) specPath() manifest.Path {
-	if model.GeneratedKind(s.Name) != s.Name {
-		return model.TemplateSpec
+	if contract.GeneratedKind(s.Name) != s.Name {
+		return contract.TemplateSpec
 	}
 	return manifest.Path{"spec"}
 }

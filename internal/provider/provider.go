@@ -10,6 +10,7 @@ import (
 	"weak"
 
 	"github.com/capi-ls/capi-ls/internal/input/pack"
+	"github.com/capi-ls/capi-ls/internal/provider/builtin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/schema"
 )
@@ -24,7 +25,7 @@ type Packs struct {
 
 // Kinds returns what each pack knows about a kind.
 func (p *Packs) Kinds(group, name string) (kinds []*pack.Kind) {
-	if kind := pack.Builtin(pack.ProviderOf(name)).Kind(group, name); kind != nil {
+	if kind := builtin.Pack(builtin.ProviderOf(name)).Kind(group, name); kind != nil {
 		kinds = append(kinds, kind)
 	}
 	if p != nil {

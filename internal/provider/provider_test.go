@@ -14,6 +14,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/input/crd"
 	"github.com/capi-ls/capi-ls/internal/input/pack"
+	"github.com/capi-ls/capi-ls/internal/provider/builtin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/schema"
 )
@@ -81,7 +82,7 @@ func TestPacksFromSource(t *testing.T) {
 			`{instanceType: e2-small}`, "does not work on a e2-small"},
 		{"GCPManagedMachinePool", `{scaling: {minCount: 1, maxCount: 3}}`, `{scaling: {minCount: 4}}`, "at least minCount"},
 	} {
-		kinds := pack.Builtin(pack.ProviderOf(c.kind)).Kinds
+		kinds := builtin.Pack(builtin.ProviderOf(c.kind)).Kinds
 		group := kinds[slices.IndexFunc(kinds, func(k *pack.Kind) bool { return k.Name == c.kind })].Group
 		sound, changed := merged(c.sound), merged(c.sound, c.change)
 		source := crd.Version{Name: "v1", Served: true, Schema: func(bool) ([]byte, error) { return json.Marshal(schemaOf(sound, changed)) }}
@@ -122,8 +123,8 @@ func TestBuiltinConditionsCompile(t *testing.T) {
 			checkDefaults(d.Defaults)
 		}
 	}
-	for _, name := range pack.Providers() {
-		for _, kind := range cmp.Or(pack.Builtin(name), &pack.Pack{}).Kinds {
+	for _, name := range builtin.Providers() {
+		for _, kind := range cmp.Or(builtin.Pack(name), &pack.Pack{}).Kinds {
 			checkDefaults(kind.Defaults)
 			kind.Walk(func(chain []*pack.Rule) {
 				check(chain[len(chain)-1].File, chain[len(chain)-1].When, chain[len(chain)-1].Refuse)

@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/capi-ls/capi-ls/internal/base/atomicfile"
+	"github.com/capi-ls/capi-ls/internal/base/charset"
 	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/input/crd"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -48,7 +49,7 @@ func readPinFile(path string) (*pinFile, error) {
 		return nil, err
 	}
 	file := &pinFile{path: path, exists: err == nil}
-	content, err := text.Decode(data)
+	content, err := charset.Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

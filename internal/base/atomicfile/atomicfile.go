@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/capi-ls/capi-ls/internal/syntax/text"
+	"github.com/capi-ls/capi-ls/internal/base/charset"
 )
 
 var (
@@ -95,10 +95,10 @@ func (c Change) plan() (*replacement, error) {
 	if r.original, err = os.ReadFile(r.path); err != nil {
 		return nil, err
 	}
-	if current, err := text.Decode(r.original); err != nil || current != c.Before {
+	if current, err := charset.Decode(r.original); err != nil || current != c.Before {
 		return nil, errChanged
 	}
-	r.data, err = text.EncodeLike(r.original, c.After)
+	r.data, err = charset.EncodeLike(r.original, c.After)
 	return r, err
 }
 

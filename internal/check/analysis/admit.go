@@ -8,7 +8,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/cluster/topology"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
-	"github.com/capi-ls/capi-ls/internal/input/pack"
+	"github.com/capi-ls/capi-ls/internal/provider/builtin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/schema"
@@ -116,7 +116,7 @@ func schemaOutcome(kind string, version *schema.Version) ledger.Outcome {
 
 // CRDRemedy says how to supply the CRD of a kind.
 func CRDRemedy(kind string) string {
-	if provider := pack.ProviderOf(kind); provider != "" {
+	if provider := builtin.ProviderOf(kind); provider != "" {
 		return "run `capi-ls schemas add " + provider + "`, or pass --crds"
 	}
 	return "run `capi-ls schemas add` with its provider's name or the URL of its components, or pass --crds"

@@ -14,6 +14,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/release"
 	"github.com/capi-ls/capi-ls/internal/cluster/topology"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 )
@@ -127,7 +128,7 @@ func (a *Analysis) blueprint(class *Prepared, admitted *admission.Result, inputs
 	blueprint := &topology.Blueprint{
 		Class: class.Admitted, StandIns: admitted.StandIns, Refused: class.Refused, Programs: class.Programs,
 		Templates: map[*model.Slot]topology.Template{},
-		Contract:  model.Contract(a.Target.Catalog, plane.APIVersion, model.GeneratedKind(plane.Kind)),
+		Contract:  model.Contract(a.Target.Catalog, plane.APIVersion, contract.GeneratedKind(plane.Kind)),
 		Release:   a.Target.Release,
 	}
 	if !a.Target.Release.Has(release.V1Beta2) {
@@ -161,7 +162,7 @@ func (a *Analysis) served(slot *model.Slot, input slotInput) (template topology.
 		template.Value = runtime.DeepCopyJSON(object.Value)
 		return template, nil
 	}
-	holdsAllOfSpec := func(path manifest.Path) bool { return path.Under(specPath) && len(path) <= len(model.TemplateSpec) }
+	holdsAllOfSpec := func(path manifest.Path) bool { return path.Under(specPath) && len(path) <= len(contract.TemplateSpec) }
 	for _, fault := range result.Faults {
 		switch {
 		case converted || fault.LosesData() && holdsAllOfSpec(fault.Path):

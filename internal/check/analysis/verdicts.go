@@ -10,6 +10,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/cluster/policy"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/provider"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -62,8 +63,8 @@ func (a *Analysis) AdmitCopy(template Admission) (made Admission) {
 	stored := template.Result.Stored
 	kind := stored.Version.Kind
 	role, isTemplate := model.RoleOf(kind.Group, kind.Name)
-	version := a.Target.Catalog.Version(stored.Version.APIVersion(), model.GeneratedKind(kind.Name))
-	spec := manifest.Map(stored.Value, model.TemplateSpec)
+	version := a.Target.Catalog.Version(stored.Version.APIVersion(), contract.GeneratedKind(kind.Name))
+	spec := manifest.Map(stored.Value, contract.TemplateSpec)
 	if !isTemplate || role != model.InfraMachine && role != model.Bootstrap || spec == nil || a.Target.Packs.Webhook(version) == nil {
 		return made
 	}
@@ -76,8 +77,8 @@ func (a *Analysis) AdmitCopy(template Admission) (made Admission) {
 		Version: version, Unknown: []manifest.Path{manifest.P("metadata.labels"), manifest.P("metadata.annotations")},
 	}
 	for _, path := range stored.Unknown {
-		if path.Overlaps(model.TemplateSpec) {
-			request.Unknown = append(request.Unknown, specPath.Child(path[min(len(path), len(model.TemplateSpec)):]...))
+		if path.Overlaps(contract.TemplateSpec) {
+			request.Unknown = append(request.Unknown, specPath.Child(path[min(len(path), len(contract.TemplateSpec)):]...))
 		}
 	}
 	return a.create(version.Kind.Name, request)

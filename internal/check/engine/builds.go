@@ -45,7 +45,7 @@ func (c *checker) buildFindings() (found []located) {
 		}
 		if problem.Kind == origin.LeftOut {
 			c.report.Skipped = append(c.report.Skipped,
-				finding.Skip{Reason: problem.Reason, File: file, Span: problem.Span(), Detail: problem.Message, Remedy: problem.Remedy})
+				workspace.Gap{Reason: problem.Reason, File: file, Span: problem.Span(), Detail: problem.Message, Remedy: problem.Remedy})
 		}
 	}
 	sortSkips(c.report.Skipped)

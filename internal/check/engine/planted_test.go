@@ -93,7 +93,7 @@ func TestAPlantedErrorIsFoundOrASkipIsStated(t *testing.T) {
 			files := fixture.Pick(r, units.Files(), []*workspace.File{units.File(path)})
 			report, _ := engine.Check(t.Context(), units, files, engine.Options{})
 			found := slices.ContainsFunc(report.Findings, func(f finding.Finding) bool { return f.Rule == rule && f.Severity == finding.Error })
-			stated := slices.ContainsFunc(report.Skipped, func(s finding.Skip) bool { return s.File.Path == path && s.Remedy != "" })
+			stated := slices.ContainsFunc(report.Skipped, func(s workspace.Gap) bool { return s.File.Path == path && s.Remedy != "" })
 			if !found && (harmless[oddity] != nil || !stated) {
 				t.Errorf("%s hides %s; a skip is stated: %v", oddity, rule, stated)
 			}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
-	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/check/rules"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
@@ -20,7 +19,7 @@ import (
 func (c *checker) noteUnread(unit *build.Unit) {
 	skip := func(span text.Span, ended ledger.Outcome) {
 		c.report.Skipped = append(c.report.Skipped,
-			finding.Skip{Reason: ended.Reason, File: unit.File, Span: span, Detail: ended.Detail, Remedy: ended.Remedy})
+			workspace.Gap{Reason: ended.Reason, File: unit.File, Span: span, Detail: ended.Detail, Remedy: ended.Remedy})
 	}
 	if unit.Outcome.IsSkipped() {
 		skip(text.Span{End: text.LineEnd(unit.File.Text, 0)}, unit.Outcome)
@@ -44,7 +43,7 @@ func (c *checker) noteUnread(unit *build.Unit) {
 // noteEncrypted records a file that may hold anything.
 func (c *checker) noteEncrypted(file *workspace.File) {
 	if file.EncryptedBy != "" {
-		c.report.Skipped = append(c.report.Skipped, finding.Skip{
+		c.report.Skipped = append(c.report.Skipped, workspace.Gap{
 			Reason: ledger.Encrypted, File: file, Detail: file.EncryptedBy + " hides what kinds are in it",
 			Remedy: "decrypt it first, or exclude it if it holds nothing of Cluster API's",
 		})
@@ -73,7 +72,7 @@ func (c *checker) noteSkipped(object *build.Object, result rules.Result) {
 			object.File.Path, object.Kind, object.Name, detail))
 	}
 	origin := object.Origin(nil)
-	c.report.Skipped = append(c.report.Skipped, finding.Skip{
+	c.report.Skipped = append(c.report.Skipped, workspace.Gap{
 		Reason: ended.Reason, File: origin.File, Span: startOf(origin), Kind: placeholder.Restore(object.Kind),
 		Name: placeholder.Restore(object.Name), Detail: placeholder.Restore(detail), Remedy: ended.Remedy,
 	})
@@ -89,8 +88,8 @@ func startOf(origin build.Origin) text.Span {
 	return line
 }
 
-func sortSkips(skips []finding.Skip) {
-	slices.SortStableFunc(skips, func(a, b finding.Skip) int {
+func sortSkips(skips []workspace.Gap) {
+	slices.SortStableFunc(skips, func(a, b workspace.Gap) int {
 		return cmp.Or(strings.Compare(a.File.Path, b.File.Path), a.Span.Start-b.Span.Start)
 	})
 }

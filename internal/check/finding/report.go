@@ -3,9 +3,7 @@ package finding
 import (
 	"slices"
 
-	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
-	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 // Report is the result of checking some files.
@@ -13,7 +11,7 @@ type Report struct {
 	// Findings are in order of path and position.
 	Findings []Finding
 	// Skipped lists what was not checked, or only in part, in order of path and position.
-	Skipped []Skip
+	Skipped []workspace.Gap
 	// Files counts those with Cluster API content, and Unchecked the objects without a schema.
 	Files, Objects, Unchecked int
 	// UncheckedKinds are the kinds of those objects, in order.
@@ -22,28 +20,6 @@ type Report struct {
 	Existing int
 	// Failures say what could not be checked: an unreadable file or CRD, or an internal error.
 	Failures []string
-}
-
-// Skip is a file or an object that was not checked, or only in part.
-type Skip struct {
-	Reason ledger.Reason
-	File   *workspace.File
-	Span   text.Span
-	// Kind and Name are those of the object, or empty where a whole file was skipped.
-	Kind, Name string
-	// Detail says why, as a clause that can follow "since". Remedy is an instruction that would get it checked.
-	Detail, Remedy string
-}
-
-// Excluded returns a skip for each path that was named, and that a workspace's settings leave out.
-func Excluded(w *workspace.Workspace) (skips []Skip) {
-	for _, path := range w.Excluded {
-		skips = append(skips, Skip{
-			Reason: ledger.Excluded, File: workspace.Unread(path),
-			Detail: "it is excluded", Remedy: "take it out of --exclude, or of exclude in .capi-ls.yaml",
-		})
-	}
-	return skips
 }
 
 // Count returns how many findings have a severity.

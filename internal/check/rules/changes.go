@@ -11,6 +11,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/policy"
 	"github.com/capi-ls/capi-ls/internal/cluster/topology"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/input/pack"
 	"github.com/capi-ls/capi-ls/internal/provider"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -102,7 +103,7 @@ func (u Update) objectionsToGeneratedChanges() (found []changeObjection) {
 		at := slices.IndexFunc(before.Objects, func(old *topology.Object) bool {
 			return old.Kind() == object.Kind() && old.TopologyPart == object.TopologyPart && old.Name == object.Name
 		})
-		if at < 0 || model.GeneratedKind(object.Kind()) != object.Kind() || reflect.DeepEqual(before.Objects[at].Value, object.Value) {
+		if at < 0 || contract.GeneratedKind(object.Kind()) != object.Kind() || reflect.DeepEqual(before.Objects[at].Value, object.Value) {
 			continue
 		}
 		old, current := u.Base.AdmitGenerated(before.Objects[at], before.Objects[at].Value), u.Now.AdmitGenerated(object, object.Value)

@@ -13,6 +13,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/cluster/topology"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 )
@@ -37,8 +38,8 @@ var (
 
 func imagesIn(object traced) (images []image) {
 	spec := manifest.Path{"spec"}
-	if manifest.Has(object.value, model.TemplateSpec) {
-		spec = model.TemplateSpec
+	if manifest.Has(object.value, contract.TemplateSpec) {
+		spec = contract.TemplateSpec
 	}
 	manifest.Walk(manifest.Map(object.value, spec), spec, func(path manifest.Path, value any) {
 		name, _ := value.(string)

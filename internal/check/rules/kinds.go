@@ -7,8 +7,8 @@ import (
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
-	"github.com/capi-ls/capi-ls/internal/input/pack"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/provider/builtin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
@@ -168,6 +168,6 @@ func checkHasSchema(p *pass) {
 	o := p.object
 	if p.Schema(o) == nil && o.Kind != "" && !placeholder.IsUnknown(o.APIVersion+o.Kind) && p.ownType().fault == mayBeServed {
 		i := p.report(p.at(kindPath), "%s was not checked, since its CRD is not known; %s", o.Kind, analysis.CRDRemedy(o.Kind))
-		i.Provider = pack.ProviderOf(o.Kind)
+		i.Provider = builtin.ProviderOf(o.Kind)
 	}
 }

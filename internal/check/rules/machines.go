@@ -8,6 +8,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
@@ -26,7 +27,7 @@ func lacksMachines(f *facts, class *analysis.Class) bool {
 		return false
 	}
 	return !slices.ContainsFunc(model.MachineRefPatterns, func(pattern string) bool {
-		ref := model.TemplateSpec.Dot(pattern)
+		ref := contract.TemplateSpec.Dot(pattern)
 		writesRef := func(o *model.Operation) bool { return o.Definition.Kind == plane.Kind && mayWrite(o, ref) }
 		return storesName(f, class.Templates[plane], ref) || slices.ContainsFunc(class.Operations(), writesRef)
 	})
@@ -60,7 +61,7 @@ func checkMachineInfrastructure(p *pass) {
 		explainNoMachines(p, plane)
 	case spec != nil && !spec.XPreserveUnknownFields && !model.HasMachines(spec) && p.has(machinesPath):
 		p.report(p.atKey(machinesPath), "%s is a managed control plane, with no place for a machine template, "+
-			"so no Cluster of this class can be created", model.GeneratedKind(plane.Kind)).
+			"so no Cluster of this class can be created", contract.GeneratedKind(plane.Kind)).
 			as(finding.Warning).offerRemoval(unsafe, machinesPath)
 	}
 }
@@ -78,7 +79,7 @@ func explainNoMachines(p *pass, plane *model.Slot) {
 	const mostOffered = 3
 	class := p.class()
 	i := p.report(p.atKey(machinesPath), "a %s runs on Machines, so the class needs controlPlane.machineInfrastructure",
-		model.GeneratedKind(plane.Kind))
+		contract.GeneratedKind(plane.Kind))
 	// A provider's template that is not here may name its own machines, and an extension may add them.
 	isUnseen := !model.IsUpstream(plane.Group, plane.Kind) && class.Templates[plane] == nil
 	if isUnseen || slices.ContainsFunc(class.Patches, func(patch *model.Patch) bool { return patch.External }) {

@@ -7,10 +7,10 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
-	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/cluster/policy"
 	"github.com/capi-ls/capi-ls/internal/cluster/topology"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/provider"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
@@ -146,7 +146,7 @@ func (o objection) inTemplate(made analysis.Admission) objection {
 		if !path.Under(manifest.P("spec")) {
 			return nil
 		}
-		return model.TemplateSpec.Child(path[1:]...)
+		return contract.TemplateSpec.Child(path[1:]...)
 	}
 	reads := o.Reads
 	o.Path, o.Reads, o.copyKind = moved(o.Path), nil, made.Result.Stored.Version.Kind.Name

@@ -9,6 +9,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/admission"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/cluster/release"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/gotemplate"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -94,7 +95,7 @@ func explainDroppedTarget(p *pass, o operation) {
 func explainUnknownTarget(p *pass, o operation) {
 	patched := o.Definition.Kind
 	if !slices.ContainsFunc(o.Definition.Slots, (*model.Slot).StaysTemplate) {
-		patched = "the " + model.GeneratedKind(patched) + " made from this template"
+		patched = "the " + contract.GeneratedKind(patched) + " made from this template"
 	}
 	_, depth := shape.Descend(o.root, o.Target)
 	advisePath(p.facts, p.report(p.at(o.Path.Child("path")), "%s has no %s", patched, o.Target[:depth+1].Pointer()), o.Operation)
@@ -109,7 +110,7 @@ func advisePath(f *facts, i *Issue, o *model.Operation) bool {
 	}
 	offer := func(path manifest.Path) bool {
 		isKept := slices.ContainsFunc(f.Target().Release.KeptByPatching(), path.Overlaps)
-		if !reaches(root, path) || len(path) <= len(model.TemplateSpec) || !isKept {
+		if !reaches(root, path) || len(path) <= len(contract.TemplateSpec) || !isKept {
 			return false
 		}
 		i.adding("; did you mean %s?", path.Pointer()).
@@ -132,8 +133,8 @@ func advisePath(f *facts, i *Issue, o *model.Operation) bool {
 	case near != "" && offer(slices.Concat(target[:depth], manifest.Path{near}, target[depth+1:])):
 	case isInMapValue && offer(target[:depth-1].Child(strings.Join(target[depth-1:], "/"))):
 		i.adding(" A slash in a key is written ~1")
-	case offer(model.TemplateSpec.Child(target[1:]...)), offer(model.TemplateSpec.Child(target[min(2, len(target)):]...)):
-	case target.Under(model.TemplateSpec):
+	case offer(contract.TemplateSpec.Child(target[1:]...)), offer(contract.TemplateSpec.Child(target[min(2, len(target)):]...)):
+	case target.Under(contract.TemplateSpec):
 		for _, name := range shape.FieldNames(parent) { // a level may be left out, such as kubeadmConfigSpec
 			if parent.Properties[name].AdditionalProperties == nil && offer(slices.Concat(target[:depth], manifest.Path{name}, target[depth:])) {
 				break
@@ -172,7 +173,7 @@ func checkUnrendered(p *pass) {
 	if _, isTemplate := p.templateRole(); !isTemplate {
 		return
 	}
-	manifest.Walk(manifest.Map(p.object.Value, model.TemplateSpec), slices.Clone(model.TemplateSpec), func(path manifest.Path, value any) {
+	manifest.Walk(manifest.Map(p.object.Value, contract.TemplateSpec), slices.Clone(contract.TemplateSpec), func(path manifest.Path, value any) {
 		if source := manifest.String(value, nil); !strings.Contains(source, ".builtin.") || !readsBuiltin.MatchString(source) {
 			return
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/input/pack"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -15,7 +16,7 @@ import (
 
 // The rules in this file are about the fields of a control plane that the topology writes, whatever a template or a patch says.
 
-var templateVersionPath = model.TemplateSpec.Child("version")
+var templateVersionPath = contract.TemplateSpec.Child("version")
 
 func forControlPlaneTemplate(run check) check {
 	return func(p *pass) {
@@ -43,7 +44,7 @@ func checkNeededVersion(p *pass) {
 	if kind := needingVersion(p.facts); kind != nil && !p.has(templateVersionPath) && p.object.IsWholeAt(templateVersionPath) {
 		p.report(p.atKey(templateVersionPath),
 			"this release of the provider refuses a template without a version, although the topology overwrites it: %s", kind.Evidence).
-			fix(unsafe, "Add a version", insert(p.object, model.TemplateSpec, manifest.Field{Key: "version", Value: kind.NeedsVersion}))
+			fix(unsafe, "Add a version", insert(p.object, contract.TemplateSpec, manifest.Field{Key: "version", Value: kind.NeedsVersion}))
 	}
 }
 
@@ -52,7 +53,7 @@ func checkPinnedVersion(p *pass) {
 	if pinned := p.stringAt(path); pinned == "" || placeholder.IsUnknown(pinned) || !p.object.IsWholeAt(path) || p.Schema(p.object) == nil {
 		return
 	}
-	isNeeded := needingVersion(p.facts) != nil || shape.Requires(p.schemaAt(model.TemplateSpec), "version")
+	isNeeded := needingVersion(p.facts) != nil || shape.Requires(p.schemaAt(contract.TemplateSpec), "version")
 	if !isNeeded && !p.usesPlaceholder(p.object, path) {
 		p.report(p.atKey(path), "the topology overwrites this version with the Cluster's spec.topology.version").offerRemoval(unsafe, path)
 	}
@@ -75,7 +76,7 @@ func checkMachineReference(p *pass, class *analysis.Class) {
 		return
 	}
 	for _, pattern := range model.MachineRefPatterns {
-		ref := model.TemplateSpec.Dot(pattern)
+		ref := contract.TemplateSpec.Dot(pattern)
 		namePath, kindPath := ref.Child("name"), ref.Child("kind")
 		name := p.stringAt(namePath)
 		if name == "" || p.stringAt(kindPath) == machines.Kind && placeholder.MayEqual(name, machines.Name) {
@@ -94,7 +95,7 @@ func checkOwnedSettings(p *pass, class *analysis.Class) {
 		if owned.Source == nil {
 			continue
 		}
-		field, parts := model.TemplateSpec.Child(owned.Path...), []manifest.Path{nil}
+		field, parts := contract.TemplateSpec.Child(owned.Path...), []manifest.Path{nil}
 		if owned.Always { // metadata is merged key by key
 			parts = manifest.Expand(manifest.Map(p.object.Value, field), manifest.P("*.*"))
 		}
@@ -136,7 +137,7 @@ func restoredField(f *facts, o *model.Operation) *model.OwnedField {
 		return nil
 	}
 	for i, owned := range model.OwnedFields {
-		if !o.Target.Under(model.TemplateSpec) || !o.Target[len(model.TemplateSpec):].Under(owned.Path) {
+		if !o.Target.Under(contract.TemplateSpec) || !o.Target[len(contract.TemplateSpec):].Under(owned.Path) {
 			continue
 		}
 		isSet := owned.Path.Last() == "version" || f.has(machinesPath)

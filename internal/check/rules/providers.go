@@ -9,6 +9,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/cluster/topology"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/input/pack"
 	"github.com/capi-ls/capi-ls/internal/provider"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -154,7 +155,7 @@ func (o objection) causeIn(object *topology.Object) (*topology.Write, manifest.P
 	// A patch may also have added to a list or a map that the rule reads whole.
 	for _, field := range slices.Backward(fields) {
 		path := object.ToTemplate(field)
-		if write := object.NearestWrite(path); write != nil && write.Path.Under(path) && len(path) > len(model.TemplateSpec) {
+		if write := object.NearestWrite(path); write != nil && write.Path.Under(path) && len(path) > len(contract.TemplateSpec) {
 			return write, write.Path
 		}
 	}
@@ -198,7 +199,7 @@ func (t *trial) reportUnpatchedObjection(r *reporter, object *topology.Object, o
 func checkEmptyRequired(p *pass) {
 	spec := manifest.P("spec")
 	if _, isTemplate := p.templateRole(); isTemplate {
-		spec = model.TemplateSpec
+		spec = contract.TemplateSpec
 	}
 	admitted := p.admission()
 	if !admitted.IsWhole() || model.IsUpstream(p.object.Group(), p.object.Kind) {
@@ -223,7 +224,7 @@ func (f *facts) isFilledInLater(path manifest.Path) bool {
 	if role, _ := f.templateRole(); role == model.ControlPlane && path.Equal(templateVersionPath) {
 		return true
 	}
-	return slices.ContainsFunc(f.known(f.object.Group(), model.GeneratedKind(f.object.Kind)), func(kind *pack.Kind) bool {
+	return slices.ContainsFunc(f.known(f.object.Group(), contract.GeneratedKind(f.object.Kind)), func(kind *pack.Kind) bool {
 		return kind.HasDefaultFor(path.Last())
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/cluster/release"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/input/pack"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -114,7 +115,7 @@ func (f *facts) judgeReference(ref model.Ref) reference {
 // playsSecondRole reports whether a reference names a kind that is known to play a part which its name does not show.
 func (f *facts) playsSecondRole(ref model.Ref) bool {
 	_, isTemplate := model.RoleOf(ref.Group, ref.Kind)
-	return isTemplate == ref.Template && slices.ContainsFunc(f.known(ref.Group, model.GeneratedKind(ref.Kind)), func(kind *pack.Kind) bool {
+	return isTemplate == ref.Template && slices.ContainsFunc(f.known(ref.Group, contract.GeneratedKind(ref.Kind)), func(kind *pack.Kind) bool {
 		return slices.Contains(kind.Roles, string(ref.Role))
 	})
 }
@@ -178,7 +179,7 @@ func explainMissingTarget(p *pass, ref reference) {
 func explainUnfitKind(p *pass, ref reference) {
 	i := p.report(p.at(ref.Path.Child("kind")), "a %s's %s takes %s, and %s is not one",
 		p.object.Kind, ref.Path.Last(), withArticle(ref.Wants()), ref.Kind)
-	for _, kind := range []string{ref.Kind + "Template", model.GeneratedKind(ref.Kind)} {
+	for _, kind := range []string{ref.Kind + "Template", contract.GeneratedKind(ref.Kind)} {
 		if role, _ := model.RoleOf(ref.Group, kind); ref.Fits(ref.Group, kind) && role == ref.Role {
 			if !ref.Template {
 				i.adding(": a %s does not copy a template, so it would wait for ever", p.object.Kind)

@@ -10,6 +10,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/cluster/admission"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/schema"
@@ -196,7 +197,7 @@ func explainObjectLimit(p *pass, r refusal) {
 
 // noteSupplier tells the author of a template that the patch which would mend a fault comes too late.
 func noteSupplier(p *pass, i *Issue, fault admission.Fault) {
-	if _, isTemplate := p.templateRole(); !isTemplate || fault.Stage == admission.UnknownField || !fault.Path.Under(model.TemplateSpec) {
+	if _, isTemplate := p.templateRole(); !isTemplate || fault.Stage == admission.UnknownField || !fault.Path.Under(contract.TemplateSpec) {
 		return
 	}
 	class, operation := p.Supplier(p.object, fault.Path)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
@@ -150,7 +151,7 @@ func adviseDissolved(f *facts, path manifest.Path) *advice {
 // adviseOwned handles a field that a control plane has and its template does not.
 func adviseOwned(f *facts, path manifest.Path) *advice {
 	isOwned := func(owned model.OwnedField) bool {
-		return model.TemplateSpec.Child(owned.Path...).Equal(path) && (owned.Always || owned.Path.Last() == "replicas")
+		return contract.TemplateSpec.Child(owned.Path...).Equal(path) && (owned.Always || owned.Path.Last() == "replicas")
 	}
 	if role, _ := f.templateRole(); role != model.ControlPlane || !slices.ContainsFunc(model.OwnedFields, isOwned) {
 		return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/admission"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/input/pack"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
@@ -142,7 +143,7 @@ func checkTemplateEdit(p *updatePass) {
 	if !isTemplate || !isInfrastructure || model.IsUpstream(o.Group(), o.Kind) || p.Old.APIVersion != o.APIVersion || len(p.faults()) > 0 {
 		return
 	}
-	if changed := firstDifference(p.Old.Value, o.Value, model.TemplateSpec); changed != nil {
+	if changed := firstDifference(p.Old.Value, o.Value, contract.TemplateSpec); changed != nil {
 		p.report(valueOf(o, changed), "providers refuse changes to the spec of an existing %s; %s", o.Kind, useNewName)
 	}
 }

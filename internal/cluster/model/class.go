@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 	"github.com/capi-ls/capi-ls/schema"
@@ -281,7 +282,7 @@ func PatchSchema(catalog *schema.Catalog, definition *Definition, described bool
 	if role == InfraMachine || slices.ContainsFunc(definition.Slots, (*Slot).StaysTemplate) {
 		return template
 	}
-	spec := shape.At(load(catalog.Version(definition.APIVersion, GeneratedKind(definition.Kind))), manifest.P("spec"))
+	spec := shape.At(load(catalog.Version(definition.APIVersion, contract.GeneratedKind(definition.Kind))), manifest.P("spec"))
 	if spec == nil {
 		return template
 	}
@@ -293,10 +294,7 @@ func PatchSchema(catalog *schema.Catalog, definition *Definition, described bool
 	return &root
 }
 
-// TemplateSpec is where a template keeps the spec of the object that is made from it.
-var TemplateSpec = manifest.P("spec.template.spec")
-
 // KeptByPatching lists the parts of a patched template that reach the generated object.
 var KeptByPatching = []manifest.Path{
-	TemplateSpec, manifest.P("spec.template.metadata.labels"), manifest.P("spec.template.metadata.annotations"),
+	contract.TemplateSpec, manifest.P("spec.template.metadata.labels"), manifest.P("spec.template.metadata.annotations"),
 }

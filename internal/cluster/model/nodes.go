@@ -6,6 +6,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/embedded/kubeflags"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
@@ -50,7 +51,7 @@ var (
 		Format:  manifest.P("agentConfig.format"), CloudConfig: manifest.P("agentConfig.additionalUserData.config"),
 	}
 	rke2Specs = map[string]manifest.Path{
-		"RKE2Config": {"spec"}, "RKE2ControlPlane": {"spec"}, "RKE2ConfigTemplate": TemplateSpec, "RKE2ControlPlaneTemplate": TemplateSpec,
+		"RKE2Config": {"spec"}, "RKE2ControlPlane": {"spec"}, "RKE2ConfigTemplate": contract.TemplateSpec, "RKE2ControlPlaneTemplate": contract.TemplateSpec,
 	}
 )
 

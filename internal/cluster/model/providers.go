@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
@@ -18,7 +19,7 @@ func IsUpstream(group, kind string) bool {
 
 // ControlPlaneSpec returns the spec schema of the control plane that a template generates, or nil.
 func ControlPlaneSpec(catalog *schema.Catalog, apiVersion, templateKind string) *shape.Schema {
-	return shape.At(catalog.Version(apiVersion, GeneratedKind(templateKind)).Schema(), manifest.P("spec"))
+	return shape.At(catalog.Version(apiVersion, contract.GeneratedKind(templateKind)).Schema(), manifest.P("spec"))
 }
 
 // HasMachines reports whether a control plane's spec has a place for a machine template. A managed one has none.

@@ -71,11 +71,6 @@ func GroupOf(kind string) string {
 	return "infrastructure." + workspace.CoreGroup
 }
 
-// GeneratedKind returns the kind that a template is the template of.
-func GeneratedKind(templateKind string) string {
-	return strings.TrimSuffix(templateKind, templateSuffix)
-}
-
 // RefField is a field that holds a reference.
 type RefField struct {
 	Pattern  string // in v1beta2

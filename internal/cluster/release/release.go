@@ -13,6 +13,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/input/config"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
@@ -105,7 +106,7 @@ func (r Release) KeptByPatching() []manifest.Path {
 	if r.Has(PatchedMetadata) {
 		return model.KeptByPatching
 	}
-	return []manifest.Path{model.TemplateSpec}
+	return []manifest.Path{contract.TemplateSpec}
 }
 
 // Gates returns some settings of feature gates, with those turned off that the release does not have.

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/capi-ls/capi-ls/internal/cluster/model"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 )
@@ -71,7 +71,7 @@ var guardedFields = map[string][]any{
 func (e editor) operation(template *object) map[string]any {
 	if template.GetKind() == "KubeadmControlPlaneTemplate" && e.IntN(3) == 0 {
 		name := pick(e.Rand, manifest.Keys(guardedFields))
-		return map[string]any{"op": "add", "path": model.TemplateSpec.Dot(name).Pointer(), "value": pick(e.Rand, guardedFields[name])}
+		return map[string]any{"op": "add", "path": contract.TemplateSpec.Dot(name).Pointer(), "value": pick(e.Rand, guardedFields[name])}
 	}
 	root := e.catalog.Version(template.GetAPIVersion(), template.GetKind()).Described()
 	path := e.target(template, root)
@@ -97,9 +97,9 @@ func (e editor) operation(template *object) map[string]any {
 func (e editor) target(template *object, root *shape.Schema) manifest.Path {
 	parents := slices.DeleteFunc(sites(template.Object), func(path manifest.Path) bool {
 		value, _ := manifest.Get(template.Object, path)
-		return !path.Under(model.TemplateSpec) || len(manifest.Segments(value)) == 0 || slices.ContainsFunc(path, manifest.IsIndex)
+		return !path.Under(contract.TemplateSpec) || len(manifest.Segments(value)) == 0 || slices.ContainsFunc(path, manifest.IsIndex)
 	})
-	path := pick(e.Rand, append(parents, model.TemplateSpec))
+	path := pick(e.Rand, append(parents, contract.TemplateSpec))
 	if e.IntN(12) == 0 {
 		path = manifest.P("spec.template.metadata")
 	}

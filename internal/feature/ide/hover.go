@@ -8,6 +8,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/config"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/gotemplate"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -157,7 +158,7 @@ func position(object *build.Object, path manifest.Path) Markdown {
 
 // writers lists the patches that write the template field at the site, or something in it.
 func (s *site) writers() Markdown {
-	if len(s.path) <= len(model.TemplateSpec) {
+	if len(s.path) <= len(contract.TemplateSpec) {
 		return ""
 	}
 	var lines []Markdown

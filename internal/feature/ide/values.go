@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
@@ -64,7 +65,7 @@ func (c *completer) listedValues(s *shape.Schema) (completions []Completion) {
 // pointerSegments offers the next segment of a JSON patch path, among the parts that patching keeps.
 func (c *completer) pointerSegments() (completions []Completion) {
 	if !strings.HasPrefix(c.typed(), "/") {
-		start := c.value(Field, model.TemplateSpec.Pointer()+"/", "the template's spec")
+		start := c.value(Field, contract.TemplateSpec.Pointer()+"/", "the template's spec")
 		start.Continues = true
 		return []Completion{start}
 	}

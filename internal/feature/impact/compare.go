@@ -7,6 +7,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/check/credential"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 )
@@ -162,7 +163,7 @@ func (c *comparison) compareUnconverted(before, after *part) []verdict {
 		return nil
 	}
 	v := qualified(verdict{effect: Rolls, cause: "an empty or ignored field of the " + kind}, after)
-	c.Changes = append(c.Changes, Change{Kind: kind, Name: name, Path: model.TemplateSpec.String(), Effect: v.effect})
+	c.Changes = append(c.Changes, Change{Kind: kind, Name: name, Path: contract.TemplateSpec.String(), Effect: v.effect})
 	return []verdict{v}
 }
 

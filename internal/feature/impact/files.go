@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
-	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -24,7 +23,7 @@ type fileComparison struct {
 	// A Cluster in such a file would otherwise look created or deleted.
 	before, after *build.Units
 	changed       []changedFile
-	skips         []finding.Skip
+	skips         []workspace.Gap
 	// unbuilt marks, by the path of the file that defines it, each unit that is not built alike on both sides.
 	unbuilt map[string]bool
 	// unrendered has the releases that are not rendered alike on both sides.
@@ -101,7 +100,7 @@ func changedFiles(before, after *workspace.Snapshot) (changed []changedFile) {
 }
 
 func (f *fileComparison) skip(reason ledger.Reason, file *workspace.File, span text.Span, detail, remedy string) {
-	f.skips = append(f.skips, finding.Skip{Reason: reason, File: file, Span: span, Detail: detail, Remedy: remedy})
+	f.skips = append(f.skips, workspace.Gap{Reason: reason, File: file, Span: span, Detail: detail, Remedy: remedy})
 }
 
 // isUnreadable reports whether some objects of a file cannot be seen on one side, and records why.
@@ -177,7 +176,7 @@ func (f *fileComparison) isOutOfSight(p *pair) bool {
 }
 
 // notCompared returns each changed file that could matter and that is not covered by the given pairs.
-func (f *fileComparison) notCompared(pairs []*pair) []finding.Skip {
+func (f *fileComparison) notCompared(pairs []*pair) []workspace.Gap {
 	used, reachesOutside, isPatched := map[*build.Object]bool{}, false, false
 	for _, p := range pairs {
 		for _, object := range slices.Concat(p.before.inputs, p.after.inputs) {
@@ -191,11 +190,11 @@ func (f *fileComparison) notCompared(pairs []*pair) []finding.Skip {
 		f.findPatches()
 	}
 	// A template outside the paths that were asked for matters only if it may make what a Cluster in them refers to.
-	skips := slices.DeleteFunc(f.skips, func(s finding.Skip) bool {
+	skips := slices.DeleteFunc(f.skips, func(s workspace.Gap) bool {
 		return s.Reason == ledger.Template && !reachesOutside && !workspace.Within(f.Asked, s.File.Path)
 	})
-	slices.SortStableFunc(skips, func(a, b finding.Skip) int { return strings.Compare(a.File.Path, b.File.Path) })
-	return slices.CompactFunc(skips, func(a, b finding.Skip) bool {
+	slices.SortStableFunc(skips, func(a, b workspace.Gap) int { return strings.Compare(a.File.Path, b.File.Path) })
+	return slices.CompactFunc(skips, func(a, b workspace.Gap) bool {
 		return a.File.Path == b.File.Path && a.Kind == b.Kind && a.Name == b.Name
 	})
 }
@@ -218,7 +217,7 @@ func (f *fileComparison) findUnused(used map[*build.Object]bool) {
 		}
 		if liesIn(object, f.Asked) {
 			origin, name := object.Origin(manifest.P("kind")), placeholder.Restore(object.Name)
-			f.skips = append(f.skips, finding.Skip{
+			f.skips = append(f.skips, workspace.Gap{
 				Reason: ledger.NotCompared, File: origin.File, Span: origin.Locate().KeySpan(), Kind: object.Kind, Name: name,
 				Detail: fmt.Sprintf("%s %q %s, and is not part of any Cluster that was compared", object.Kind, name, verb),
 				Remedy: "add the Clusters that use it to the workspace, or review it by hand",

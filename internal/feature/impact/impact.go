@@ -12,8 +12,8 @@ import (
 	"github.com/capi-ls/capi-ls/internal/base/parallel"
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/check/credential"
-	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
 
 // Input is a workspace before and after a change.
@@ -22,7 +22,7 @@ type Input struct {
 	// Asked are the paths asked for. A Cluster counts only if something that it is made from lies under one of them.
 	Asked []string
 	// Unknown lists the files and folders whose state before the change cannot be known.
-	Unknown []finding.Skip
+	Unknown []workspace.Gap
 	// Generators are the sources of tools that make manifests, which may or may not have changed.
 	Generators []string
 	// Cache may be nil.
@@ -34,7 +34,7 @@ type Result struct {
 	// Clusters are those that differ, in order of namespace and name.
 	Clusters []Cluster
 	// NotCompared lists the changed files that could matter to a Cluster and were not compared, in order of path.
-	NotCompared []finding.Skip
+	NotCompared []workspace.Gap
 	// Broken marks a change that leaves a file unreadable.
 	Broken bool
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/release"
 	"github.com/capi-ls/capi-ls/internal/cluster/topology"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 )
@@ -235,7 +236,7 @@ func (s *source) addGenerated(p *part, object *topology.Object, class *analysis.
 	}
 	s.put(p, r, result, object.Value)
 	if result != nil && object.Kind() == "KubeadmConfigTemplate" && !s.Target.Release.Has(release.V1Beta2) {
-		p.unconvertedBootstrap = manifest.JSON(manifest.Map(result.Stored.Value, model.TemplateSpec))
+		p.unconvertedBootstrap = manifest.JSON(manifest.Map(result.Stored.Value, contract.TemplateSpec))
 	}
 	p.secretPaths[r] = append(p.secretPaths[r], writtenFromSecrets(object, p.objects[r], readsSecret)...)
 	for _, name := range generatedNames {

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
-	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
 
 // findUnrendered records the releases that have changed, and that could not be rendered on one side, or only in part.
@@ -31,7 +31,7 @@ func (f *fileComparison) findUnrendered(side, other *build.Units, when string) {
 		}
 		f.broken = f.broken || when == "after" && unit.Outcome.IsRefused()
 		at := unit.Definition()
-		f.skips = append(f.skips, finding.Skip{
+		f.skips = append(f.skips, workspace.Gap{
 			Reason: cmp.Or(unit.Outcome.Reason, ledger.Unreadable), File: at.File, Span: at.KeySpan(), Kind: unit.Noun, Name: unit.Name,
 			Detail: fmt.Sprintf("%s %q: %s", unit.Noun, unit.Name, detail), Remedy: remedy,
 		})

@@ -11,6 +11,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/gotemplate"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -45,7 +46,7 @@ func (d *draft) versionSuffix() string {
 	if plane == nil {
 		return ""
 	}
-	return map[string]string{"RKE2ControlPlane": "+rke2r1", "KThreesControlPlane": "+k3s1"}[model.GeneratedKind(plane.Kind)]
+	return map[string]string{"RKE2ControlPlane": "+rke2r1", "KThreesControlPlane": "+k3s1"}[contract.GeneratedKind(plane.Kind)]
 }
 
 func newestVersion(clusters []*build.Object) (newest string) {

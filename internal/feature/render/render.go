@@ -18,6 +18,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/cluster/topology"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 )
@@ -181,7 +182,7 @@ func (r *renderer) comment(object *topology.Object, path manifest.Path) string {
 // overlayComment names the entry of a build that wrote a scalar into the object's template.
 func (r *renderer) overlayComment(object *topology.Object, path manifest.Path) string {
 	template, inTemplate := r.class.Templates[object.Slot], object.ToTemplate(path)
-	if template == nil || !template.Unit.IsBuilt() || !inTemplate.Under(model.TemplateSpec) {
+	if template == nil || !template.Unit.IsBuilt() || !inTemplate.Under(contract.TemplateSpec) {
 		return ""
 	}
 	value, _ := manifest.Get(object.Value, path)

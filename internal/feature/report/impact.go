@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/check/credential"
-	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/feature/impact"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
@@ -202,7 +202,7 @@ func rollSummary(r impact.Result) string {
 	return ""
 }
 
-func describeNotCompared(s finding.Skip) string {
+func describeNotCompared(s workspace.Gap) string {
 	place := Path(s.File.Path)
 	if s.Span != (text.Span{}) {
 		place += fmt.Sprintf(":%d", locate(s.File, s.Span).Start.Line)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
 
 type jsonReport struct {
@@ -45,7 +46,7 @@ type jsonSkip struct {
 	Remedy string        `json:"remedy"`
 }
 
-func jsonSkips(skips []finding.Skip) []jsonSkip {
+func jsonSkips(skips []workspace.Gap) []jsonSkip {
 	converted := make([]jsonSkip, len(skips))
 	for i, s := range skips {
 		converted[i] = jsonSkip{locate(s.File, s.Span), s.Reason, s.Kind, s.Name, s.Detail, s.Remedy}

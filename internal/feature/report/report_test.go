@@ -53,7 +53,7 @@ func expect(t *testing.T, output string, wanted ...string) {
 
 func TestSkipsAreCountedByReasonWithARemedy(t *testing.T) {
 	file := fileAt("a.yaml", cluster)
-	r := finding.Report{Files: 1, Objects: 4, Unchecked: 3, Skipped: []finding.Skip{
+	r := finding.Report{Files: 1, Objects: 4, Unchecked: 3, Skipped: []workspace.Gap{
 		{Reason: ledger.Template, File: file, Detail: "it is a Helm template", Remedy: "pipe its output"},
 		{Reason: ledger.NoCRD, File: file, Kind: "BoxCluster", Name: "a", Remedy: "add box"},
 		{Reason: ledger.NoCRD, File: file, Kind: "TinMachine", Name: "b", Remedy: "add tin"},
@@ -138,7 +138,7 @@ func TestControlCharactersStayText(t *testing.T) {
 	file := fileAt("::"+odd+".yaml", cluster)
 	f := findingAt(file, "maybe", odd)
 	f.Related, f.Fixes = []finding.Related{{File: file, Message: odd}}, []finding.Fix{{Title: odd}}
-	skips := []finding.Skip{{Reason: ledger.Template, File: file, Detail: odd, Remedy: odd}}
+	skips := []workspace.Gap{{Reason: ledger.Template, File: file, Detail: odd, Remedy: odd}}
 	outputs := map[string]string{}
 	outputs["--diff"], _ = report.Diff(file.Path, "a\n", "b\n", &credential.Set{})
 	for format := range report.Formats {

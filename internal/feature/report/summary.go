@@ -8,6 +8,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
@@ -43,7 +44,7 @@ type SkipCount struct {
 }
 
 // CountSkips returns a count for each reason, in order of reason.
-func CountSkips(skips []finding.Skip) (counts []SkipCount) {
+func CountSkips(skips []workspace.Gap) (counts []SkipCount) {
 	for _, group := range byReason(skips) {
 		counts = append(counts, SkipCount{group[0].Reason, len(group), countSkips(group[0].Reason, len(group)), skipLines(group)})
 	}
@@ -51,7 +52,7 @@ func CountSkips(skips []finding.Skip) (counts []SkipCount) {
 }
 
 // groupBy keeps the order in which the keys first appear.
-func groupBy[K comparable](skips []finding.Skip, key func(finding.Skip) K) (groups [][]finding.Skip) {
+func groupBy[K comparable](skips []workspace.Gap, key func(workspace.Gap) K) (groups [][]workspace.Gap) {
 	index := map[K]int{}
 	for _, skip := range skips {
 		at, known := index[key(skip)]
@@ -64,19 +65,19 @@ func groupBy[K comparable](skips []finding.Skip, key func(finding.Skip) K) (grou
 	return groups
 }
 
-func byReason(skips []finding.Skip) [][]finding.Skip {
-	groups := groupBy(skips, func(s finding.Skip) ledger.Reason { return s.Reason })
-	slices.SortFunc(groups, func(a, b []finding.Skip) int { return cmp.Compare(a[0].Reason, b[0].Reason) })
+func byReason(skips []workspace.Gap) [][]workspace.Gap {
+	groups := groupBy(skips, func(s workspace.Gap) ledger.Reason { return s.Reason })
+	slices.SortFunc(groups, func(a, b []workspace.Gap) int { return cmp.Compare(a[0].Reason, b[0].Reason) })
 	return groups
 }
 
 // skipLines says what was not checked and how to get it checked, in a line for each reason and remedy.
-func skipLines(skips []finding.Skip) (lines []string) {
+func skipLines(skips []workspace.Gap) (lines []string) {
 	for _, ofReason := range byReason(skips) {
-		for _, group := range groupBy(ofReason, func(s finding.Skip) string { return s.Remedy }) {
+		for _, group := range groupBy(ofReason, func(s workspace.Gap) string { return s.Remedy }) {
 			first := group[0]
 			line := fmt.Sprintf("%s (%s)", countSkips(first.Reason, len(group)), examples(group))
-			if first.Reason != ledger.NoCRD && len(groupBy(group, func(s finding.Skip) string { return s.Detail })) == 1 {
+			if first.Reason != ledger.NoCRD && len(groupBy(group, func(s workspace.Gap) string { return s.Detail })) == 1 {
 				line += since(first.Detail)
 			}
 			lines = append(lines, Printable(line+": "+first.Remedy))
@@ -92,7 +93,7 @@ func since(detail string) string {
 	return ", since " + detail
 }
 
-func examples(skips []finding.Skip) string {
+func examples(skips []workspace.Gap) string {
 	var names []string
 	for _, group := range groupBy(skips, skipName) {
 		names = append(names, skipName(group[0]))
@@ -100,7 +101,7 @@ func examples(skips []finding.Skip) string {
 	return someOf(names, 3)
 }
 
-func skipName(s finding.Skip) string {
+func skipName(s workspace.Gap) string {
 	switch {
 	case s.Kind == "":
 		return Path(s.File.Path)
@@ -111,7 +112,7 @@ func skipName(s finding.Skip) string {
 }
 
 // describeSkip is one skip as a sentence without its place.
-func describeSkip(s finding.Skip) string {
+func describeSkip(s workspace.Gap) string {
 	subject := "not checked"
 	if s.Kind != "" {
 		subject = fmt.Sprintf("%s %q is not checked in full", s.Kind, s.Name)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/input/config"
-	"github.com/capi-ls/capi-ls/internal/input/pack"
+	"github.com/capi-ls/capi-ls/internal/provider/builtin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
@@ -42,7 +42,7 @@ func pinFor(group, kind string) string {
 	if model.IsUpstream(group, kind) {
 		return config.CoreProvider
 	}
-	name := pack.ProviderOf(kind)
+	name := builtin.ProviderOf(kind)
 	providerType, _, _ := strings.Cut(group, ".")
 	if label := labelOf(providerType, name); providerWith(label) != nil {
 		return pinName(label)

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/capi-ls/capi-ls/internal/base/charset"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
@@ -35,7 +36,7 @@ func readText(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return text.Decode(data)
+	return charset.Decode(data)
 }
 
 // Parse reads a configuration from its text, and the variable files that it names.

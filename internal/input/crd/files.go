@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/base/charset"
 	"github.com/capi-ls/capi-ls/internal/base/parallel"
-	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 // IsManifestName reports whether a file's name says that it is YAML or JSON.
@@ -27,13 +27,13 @@ type Stream struct{ Origin, Text string }
 
 // NewStream reads a source to its end, or to MaxSize. Line ends and encodings are made uniform.
 func NewStream(origin string, source io.Reader) (Stream, error) {
-	data, err := text.ReadAll(source, MaxSize+1)
+	data, err := charset.ReadAll(source, MaxSize+1)
 	if err == nil && len(data) > MaxSize {
 		err = ErrTooLarge
 	}
 	var content string
 	if err == nil {
-		content, err = text.Decode(data)
+		content, err = charset.Decode(data)
 	}
 	if err != nil {
 		return Stream{}, fmt.Errorf("%s: %w", origin, err)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/capi-ls/capi-ls/internal/input/pack"
+	"github.com/capi-ls/capi-ls/internal/provider/builtin"
 )
 
 func TestMistakesNameTheFileAndTheCause(t *testing.T) {
@@ -50,14 +51,14 @@ func TestAPackPastItsLimitsIsRefused(t *testing.T) {
 
 func TestBuiltinPacksGiveEvidence(t *testing.T) {
 	kinds := 0
-	for _, name := range pack.Providers() {
-		p := pack.Builtin(name)
+	for _, name := range builtin.Providers() {
+		p := builtin.Pack(name)
 		if p == nil {
 			continue
 		}
 		for _, kind := range p.Kinds {
-			if kinds++; p.Name != name || pack.ProviderOf(kind.Name) != name {
-				t.Errorf("%s is in the pack %s, and prefixes.yaml gives it to %q", kind.Name, p.Name, pack.ProviderOf(kind.Name))
+			if kinds++; p.Name != name || builtin.ProviderOf(kind.Name) != name {
+				t.Errorf("%s is in the pack %s, and prefixes.yaml gives it to %q", kind.Name, p.Name, builtin.ProviderOf(kind.Name))
 			}
 			if kind.Rules == nil && kind.Defaults == nil && kind.Evidence == "" {
 				t.Errorf("%s has no evidence", kind.Name)

@@ -91,7 +91,9 @@ func (c *checker) require(holds bool, format string, args ...any) bool {
 
 var celParser = sync.OnceValue(func() *parser.Parser {
 	p, err := parser.NewParser()
-	must(err)
+	if err != nil {
+		panic(err) // only an option can be wrong, and there is none
+	}
 	return p
 })
 

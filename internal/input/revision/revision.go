@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
-	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
 
@@ -22,7 +21,7 @@ type Past interface {
 type Base struct {
 	*workspace.Snapshot
 	// NotCompared lists the files and folders that may have changed, and whose earlier state cannot be known. The snapshot lacks them.
-	NotCompared []finding.Skip
+	NotCompared []workspace.Gap
 	// Generators are the sources of tools that make manifests, on either side of the change, in order of path.
 	Generators []string
 	// OwnPaths hold the files that stand for the paths asked for, if they lie somewhere else.
@@ -30,13 +29,13 @@ type Base struct {
 }
 
 func newBase(w *workspace.Workspace, source workspace.Source, tree workspace.Tree, listing workspace.Listing,
-	notCompared []finding.Skip) *Base {
+	notCompared []workspace.Gap) *Base {
 	generators := slices.Concat(listing.Generators, w.Generators)
 	slices.Sort(generators)
 	snapshot := w.From(source, tree, listing.Files, w.SettingsAt(source))
 	return &Base{Snapshot: snapshot, NotCompared: notCompared, Generators: slices.Compact(generators)}
 }
 
-func notCompared(path, detail, remedy string) finding.Skip {
-	return finding.Skip{Reason: ledger.NotCompared, File: workspace.Unread(path), Detail: detail, Remedy: remedy}
+func notCompared(path, detail, remedy string) workspace.Gap {
+	return workspace.Gap{Reason: ledger.NotCompared, File: workspace.Unread(path), Detail: detail, Remedy: remedy}
 }

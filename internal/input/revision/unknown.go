@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/input/git"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -14,7 +13,7 @@ import (
 // unknownFiles are those for which the commit and the disk do not show the same thing: a file that git stores through a filter,
 // one that a sparse checkout leaves out, and a submodule that is not at hand.
 type unknownFiles struct {
-	notCompared []finding.Skip
+	notCompared []workspace.Gap
 	// leftOut marks the files of the commit that the base does not get.
 	leftOut map[string]bool
 }

@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/base/charset"
 	"github.com/capi-ls/capi-ls/internal/base/parallel"
 	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
-	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 // Options are the settings given on the command line or by an editor. They beat the configuration file.
@@ -162,7 +162,7 @@ func readDisk(path string) (string, error) {
 
 // readText stops just past the size limit, which the parser then reports.
 func readText(path string, source io.Reader) (string, error) {
-	data, err := text.ReadAll(source, 2*manifest.MaxFileSize+8) // UTF-16 halves when decoded
+	data, err := charset.ReadAll(source, 2*manifest.MaxFileSize+8) // UTF-16 halves when decoded
 	if err != nil {
 		return "", err
 	}
@@ -174,7 +174,7 @@ func Decode(path string, data []byte) (string, error) {
 	if filepath.Ext(path) == ArchiveExtension {
 		return string(data), nil
 	}
-	return text.Decode(data)
+	return charset.Decode(data)
 }
 
 // Reported returns the files that findings are reported for, in order of path.

@@ -144,7 +144,7 @@ func addSeeds(f *testing.F, add func(source string)) {
 func FuzzParse(f *testing.F) {
 	addSeeds(f, func(source string) { f.Add(source) })
 	f.Fuzz(func(t *testing.T, source string) {
-		source, done := strings.ToValidUTF8(source, "\uFFFD"), 0 // as text.Decode leaves it
+		source, done := strings.ToValidUTF8(source, "\uFFFD"), 0 // as charset.Decode leaves it
 		for _, span := range Split(source) {
 			if span.Start < done || span.End > len(source) {
 				t.Fatalf("the document %v overlaps another, or the end", span)

@@ -10,6 +10,9 @@ import (
 	"strings"
 )
 
+// BOM is the byte order mark, which an editor's buffer may still begin with.
+const BOM = "\uFEFF"
+
 // Span is the half-open byte range [Start, End).
 type Span struct{ Start, End int }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/target"
 	"github.com/capi-ls/capi-ls/internal/input/pack"
 	"github.com/capi-ls/capi-ls/internal/provider"
+	"github.com/capi-ls/capi-ls/internal/provider/builtin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/schema"
 )
@@ -214,8 +215,8 @@ func (n *tally) conclude(t *testing.T, p *pack.Pack) string {
 }
 
 func provenPacks() (proven []*pack.Pack) {
-	for _, name := range pack.Providers() {
-		if p := pack.Builtin(name); p != nil && p.ProvenOn != "" {
+	for _, name := range builtin.Providers() {
+		if p := builtin.Pack(name); p != nil && p.ProvenOn != "" {
 			proven = append(proven, p)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/feature/migrate/reshape"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 	"github.com/capi-ls/capi-ls/internal/syntax/yamledit"
@@ -23,10 +24,10 @@ type gap struct {
 func (r *rewriter) parents(slot *model.Slot) (preparations []*preparation) {
 	var gaps []*gap
 	for _, s := range r.steps {
-		if !s.selects(slot) || s.op != "add" || !s.path.Under(model.TemplateSpec) {
+		if !s.selects(slot) || s.op != "add" || !s.path.Under(contract.TemplateSpec) {
 			continue
 		}
-		for depth := len(model.TemplateSpec) + 1; depth < len(s.path) && !isItem(s.path[depth-1]); depth++ {
+		for depth := len(contract.TemplateSpec) + 1; depth < len(s.path) && !isItem(s.path[depth-1]); depth++ {
 			path := s.path[:depth]
 			h := r.historyOf(slot, s, path)
 			if !r.isMissing(slot, s, path, h) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/feature/migrate/reshape"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 )
@@ -47,7 +48,7 @@ func (r *rewriter) isFilledAtOnce(s *step) bool {
 
 // outermostEmptied returns the path to remove so that removing another leaves no parent empty that must not be.
 func (r *rewriter) outermostEmptied(s *step, path manifest.Path) manifest.Path {
-	for len(path.Parent()) > len(model.TemplateSpec) && shape.Constraints(shape.At(s.schema, path.Parent())).MinProperties != nil &&
+	for len(path.Parent()) > len(contract.TemplateSpec) && shape.Constraints(shape.At(s.schema, path.Parent())).MinProperties != nil &&
 		r.inEvery(s, path.Parent(), func(h history) bool { return h.hasNothingBeside(path) }) {
 		path = path.Parent()
 	}

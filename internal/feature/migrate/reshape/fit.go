@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 	"github.com/capi-ls/capi-ls/internal/syntax/yamledit"
@@ -101,7 +102,7 @@ func Prune(node *yamledit.Node, s *shape.Schema, path manifest.Path, omitted fun
 		inner, _ := shape.Child(s, name)
 		Prune(child, inner, path.Child(name), omitted)
 		scalar := child.Kind == manifest.Scalar && !child.Substituted && child.Value() != nil
-		if model.TemplateSpec.Under(path.Child(name)) {
+		if contract.TemplateSpec.Under(path.Child(name)) {
 			return false // Complete fills it
 		}
 		return IsRefusedZero(child, inner) ||

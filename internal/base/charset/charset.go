@@ -1,4 +1,5 @@
-package text
+// Package charset turns a file's bytes into text, and text back into the encoding that the file had.
+package charset
 
 import (
 	"bytes"
@@ -11,9 +12,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
-
-// BOM is the byte order mark, which an editor's buffer may still begin with.
-const BOM = "\uFEFF"
 
 // Decode turns a file's bytes into text, with the decoder that kubectl uses.
 func Decode(data []byte) (string, error) {
