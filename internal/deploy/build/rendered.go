@@ -44,7 +44,7 @@ func (r *release) render() *rendered {
 		spec.APIVersions = servedBy(r.catalog)
 		o.rendering = helm.Render(&spec)
 		o.problems = append(o.problems, o.rendering.Problems...)
-		for _, object := range o.rendering.Objects {
+		for _, object := range o.rendering.Objects(isOurs) {
 			o.add(object)
 		}
 	}
@@ -55,6 +55,9 @@ func (r *release) render() *rendered {
 	o.unit.Outcome = outcomeOf(o.problems)
 	return o
 }
+
+// isOurs picks the objects that are checked, among all that a chart prints.
+func isOurs(printed *manifest.Object) bool { return workspace.IsClusterAPIGroup(printed.Group()) }
 
 // servedBy returns what a management cluster with some CRDs adds to a chart's .Capabilities.APIVersions.
 func servedBy(catalog *schema.Catalog) (served []string) {

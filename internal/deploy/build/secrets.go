@@ -37,7 +37,7 @@ func secretsAmong(objects []*manifest.Object) (secrets []Secret) {
 func (u *Unit) Secrets() []Secret {
 	switch {
 	case u.rendered != nil && u.rendered.rendering != nil:
-		return secretsAmong(u.rendered.rendering.Secrets)
+		return secretsAmong(u.rendered.rendering.Printed())
 	case u.output != nil:
 		var objects []*manifest.Object
 		for _, resource := range u.output.build.Resources {

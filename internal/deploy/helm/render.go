@@ -27,11 +27,9 @@ import (
 // Rendering is what a release comes to. It never changes, and is safe for concurrent use.
 type Rendering struct {
 	*Release
-	// Objects are those of Cluster API and its providers, in order of their templates.
-	Objects  []*Object
+	// Outputs have every document that the release prints, whoever's it is, in order of their templates.
+	Outputs  []*Output
 	Problems []origin.Problem
-	// Secrets are those that the chart makes.
-	Secrets []*manifest.Object
 	// Used has the template files of the charts that the release does not switch off.
 	Used []*workspace.File
 
@@ -50,25 +48,6 @@ type Rendering struct {
 	usesLookup bool
 	// probes keeps the results of the runs that trace fields, each a func() *manifest.File.
 	probes sync.Map
-}
-
-// Object is a rendered object.
-type Object struct {
-	*manifest.Object
-	// File is its template, or nil if that lies in an archive.
-	File *workspace.File
-	// Unknown lists the fields that the values which are lacking may switch on.
-	Unknown []manifest.Path
-	// Blanks lists the mappings that come whole from the values with an entry left empty. The user fills them in, and may add keys.
-	Blanks []manifest.Path
-
-	// template is Helm's name for the template, and document the object's place among those of its output.
-	template string
-	document int
-	// rendered is the value before anything in it was made unknown.
-	rendered map[string]any
-	// origins keeps each place that was asked for, as a func() origin.Origin.
-	origins sync.Map
 }
 
 // scopedValues are a chart's defaults. scope is where its values lie among those of the top chart.
@@ -309,69 +288,4 @@ func (r *Rendering) variant(c *helmchart.Chart, this *run) *helmchart.Chart {
 		copied.AddDependency(r.variant(subchart, this))
 	}
 	return &copied
-}
-
-// collect reads the objects in the output of each template.
-func (r *Rendering) collect(output map[string]string) {
-	withUnknowns := sync.OnceValue(func() map[string]string { return r.runWithUnknowns(output) })
-	for _, name := range manifest.Keys(output) {
-		if path.Base(name) == "NOTES.txt" || !strings.Contains(output[name], workspace.CoreGroup+"/") {
-			continue
-		}
-		parsed, other := manifest.Parse(output[name], verbatim), manifest.Unparsed("")
-		if r.LacksValues {
-			// An empty value may be all that keeps a line from being YAML.
-			if other = manifest.Parse(withUnknowns()[name], verbatim); firstFault(parsed) != nil && other.Text != "" && firstFault(other) == nil {
-				parsed = other
-			}
-		}
-		if fault := firstFault(parsed); fault != nil {
-			r.fail(r.explainOutput(name, parsed, *fault))
-		}
-		for _, written := range parsed.Objects {
-			if workspace.IsClusterAPIGroup(written.Group()) {
-				r.add(name, written, other)
-			} else if written.Kind == "Secret" {
-				r.Secrets = append(r.Secrets, written)
-			}
-		}
-	}
-}
-
-// firstFault passes over a key that is set twice, which Helm accepts.
-func firstFault(parsed *manifest.File) *manifest.Problem {
-	if at := slices.IndexFunc(parsed.Problems, func(p manifest.Problem) bool { return p.Kind != manifest.DuplicateKey }); at >= 0 {
-		return &parsed.Problems[at]
-	}
-	return nil
-}
-
-func (r *Rendering) add(name string, written *manifest.Object, withUnknowns *manifest.File) {
-	object := &Object{Object: written, template: name, rendered: written.Value}
-	object.document = slices.Index(withContent(written.Document.File), written.Document)
-	if file := r.templates[name].file; file != nil {
-		object.File = file.WithText()
-	}
-	if r.LacksValues {
-		r.markUnknowns(object, withUnknowns)
-	}
-	manifest.WalkUnknown(object.Value, nil, func(path manifest.Path, value string) {
-		if placeholder.IsWhollyUnknown(value) {
-			object.Untyped = append(object.Untyped, slices.Clone(path))
-		}
-	})
-	slices.SortFunc(object.Untyped, slices.Compare)
-	r.Objects = append(r.Objects, object)
-}
-
-func withContent(parsed *manifest.File) []*manifest.Document {
-	return slices.DeleteFunc(slices.Clone(parsed.Documents), func(d *manifest.Document) bool { return d.Value == nil })
-}
-
-// counterpart returns what stands in an object's place in another output of its template, or nil.
-func (o *Object) counterpart(other *manifest.File) any {
-	if documents := withContent(other); len(documents) == len(withContent(o.Document.File)) {
-		return documents[o.document].Value
-	}
-	return nil
 }

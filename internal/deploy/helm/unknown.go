@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
@@ -16,15 +15,27 @@ import (
 // A chart leaves values empty for its user to fill. Filling them ourselves would take other branches than its defaults do, and those may
 // exclude each other. So the objects keep the shape that the defaults give, and a second run only shows which scalars are unfinished.
 
-// runWithUnknowns renders the templates of Cluster API's objects with a stand-in for each empty value. It returns nil if that fails.
-func (r *Rendering) runWithUnknowns(output map[string]string) map[string]string {
+// runWithUnknowns renders some templates with a stand-in for each empty value, and returns what leads to the output of each.
+// That is empty if the release lacks no values, or if the run fails.
+func (r *Rendering) runWithUnknowns(templates map[string]bool) func(name string) *manifest.File {
+	var printed map[string]string
+	if r.LacksValues && len(templates) > 0 {
+		printed = r.printWithUnknowns(templates)
+	}
+	return func(name string) *manifest.File {
+		if !templates[name] {
+			return manifest.Unparsed("")
+		}
+		return manifest.Parse(printed[name], verbatim)
+	}
+}
+
+func (r *Rendering) printWithUnknowns(templates map[string]bool) map[string]string {
 	isAlone := !r.includesFiles()
 	// A null may as well stand for a mapping, and a template may parse a string. It then fails on the stand-in.
 	for _, empty := range slices.CompactFunc([][]manifest.Path{r.emptyValues(true), r.emptyValues(false), nil}, sameLength) {
 		other, err := r.run(&run{
-			mutes: func(name string) bool {
-				return r.failed[name] || isAlone && !strings.Contains(output[name], workspace.CoreGroup+"/")
-			},
+			mutes:      func(name string) bool { return r.failed[name] || isAlone && !templates[name] },
 			insertions: (*template).printsUnknown,
 			change: func(values map[string]any) {
 				for _, path := range empty {
