@@ -55,7 +55,7 @@ func CheckPaths(ctx context.Context, paths []string, settings Settings) (Result,
 	}
 	var result Result
 	workspaces, err := workspace.Load(paths, workspace.Options{CRDs: settings.CRDs, Variables: settings.Variables, Rules: rules.Summaries()})
-	problems, options := []error{err}, engine.Options{Cache: new(rules.Cache)}
+	problems, options := []error{err}, engine.Options{Cache: new(engine.Cache)}
 	for _, w := range workspaces {
 		if err := w.Config.Err(); err != nil {
 			problems = append(problems, err)

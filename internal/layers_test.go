@@ -21,7 +21,9 @@ var groups = []struct {
 }{
 	{"", [][]string{{"cmd"}, {"server", "diagnostics"}}},
 	{"internal/feature", [][]string{{"report", "ide", "newcluster", "setup"}, {"migrate", "impact", "render", "describe"}}},
-	{"internal/check", [][]string{{"engine"}, {"rules", "rewrite"}, {"credential"}, {"analysis", "finding"}}},
+	{"internal/check", [][]string{
+		{"engine"}, {"rules", "rewrite"}, {"node"}, {"subject"}, {"rule"}, {"credential"}, {"analysis", "finding"},
+	}},
 	{"internal/cluster", [][]string{{"target"}, {"topology"}, {"admission"}, {"release", "policy", "gates"}, {"model", "skew"}}},
 	{"internal", [][]string{{"provider"}}},
 	{"internal/embedded", [][]string{{"kubeflags", "nodetext"}}},

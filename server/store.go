@@ -11,7 +11,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"github.com/capi-ls/capi-ls/internal/check/rules"
+	"github.com/capi-ls/capi-ls/internal/check/engine"
 	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -22,7 +22,7 @@ type store struct {
 	client  *client
 	watcher *watcher
 
-	cache     rules.Cache
+	cache     engine.Cache
 	spellings *spellings
 
 	mutex   sync.Mutex

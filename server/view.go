@@ -10,7 +10,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
-	"github.com/capi-ls/capi-ls/internal/check/rules"
+	"github.com/capi-ls/capi-ls/internal/check/engine"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
@@ -24,7 +24,7 @@ type view struct {
 	// owners gives the path of each buffer's configuration.
 	owners map[string]string
 	// cache is the session's, and holds what has been worked out for earlier views.
-	cache *rules.Cache
+	cache *engine.Cache
 	*spellings
 }
 

@@ -16,7 +16,6 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/check/engine"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
-	"github.com/capi-ls/capi-ls/internal/check/rules"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/feature/report"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
@@ -31,7 +30,7 @@ type checkCommand struct {
 	strict         bool
 	// kubernetesVersion is the version that every Cluster is supposed to move to, or "".
 	kubernetesVersion string
-	cache             rules.Cache
+	cache             engine.Cache
 }
 
 func newCheckCommand() *cobra.Command {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/check/rules"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
@@ -80,7 +81,7 @@ func joinBuilds(all []located) (joined []located) {
 		}
 		for _, related := range l.Related[:len(l.cause.Related)] {
 			isListed := func(r finding.Related) bool { return r.File.Path == related.File.Path && r.Span == related.Span }
-			if len(into.Related) < 2*rules.MostClustersNamed && !slices.ContainsFunc(into.Related, isListed) {
+			if len(into.Related) < 2*rule.MostClustersNamed && !slices.ContainsFunc(into.Related, isListed) {
 				into.Related = append(into.Related, related)
 			}
 		}
@@ -123,7 +124,7 @@ func (l located) buildsAffected() string {
 	if names = slices.Compact(slices.Sorted(slices.Values(names))); len(names) > 1 {
 		noun += "s"
 	}
-	return fmt.Sprintf(" (in %s %s)", cmp.Or(noun, "build"), text.List(names, rules.MostClustersNamed))
+	return fmt.Sprintf(" (in %s %s)", cmp.Or(noun, "build"), text.List(names, rule.MostClustersNamed))
 }
 
 // urlCredential is a URL with a user, or with a query other than a git reference.
@@ -131,7 +132,7 @@ var urlCredential = regexp.MustCompile(`://[^/\s]*@|://\S*[?&](\w*[Tt]oken|\w*[K
 
 // isSensitive reports whether the line of a finding may show a Secret's data, or a credential in a kustomization.
 func isSensitive(file *workspace.File, span text.Span) bool {
-	if rules.HoldsSecret(origin.Parsed(file).DocumentAt(span.Start)) {
+	if rule.HoldsSecret(origin.Parsed(file).DocumentAt(span.Start)) {
 		return true
 	}
 	line := file.Text[text.LineStart(file.Text, span.Start):text.LineEnd(file.Text, span.Start)]

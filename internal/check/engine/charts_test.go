@@ -127,7 +127,7 @@ var writtenKey = regexp.MustCompile(`(?m)^[ -]*([a-zA-Z]{4,}):(?: |$)`)
 // many keys are free-form, are not rendered, or belong to other projects' objects.
 func TestATypoInAChartIsFoundOnItsLine(t *testing.T) {
 	_, load := loadCharts(t)
-	units, cache, r := load(), new(rules.Cache), fixture.Seeded(1)
+	units, cache, r := load(), new(engine.Cache), fixture.Seeded(1)
 	errorsIn := func(units *build.Units, file *workspace.File) []finding.Finding {
 		report, err := engine.Check(t.Context(), units, []*workspace.File{units.File(file.Path)}, engine.Options{Cache: cache})
 		if err != nil || report.Failures != nil {
@@ -182,7 +182,7 @@ func TestATypoInAChartIsFoundOnItsLine(t *testing.T) {
 // BenchmarkChartKeystroke is the time from an edit of the largest template of the largest chart to the finding of its typo.
 func BenchmarkChartKeystroke(b *testing.B) {
 	_, load := loadCharts(b)
-	units, cache := load(), new(rules.Cache)
+	units, cache := load(), new(engine.Cache)
 	chart := slices.MaxFunc(examplesIn(b, units), func(x, y *build.Unit) int { return len(x.Inputs()) - len(y.Inputs()) })
 	file := slices.MaxFunc(chart.Objects, func(x, y *build.Object) int { return len(x.File.Text) - len(y.File.Text) }).File
 	for i := 0; b.Loop(); i++ {

@@ -14,6 +14,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/base/parallel"
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/check/rules"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
@@ -32,7 +33,7 @@ type Options struct {
 	// Progress is called, from any goroutine, as objects are done.
 	Progress func(done, total int)
 	// Cache keeps results for later checks. Without one, everything is worked out afresh.
-	Cache *rules.Cache
+	Cache *Cache
 }
 
 // Check returns the findings in some files of a workspace. It fails only if ctx is cancelled.
@@ -65,17 +66,17 @@ type checker struct {
 	// ignores holds the ignore comments of each file that has been looked at, by path.
 	ignores map[string][]*ignore
 	// excused holds the errors that their authors have dismissed.
-	excused map[*rules.Issue]bool
+	excused map[*rule.Issue]bool
 	// credentials leads from an object to a func() *credential.Set.
 	credentials sync.Map
 }
 
 func newChecker(units *build.Units, files []*workspace.File, options Options) *checker {
 	if options.Cache == nil {
-		options.Cache = new(rules.Cache)
+		options.Cache = new(Cache)
 	}
 	c := &checker{Analysis: options.Cache.Analysis.Analyze(units), Options: options, files: files}
-	c.reported, c.ignores, c.excused = make(map[string]bool, len(files)), map[string][]*ignore{}, map[*rules.Issue]bool{}
+	c.reported, c.ignores, c.excused = make(map[string]bool, len(files)), map[string][]*ignore{}, map[*rule.Issue]bool{}
 	if options.Base != nil {
 		c.base = c.On(options.Base)
 	}
@@ -95,7 +96,7 @@ func (c *checker) findings(ctx context.Context) []located {
 	return inOrder(c.withSeverities(c.withoutIgnored(found)))
 }
 
-func (c *checker) runRules(ctx context.Context) (issues []*rules.Issue) {
+func (c *checker) runRules(ctx context.Context) (issues []*rule.Issue) {
 	for _, file := range c.files {
 		if file.Err != nil {
 			c.report.Failures = append(c.report.Failures, fmt.Sprintf("%s cannot be read: %v", file.Path, file.Err))
@@ -126,37 +127,37 @@ func (c *checker) runRules(ctx context.Context) (issues []*rules.Issue) {
 }
 
 // take returns the issues of a result, and notes its failures.
-func (c *checker) take(result rules.Result) []*rules.Issue {
+func (c *checker) take(result rule.Result) []*rule.Issue {
 	c.report.Failures = append(c.report.Failures, result.Failures...)
 	return result.Issues
 }
 
-func (c *checker) checkObjects(ctx context.Context, objects []*build.Object) []rules.Result {
+func (c *checker) checkObjects(ctx context.Context, objects []*build.Object) []rule.Result {
 	c.loadSchemas(objects)
 	var done atomic.Int64
-	return parallel.Map(objects, func(object *build.Object) rules.Result {
+	return parallel.Map(objects, func(object *build.Object) rule.Result {
 		if ctx.Err() != nil {
-			return rules.Result{}
+			return rule.Result{}
 		}
 		if c.Progress != nil {
 			defer func() { c.Progress(int(done.Add(1)), len(objects)) }()
 		}
 		result := c.Cache.CheckObject(c.Analysis, object)
 		if c.KubernetesVersion != "" {
-			result = rules.All().CheckMove(c.Analysis, object, c.KubernetesVersion, result)
+			result = checkMove(rules.All(), c.Analysis, object, c.KubernetesVersion, result)
 		}
 		return c.withUpdate(object, result)
 	})
 }
 
 // withUpdate adds to an object's result what the rules for updates find.
-func (c *checker) withUpdate(object *build.Object, result rules.Result) rules.Result {
+func (c *checker) withUpdate(object *build.Object, result rule.Result) rule.Result {
 	if c.base == nil || object.Fragment {
 		return result
 	}
 	if old := c.base.Counterpart(object, c.Units); old != nil {
-		update := rules.Update{Object: object, Old: old, Now: c.Analysis, Base: c.base, IsReported: c.isReported}
-		if result.Issues = update.Reweigh(result.Issues); c.isReported(object) {
+		update := rule.Update{Object: object, Old: old, Now: c.Analysis, Base: c.base, IsReported: c.isReported}
+		if result.Issues = reweigh(update, result.Issues); c.isReported(object) {
 			updated := rules.All().CheckUpdate(update)
 			result.Issues, result.Failures = slices.Concat(result.Issues, updated.Issues), slices.Concat(result.Failures, updated.Failures)
 		}

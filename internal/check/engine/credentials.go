@@ -6,7 +6,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/check/credential"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
-	"github.com/capi-ls/capi-ls/internal/check/rules"
+	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
@@ -37,7 +37,7 @@ func (c *checker) credentialsOf(object *build.Object) *credential.Set {
 func (c *checker) credentialsBehind(l located) *credential.Set {
 	found := &credential.Set{}
 	for _, i := range append([]*cause{l.cause}, l.cause.twins...) {
-		objects := append([]*build.Object{i.At.Object, i.Cluster}, i.clusters[:min(len(i.clusters), rules.MostClustersNamed)]...)
+		objects := append([]*build.Object{i.At.Object, i.Cluster}, i.clusters[:min(len(i.clusters), rule.MostClustersNamed)]...)
 		for _, note := range i.Related {
 			objects = append(objects, note.At.Object)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/check/rules"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
@@ -74,7 +75,7 @@ func (l located) involved() []*build.Object {
 
 // findAgain checks the files and objects behind another checker's findings, and returns the spots that have errors here.
 func (c *checker) findAgain(ctx context.Context, others []located) map[spot]bool {
-	var issues []*rules.Issue
+	var issues []*rule.Issue
 	var objects []*build.Object
 	queued := map[*build.Object]bool{nil: true}
 	for _, l := range others {

@@ -106,7 +106,7 @@ func TestRulesPage(t *testing.T) {
 		fmt.Fprintf(&index, "| [%s](#%[1]s) | %s |\n", rule.ID, rule.Summary)
 		fmt.Fprintf(&pages, "\n### %s\n\n%s\n", rule.ID, rule.Markdown())
 	}
-	fixture.GoldenFile(t, "../docs/rules.md", rulesPageHead+index.String()+pages.String())
+	fixture.GoldenFile(t, "../../../docs/rules.md", rulesPageHead+index.String()+pages.String())
 }
 
 const rulesPageHead = `# Rules

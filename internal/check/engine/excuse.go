@@ -7,7 +7,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
-	"github.com/capi-ls/capi-ls/internal/check/rules"
+	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 )
 
@@ -16,8 +16,8 @@ const maxExcuseRounds = 4
 
 // checkExcusing checks objects. An error that the author has ignored, turned off or made a warning must not hide others, so the
 // check is repeated as if a cluster accepted it. The results keep those errors, which their ignore comments need.
-func (c *checker) checkExcusing(ctx context.Context, objects []*build.Object) []rules.Result {
-	excuses, excused := analysis.Excuses{}, map[*build.Object][]*rules.Issue{}
+func (c *checker) checkExcusing(ctx context.Context, objects []*build.Object) []rule.Result {
+	excuses, excused := analysis.Excuses{}, map[*build.Object][]*rule.Issue{}
 	results := c.checkObjects(ctx, objects)
 	for range maxExcuseRounds {
 		found := false
@@ -48,7 +48,7 @@ func (c *checker) checkExcusing(ctx context.Context, objects []*build.Object) []
 }
 
 // isDismissed reports whether a comment or the configuration keeps an issue from being an error.
-func (c *checker) isDismissed(i *rules.Issue) bool {
+func (c *checker) isDismissed(i *rule.Issue) bool {
 	file := i.At.File()
 	if configured := c.Config.Severities(file.Path)[i.Rule.ID]; configured != "" && finding.Severity(configured) != finding.Error {
 		return true

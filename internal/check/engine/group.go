@@ -2,7 +2,7 @@ package engine
 
 import (
 	"github.com/capi-ls/capi-ls/internal/check/finding"
-	"github.com/capi-ls/capi-ls/internal/check/rules"
+	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 )
 
@@ -35,9 +35,9 @@ func join(members []located) located {
 		return first
 	}
 	group, seen := first.cause.Group, map[*build.Object]bool{}
-	shared := &cause{Issue: rules.Issue{Rule: first.cause.Rule, Severity: first.Severity, At: group.At, Message: group.Message}}
+	shared := &cause{Issue: rule.Issue{Rule: first.cause.Rule, Severity: first.Severity, At: group.At, Message: group.Message}}
 	for _, l := range members {
-		shared.Related = append(shared.Related, rules.Note{At: l.cause.At, Message: l.cause.Group.Note})
+		shared.Related = append(shared.Related, rule.Note{At: l.cause.At, Message: l.cause.Group.Note})
 		for _, cluster := range l.cause.clusters {
 			if !seen[cluster] {
 				seen[cluster], shared.clusters = true, append(shared.clusters, cluster)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 
 	"github.com/capi-ls/capi-ls/internal/check/finding"
@@ -15,20 +16,20 @@ import (
 )
 
 // ignoreComment is version 1 of the format, which may go unnamed. A later format must name itself, as in ignore/v2.
-var ignoreComment = regexp.MustCompile(`#\s*` + rules.IgnoreMarker + `(/v\d+)?(\s+.*?)??(\s+--.*)?$`)
+var ignoreComment = regexp.MustCompile(`#\s*` + rule.IgnoreMarker + `(/v\d+)?(\s+.*?)??(\s+--.*)?$`)
 
 // ignore is one comment that silences rules.
 type ignore struct {
-	rules.Ignore
+	rule.Ignore
 	covers text.Span
 }
 
 func ignoresIn(file *workspace.File) (ignores []*ignore) {
-	if !strings.Contains(file.Text, rules.IgnoreMarker) {
+	if !strings.Contains(file.Text, rule.IgnoreMarker) {
 		return nil
 	}
 	for _, document := range origin.Parsed(file).Documents {
-		if !strings.Contains(document.Span.In(file.Text), rules.IgnoreMarker) {
+		if !strings.Contains(document.Span.In(file.Text), rule.IgnoreMarker) {
 			continue
 		}
 		ends, line := nestedEnds(document), text.Span{}
@@ -43,7 +44,7 @@ func ignoresIn(file *workspace.File) (ignores []*ignore) {
 			part := func(group int) text.Span {
 				return text.Span{Start: comment.Start + max(match[2*group], 0), End: comment.Start + max(match[2*group+1], 0)}
 			}
-			found := &ignore{covers: text.Span{Start: line.Start, End: max(line.End, ends[line.Start])}, Ignore: rules.Ignore{
+			found := &ignore{covers: text.Span{Start: line.Start, End: max(line.End, ends[line.Start])}, Ignore: rule.Ignore{
 				File: file, Comment: part(0), List: part(2), Used: map[string]bool{}, LookedForAll: document.Value != nil,
 				Rules: strings.Fields(strings.ReplaceAll(part(2).In(file.Text), ",", " ")),
 			}}
@@ -113,15 +114,15 @@ func (c *checker) ignoresOf(file *workspace.File) []*ignore {
 	return ignores
 }
 
-func (i *ignore) silences(rule string, at text.Span) bool {
-	return i.LaterVersion == "" && slices.Contains(i.Rules, rule) && i.covers.Touches(at.Start)
+func (i *ignore) silences(id string, at text.Span) bool {
+	return i.LaterVersion == "" && slices.Contains(i.Rules, id) && i.covers.Touches(at.Start)
 }
 
 // useIgnores reports whether comments silence a rule at a place, and marks those that do as used.
-func (c *checker) useIgnores(rule string, at rules.Location) (silenced bool) {
+func (c *checker) useIgnores(id string, at rule.Location) (silenced bool) {
 	for _, i := range c.ignoresOf(at.File) {
-		if i.silences(rule, at.Span) {
-			i.Used[rule], silenced = true, true
+		if i.silences(id, at.Span) {
+			i.Used[id], silenced = true, true
 		}
 	}
 	return silenced
@@ -130,7 +131,7 @@ func (c *checker) useIgnores(rule string, at rules.Location) (silenced bool) {
 // withoutIgnored drops the findings that comments silence, and reports the comments that silence nothing.
 func (c *checker) withoutIgnored(all []located) []located {
 	all = slices.DeleteFunc(all, func(l located) bool {
-		silenced := c.useIgnores(l.Rule, rules.Location{File: l.File, Span: l.Span})
+		silenced := c.useIgnores(l.Rule, rule.Location{File: l.File, Span: l.Span})
 		return l.cause.Group != nil && c.useIgnores(l.Rule, l.cause.Group.At.Locate()) || silenced
 	})
 	for _, file := range c.files {
@@ -139,7 +140,7 @@ func (c *checker) withoutIgnored(all []located) []located {
 		} else if !file.IsParsed() {
 			continue
 		}
-		if !strings.Contains(file.Text, rules.IgnoreMarker) {
+		if !strings.Contains(file.Text, rule.IgnoreMarker) {
 			continue
 		}
 		for _, i := range c.ignoresOf(file) {
@@ -168,7 +169,7 @@ func IgnoreFix(f finding.Finding) (finding.Fix, bool) {
 	source := f.File.Text
 	start := text.LineStart(source, at)
 	indent := source[start : len(source)-len(strings.TrimLeft(source[start:], " "))]
-	comment := indent + "# " + rules.IgnoreMarker + " " + f.Rule + " -- reason" + text.Newline(source)
+	comment := indent + "# " + rule.IgnoreMarker + " " + f.Rule + " -- reason" + text.Newline(source)
 	change := finding.Change{File: f.File, Edits: []text.Edit{{Span: text.At(start), Text: comment}}}
 	return finding.Fix{Title: "Ignore " + f.Rule + " here", Changes: []finding.Change{change}}, true
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/capi-ls/capi-ls/internal/check/engine"
-	"github.com/capi-ls/capi-ls/internal/check/rules"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/dev/fixture"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
@@ -62,7 +61,7 @@ func TestKeptResultsEqualAFreshCheck(t *testing.T) {
 	fixture.Run(t, "testdata/*.txtar", func(t *testing.T, c *fixture.Case) {
 		original := c.Units(t)
 		for seed := range 3 {
-			r, units, cache := fixture.Seeded(seed), original, new(rules.Cache)
+			r, units, cache := fixture.Seeded(seed), original, new(engine.Cache)
 			for step := range 15 {
 				files := units.Files()
 				if len(files) > 0 && r.OneIn(4) {
@@ -86,7 +85,7 @@ func TestKeptResultsEqualAFreshCheck(t *testing.T) {
 func TestAnEditChecksOnlyWhatDependsOnIt(t *testing.T) {
 	const clusters = 20
 	dir := fixture.Dir(t, fixture.Fleet(t, clusters))
-	units, cache := fixture.Units(t, dir), new(rules.Cache)
+	units, cache := fixture.Units(t, dir), new(engine.Cache)
 	checkedAfter := func(name, old, changed string) int {
 		path := filepath.Join(dir, name)
 		units = units.With(map[string]string{path: strings.Replace(units.File(path).Text, old, changed, 1)})

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/check/finding"
-	"github.com/capi-ls/capi-ls/internal/check/rules"
+	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -61,17 +61,17 @@ func (i *cause) clustersAffected() string {
 	if len(names) > 1 {
 		noun = "Clusters"
 	}
-	return fmt.Sprintf(" (%s %s %s)", verb, noun, text.List(names, rules.MostClustersNamed))
+	return fmt.Sprintf(" (%s %s %s)", verb, noun, text.List(names, rule.MostClustersNamed))
 }
 
 // clusterNotes points at the first of the affected Clusters, unless the issue already does.
-func (i *cause) clusterNotes() (notes []rules.Note) {
+func (i *cause) clusterNotes() (notes []rule.Note) {
 	if !i.affectsOthers() {
 		return nil
 	}
-	for _, cluster := range i.clusters[:min(len(i.clusters), rules.MostClustersNamed)] {
-		if !slices.ContainsFunc(i.Related, func(note rules.Note) bool { return note.At.Object == cluster }) {
-			notes = append(notes, rules.Note{At: rules.NameOf(cluster), Message: fmt.Sprintf("Cluster %q is affected", cluster.Name)})
+	for _, cluster := range i.clusters[:min(len(i.clusters), rule.MostClustersNamed)] {
+		if !slices.ContainsFunc(i.Related, func(note rule.Note) bool { return note.At.Object == cluster }) {
+			notes = append(notes, rule.Note{At: rule.NameOf(cluster), Message: fmt.Sprintf("Cluster %q is affected", cluster.Name)})
 		}
 	}
 	return notes

@@ -6,14 +6,14 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/base/parallel"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
-	"github.com/capi-ls/capi-ls/internal/check/rules"
+	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 // cause is an issue with those that were merged into it. It is a copy, since the rules' own issues are kept for later checks.
 type cause struct {
-	rules.Issue
+	rule.Issue
 	// clusters are those that an issue of a class or a template breaks.
 	clusters []*build.Object
 	// replaced are the warnings that a simulated error says better. Their fixes mend it too.
@@ -24,7 +24,7 @@ type cause struct {
 }
 
 // merge leaves one finding for each cause, in the reported files.
-func (c *checker) merge(issues []*rules.Issue) []located {
+func (c *checker) merge(issues []*rule.Issue) []located {
 	type identity struct {
 		path, rule, message string
 		span                text.Span
@@ -41,7 +41,7 @@ func (c *checker) merge(issues []*rules.Issue) []located {
 		return repeated
 	}
 	// What is not shown must not stand in for what is, unless its author has dismissed it, and with it all that it causes.
-	issues = slices.DeleteFunc(slices.Clone(issues), func(i *rules.Issue) bool {
+	issues = slices.DeleteFunc(slices.Clone(issues), func(i *rule.Issue) bool {
 		return i.Cluster == nil && !c.excused[i] && !c.isShown(i.At)
 	})
 	causes := slices.DeleteFunc(withoutSuppressed(groupByCause(issues)), func(i *cause) bool {
@@ -51,13 +51,13 @@ func (c *checker) merge(issues []*rules.Issue) []located {
 }
 
 // isShown also holds for a fault in the base of a reported overlay, which must not pass.
-func (c *checker) isShown(at rules.Place) bool {
+func (c *checker) isShown(at rule.Place) bool {
 	path := at.File().Path
 	return c.reported[path] || c.built[at.Object] && !c.Config.Excludes(path)
 }
 
 // groupByCause joins the issues that several Clusters, or several objects of one, find at one place.
-func groupByCause(issues []*rules.Issue) (causes []*cause) {
+func groupByCause(issues []*rule.Issue) (causes []*cause) {
 	type key struct {
 		object   *build.Object
 		scope    string
@@ -122,8 +122,8 @@ func (c *checker) moveToCluster(i *cause) bool {
 	if len(i.clusters) == 0 {
 		return false
 	}
-	i.Related = append([]rules.Note{{At: i.At, Message: "the cause is here"}}, i.Related...)
+	i.Related = append([]rule.Note{{At: i.At, Message: "the cause is here"}}, i.Related...)
 	i.Message = fmt.Sprintf("in %s %q: %s", i.At.Object.Kind, i.At.Object.Name, i.Message)
-	i.At, i.Fixes, i.replaced = rules.ClassNameOf(i.clusters[0]), nil, nil
+	i.At, i.Fixes, i.replaced = rule.ClassNameOf(i.clusters[0]), nil, nil
 	return true
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
-	"github.com/capi-ls/capi-ls/internal/check/rules"
+	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -51,7 +51,7 @@ func (c *checker) noteEncrypted(file *workspace.File) {
 }
 
 // noteSkipped records what was not checked of an object. A CRD that cannot be read, or an internal error, fails the run too.
-func (c *checker) noteSkipped(object *build.Object, result rules.Result) {
+func (c *checker) noteSkipped(object *build.Object, result rule.Result) {
 	if result.Unchecked {
 		c.report.Unchecked++
 		c.report.AddUncheckedKinds(placeholder.Restore(object.Kind))

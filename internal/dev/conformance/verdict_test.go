@@ -12,7 +12,6 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/check/engine"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
-	"github.com/capi-ls/capi-ls/internal/check/rules"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -39,7 +38,7 @@ type refusal struct {
 }
 
 // kept saves each check the decoding of the schemas.
-var kept = new(rules.Cache)
+var kept = new(engine.Cache)
 
 // findingsIn checks some files. base is nil for a creation.
 func findingsIn(ctx context.Context, units, base *build.Units, files ...*workspace.File) (found []placedFinding, err error) {

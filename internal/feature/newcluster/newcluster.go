@@ -15,7 +15,6 @@ import (
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/check/engine"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
-	"github.com/capi-ls/capi-ls/internal/check/rules"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -105,7 +104,7 @@ func weight(findings []finding.Finding) (sum int) {
 // trials checks drafts in a copy of the workspace.
 type trials struct {
 	units *build.Units
-	cache rules.Cache
+	cache engine.Cache
 	draft *draft
 	// path is the file in which a draft is checked, and before is the text that it follows there.
 	path, before string

@@ -133,7 +133,7 @@ type survey struct {
 	// written is the configuration as its file has it, without what the command line adds.
 	written *config.Config
 	stated  statements
-	cache   rules.Cache
+	cache   engine.Cache
 	failure error
 }
 

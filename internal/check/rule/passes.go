@@ -1,0 +1,87 @@
+package rule
+
+import (
+	"github.com/capi-ls/capi-ls/internal/check/analysis"
+	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
+)
+
+// BuildPass is one rule's look at something that a build could not do.
+type BuildPass struct {
+	*Reporter
+	build.Problem
+}
+
+// CheckBuild runs the rules that word the problems of builds.
+func (s Set) CheckBuild(problem build.Problem) Result {
+	run := runner{subject: func() string { return problem.At.File.Path }}
+	for _, rule := range s {
+		if rule.Build != nil {
+			run.guard(rule, func(r *Reporter) { rule.Build(&BuildPass{r, problem}) })
+		}
+	}
+	return run.finish()
+}
+
+// RespellPart changes a key that is written inside a JSON pointer.
+func RespellPart(at build.Origin, key string) []text.Edit {
+	return []text.Edit{{Span: at.KeySpan(), Text: manifest.Path{key}.Pointer()[1:]}}
+}
+
+// IgnoreMarker starts a comment that silences rules.
+const IgnoreMarker = "capi-ls:ignore"
+
+// Ignore is a comment that silences rules, with what it has silenced.
+type Ignore struct {
+	File *workspace.File
+	// Comment is the whole directive, and List the part that names the rules.
+	Comment, List text.Span
+	// LaterVersion is the version of the format that the comment names, if this release cannot read it.
+	LaterVersion string
+	Rules        []string
+	Used         map[string]bool
+	// LookedForAll is false after a quick check, or one of a broken document, where an unused ignore may still be needed.
+	LookedForAll bool
+}
+
+// IgnorePass is one rule's look at an ignore comment.
+type IgnorePass struct {
+	*Reporter
+	Ignore
+	Known Set
+}
+
+// TextPass is one rule's look at the text of a file.
+type TextPass struct {
+	*Reporter
+	memo
+	Unit *build.Unit
+	File *workspace.File
+}
+
+// HoldsSecret reports whether a document, which may be nil, is or may be a Secret.
+func HoldsSecret(document *manifest.Document) bool { return document != nil && document.HoldsSecret() }
+
+// Update is an object and the one that it replaces.
+type Update struct {
+	Object, Old *build.Object
+	// Now and Base are the analyses that each belongs to.
+	Now, Base *analysis.Analysis
+	// IsReported says whether a Cluster is among those checked. One that is reports for itself what a change to its class breaks.
+	IsReported func(*build.Object) bool
+}
+
+// UpdatePass is one rule's look at an update.
+type UpdatePass struct {
+	*Reporter
+	Update
+	memo
+}
+
+// IsChange reports whether the two objects differ.
+func (u Update) IsChange() bool { return u.Object.Digest() != u.Old.Digest() }
+
+// MostClustersNamed bounds the Clusters in a message and among its related places.
+const MostClustersNamed = 5
