@@ -8,13 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"sigs.k8s.io/yaml"
 
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 // Bundle is what one source, such as a provider's release, says about its kinds.
@@ -78,19 +79,27 @@ var (
 // Read finds the CRDs and the mutating webhooks in a YAML or JSON stream, and ignores everything else.
 // It goes on past a document that it cannot use. Its error joins a DocumentError for each.
 func Read(origin, stream string) (Bundle, error) {
-	var bundle Bundle
-	var errs []error
-	for _, span := range manifest.Split(stream) {
+	spans := slices.DeleteFunc(manifest.Split(stream), func(span text.Span) bool {
 		document := span.In(stream)
-		if !strings.Contains(document, "CustomResourceDefinition") && !strings.Contains(document, "MutatingWebhookConfiguration") {
-			continue
-		}
-		for _, failure := range bundle.readDocument(origin, document) {
+		return !strings.Contains(document, "CustomResourceDefinition") && !strings.Contains(document, "MutatingWebhookConfiguration")
+	})
+	parts, err := mapAll(spans, func(span text.Span) (Bundle, error) {
+		part, failures := readKept(span.In(stream))
+		var errs []error
+		for _, failure := range failures {
 			failure.Origin, failure.Line = origin, 1+strings.Count(stream[:span.Start], "\n")
 			errs = append(errs, failure)
 		}
+		return part, errors.Join(errs...)
+	})
+	var bundle Bundle
+	for _, part := range parts {
+		bundle.Add(part)
 	}
-	return bundle, errors.Join(errs...)
+	for _, definition := range bundle.Definitions {
+		definition.Origin, definition.File = origin, origin
+	}
+	return bundle, err
 }
 
 func unparsable(document string, err error) *DocumentError {
@@ -106,36 +115,42 @@ func unparsable(document string, err error) *DocumentError {
 
 // envelope is the union of the documents that Read understands.
 type envelope struct {
-	APIVersion string `json:"apiVersion"`
-	Kind       string `json:"kind"`
-	Metadata   struct {
-		Labels map[string]string `json:"labels"`
+	Metadata struct {
+		Labels map[string]any `json:"labels"`
 	} `json:"metadata"`
-	Spec     apiextensionsv1.JSON   `json:"spec"`
-	Items    []apiextensionsv1.JSON `json:"items"`
+	Spec     apiextensionsv1.JSON `json:"spec"`
 	Webhooks []struct {
 		Rules []admissionregistrationv1.RuleWithOperations `json:"rules"`
 	} `json:"webhooks"`
 }
 
-func (b *Bundle) readDocument(origin, document string) (failures []*DocumentError) {
-	outline, blocks := document, []string(nil)
-	if manifest.IsCRD(document) {
-		outline, blocks = cutSchemas(document)
+func readDocument(document string) (bundle Bundle, failures []*DocumentError) {
+	value, err := manifest.ToValue(document)
+	if err != nil {
+		return bundle, []*DocumentError{unparsable(document, err)}
 	}
+	failures = bundle.addValue(value)
+	return bundle, failures
+}
+
+// addValue takes in an object, or the items of a list.
+func (b *Bundle) addValue(value any) (failures []*DocumentError) {
+	for _, item := range manifest.List(value, manifest.Path{"items"}) {
+		failures = append(failures, b.addValue(item)...)
+	}
+	kind := manifest.String(value, manifest.Path{"kind"})
+	if kind != "CustomResourceDefinition" && kind != "MutatingWebhookConfiguration" {
+		return failures
+	}
+	schemas := takeSchemas(value)
 	var parsed envelope
-	if err := yaml.Unmarshal([]byte(outline), &parsed); err != nil {
-		if blocks == nil || yaml.Unmarshal([]byte(document), &parsed) != nil {
-			return []*DocumentError{unparsable(document, err)}
-		}
-		blocks = nil
+	if err := json.Unmarshal([]byte(manifest.JSON(value)), &parsed); err != nil {
+		group, defined := manifest.String(value, manifest.P("spec.group")), manifest.String(value, manifest.P("spec.names.kind"))
+		return append(failures, &DocumentError{Group: group, Kind: defined, Err: err})
 	}
-	for _, item := range parsed.Items {
-		failures = append(failures, b.readDocument(origin, string(item.Raw))...)
-	}
-	switch parsed.Kind {
+	switch kind {
 	case "CustomResourceDefinition":
-		if failure := b.addDefinition(origin, parsed, blocks); failure != nil {
+		if failure := b.addDefinition(parsed, schemas); failure != nil {
 			failures = append(failures, failure)
 		}
 	case "MutatingWebhookConfiguration":
@@ -161,17 +176,14 @@ type definitionSpec struct {
 	Scope    apiextensionsv1.ResourceScope                 `json:"scope"`
 	Names    apiextensionsv1.CustomResourceDefinitionNames `json:"names"`
 	Versions []struct {
-		Name       string `json:"name"`
-		Served     bool   `json:"served"`
-		Deprecated bool   `json:"deprecated"`
-		Schema     struct {
-			OpenAPIV3Schema apiextensionsv1.JSON `json:"openAPIV3Schema"`
-		} `json:"schema"`
+		Name         string                                     `json:"name"`
+		Served       bool                                       `json:"served"`
+		Deprecated   bool                                       `json:"deprecated"`
 		Subresources apiextensionsv1.CustomResourceSubresources `json:"subresources"`
 	} `json:"versions"`
 }
 
-func (b *Bundle) addDefinition(origin string, parsed envelope, blocks []string) *DocumentError {
+func (b *Bundle) addDefinition(parsed envelope, schemas []map[string]any) *DocumentError {
 	var spec definitionSpec
 	if parsed.Spec.Raw == nil {
 		return nil
@@ -189,16 +201,19 @@ func (b *Bundle) addDefinition(origin string, parsed envelope, blocks []string) 
 		return stub(errors.New("a CRD needs spec.group, spec.names.kind and spec.versions"))
 	}
 	definition := &Definition{
-		Group: spec.Group, Kind: spec.Names.Kind, Plural: spec.Names.Plural, Origin: origin, File: origin,
-		Namespaced: spec.Scope != apiextensionsv1.ClusterScoped, Labels: parsed.Metadata.Labels,
+		Group: spec.Group, Kind: spec.Names.Kind, Plural: spec.Names.Plural,
+		Namespaced: spec.Scope != apiextensionsv1.ClusterScoped, Labels: map[string]string{},
 	}
-	for _, source := range spec.Versions {
-		if source.Schema.OpenAPIV3Schema.Raw == nil {
+	for name, value := range parsed.Metadata.Labels {
+		definition.Labels[name] = fmt.Sprint(value)
+	}
+	for i, source := range spec.Versions {
+		if i >= len(schemas) || schemas[i] == nil {
 			return stub(fmt.Errorf("version %s of %s has no schema.openAPIV3Schema", source.Name, spec.Names.Kind))
 		}
 		version := Version{
 			Name: source.Name, Served: source.Served, Deprecated: source.Deprecated,
-			Schema: schemaLoader(source.Schema.OpenAPIV3Schema.Raw, blocks),
+			Schema: encodeSchema(schemas[i]),
 		}
 		if scale := source.Subresources.Scale; scale != nil {
 			version.ReplicasPath = scale.SpecReplicasPath

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -85,6 +86,42 @@ func TestSchemaForCheckingDropsOnlyDescriptionsAndStatus(t *testing.T) {
 	const want = `{"properties":{"description":{"type":"string"},"status":{"type":"object"}},"type":"object"}`
 	if got := schemaOf(t, read(t, widget), false); got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestDefaultsAndAnchorsSurviveInTheSchemaForChecking(t *testing.T) {
+	const want = `{"properties":{"a":{"default":{"description":"kept"}},"b":{"default":{"description":"kept"}},"c":{"type":"string"}}}`
+	head, _, _ := strings.Cut(widget, "        description: |-")
+	content := head + `        description: &words A widget.
+        properties:
+          a: &shared
+            description: dropped
+            default:
+              description: kept
+          b: *shared
+          c: {type: string, description: *words}
+`
+	if got := schemaOf(t, read(t, content), false); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestLargeCRDIsKeptAndADamagedCopyIsReplaced(t *testing.T) {
+	cache := t.TempDir()
+	t.Setenv("CAPI_LS_CACHE", cache)
+	large := strings.Replace(widget, "A widget.", strings.Repeat("A widget. ", 1000), 1)
+	want := schemaOf(t, read(t, large), true)
+	kept, _ := filepath.Glob(filepath.Join(cache, "*", "*"))
+	if len(kept) != 1 {
+		t.Fatalf("the cache holds %v", kept)
+	}
+	sound := fixture.Read(t, kept[0])
+	for _, content := range []string{sound, "", sound[:len(sound)/2], sound[:300] + "damage" + sound[306:]} {
+		fixture.Write(t, "", map[string]string{kept[0]: content})
+		bundle := read(t, large)
+		if schemaOf(t, bundle, true) != want || bundle.Definitions[0].File != "test" || fixture.Read(t, kept[0]) != sound {
+			t.Errorf("a copy of %d bytes gives another CRD, or is not replaced", len(content))
+		}
 	}
 }
 

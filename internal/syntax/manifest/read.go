@@ -234,6 +234,15 @@ func ParseValue(source string) (any, error) {
 
 // ToJSON converts one YAML document as Parse reads it, but with no placeholders. It makes fewer copies than sigs.k8s.io/yaml.
 func ToJSON(source string) ([]byte, error) {
+	value, err := ToValue(source)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(value)
+}
+
+// ToValue returns the value that ToJSON encodes.
+func ToValue(source string) (any, error) {
 	document := &Document{File: Unparsed(source), body: source}
 	node, err := document.parse()
 	if err != nil {
@@ -244,7 +253,7 @@ func ToJSON(source string) ([]byte, error) {
 	if !ok {
 		return nil, errors.New(document.File.Problems[len(document.File.Problems)-1].Message)
 	}
-	return json.Marshal(value)
+	return value, nil
 }
 
 // isPlainLine recognises text that can only be one unquoted scalar, as most rendered templates are.
