@@ -41,7 +41,8 @@ func (s *survey) addCharts() {
 	stated := s.inHelmfiles(charts)
 	candidates := append(stated, s.guessReleases(charts, stated)...)
 	before := s.After
-	for _, c := range s.withoutErrors(candidates) {
+	s.noteErrors(candidates)
+	for _, c := range candidates {
 		setting := Setting{Key: "charts", Value: s.describe(c), Reason: c.place + " says so"}
 		if c.place == "" {
 			setting.Reason, setting.IsGuess = "the keys of those values are the chart's", true
@@ -73,21 +74,18 @@ func (s *survey) entryOf(c candidate) manifest.Fields {
 	return append(entry, manifest.Field{Key: "values", Value: values})
 }
 
-// withoutErrors drops the guesses that draw errors. Such values are likelier one layer of several than a release that is broken.
-func (s *survey) withoutErrors(candidates []candidate) (sound []candidate) {
-	dropped := map[string][]string{}
+// noteErrors names the guesses that draw errors. They stay, since values that are left out would never be checked.
+func (s *survey) noteErrors(candidates []candidate) {
+	faulty := map[string][]string{}
 	for _, c := range candidates {
 		if c.place == "" && s.drawsErrors(c) {
-			dropped[c.Path] = append(dropped[c.Path], s.nameOf(c.Values[len(c.Values)-1]))
-		} else {
-			sound = append(sound, c)
+			faulty[c.Path] = append(faulty[c.Path], s.nameOf(c.Values[len(c.Values)-1]))
 		}
 	}
-	for _, chart := range manifest.Keys(dropped) {
-		s.note("%s draws errors with the values in %s, which may be only part of a release's; add each whole release under charts",
-			s.nameOf(chart), text.List(dropped[chart], 3))
+	for _, chart := range manifest.Keys(faulty) {
+		s.note("%s draws errors with the values in %s; `capi-ls check` shows them. If those are only part of a release's values, "+
+			"add the other files to its entry under charts", s.nameOf(chart), text.List(faulty[chart], 3))
 	}
-	return sound
 }
 
 func (s *survey) drawsErrors(c candidate) bool {

@@ -272,7 +272,8 @@ func TestCharts(t *testing.T) {
 			"charts:\n- path: chart\n  release: prod\n  values:\n  - env/common.yaml\n  - env/values-prod.yaml\n", []string{"guessed"},
 		},
 		"values that draw errors": {
-			withChart(files{"values-prod.yaml": "paused: 7\n"}), "", []string{`errors with the values in "values-prod.yaml"`},
+			withChart(files{"values-prod.yaml": "paused: 7\n"}),
+			"charts:\n- path: chart\n  release: prod\n  values:\n  - values-prod.yaml\n", []string{`errors with the values in "values-prod.yaml"`},
 		},
 		"a helmfile": {
 			withChart(files{
