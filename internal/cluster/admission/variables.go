@@ -15,6 +15,8 @@ import (
 // defaultFast fills in a Cluster's variables as its defaulting webhook would, if the fast validator accepts every value, and reports
 // whether it did. Otherwise it changes nothing, and the webhook is left to judge. The webhook compiles each variable's schema again
 // for each Cluster, which here is done once for the class. A property test checks that the two agree.
+//
+// BenchmarkCluster defends it: without it, a fleet whose classes have many variables takes over an eighth longer.
 func (c *Class) defaultFast(cluster *clusterv1.Cluster, written map[string]any) bool {
 	if !strings.HasPrefix(cluster.Spec.Topology.Version, "v") {
 		return false

@@ -15,6 +15,8 @@ import (
 // fastValidator accepts the values that clearly fit their schema, in one walk and without allocations. That is nearly all values.
 // It never refuses one: a value that it cannot accept goes to the API server's validator, which is far slower, since it builds
 // a validator for every field that it visits. A property test checks that the two agree.
+//
+// BenchmarkCluster defends it: with the library alone, a Cluster takes nearly three times as long.
 type fastValidator struct {
 	schema     *Schema
 	limits     *structuralschema.ValueValidation
