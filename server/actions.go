@@ -96,7 +96,9 @@ func (d *document) quickFindings(ctx context.Context, units *build.Units) ([]fin
 	if config.IsPath(path) || units.Config.Excludes(path) {
 		return nil, nil
 	}
-	report, err := engine.Check(ctx, units, ide.Companions(units, units.File(path)), engine.Options{Quick: true, Cache: d.cache})
+	report, err := rewrite.Guarded(func(units *build.Units) (finding.Report, error) {
+		return engine.Check(ctx, units, ide.Companions(units, units.File(path)), engine.Options{Quick: true, Cache: d.cache})
+	}, d.checkWrite)(units)
 	return slices.DeleteFunc(report.Findings, func(f finding.Finding) bool { return f.File.Path != path }), err
 }
 

@@ -99,7 +99,11 @@ func (s *session) migrate(ctx context.Context, d *document, _ string) (protocol.
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), requestFailed(err))
 	}
-	if err = s.client.apply(ctx, d.workspaceEdit(edits, s.client.versionedEdits)); err == nil && notes != "" {
+	edit, err := d.checkedEdit(edits, s.client.versionedEdits)
+	if err != nil {
+		return nil, err
+	}
+	if err = s.client.apply(ctx, edit); err == nil && notes != "" {
 		s.client.show(protocol.MessageTypeInfo, notes)
 	}
 	return nil, err

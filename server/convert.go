@@ -1,6 +1,7 @@
 package server
 
 import (
+	"fmt"
 	"path/filepath"
 
 	"go.lsp.dev/protocol"
@@ -51,6 +52,24 @@ func convertAll[In, Out any](items []In, convert func(In) Out) []Out {
 
 func (d *document) location(at ide.Location) protocol.Location {
 	return protocol.Location{URI: d.uriOf(at.Path), Range: rangeOf(d.units.Read(at.Path).Lines(), at.Span)}
+}
+
+// checkWrite returns why the editor must not be asked to change a file, or nil. One that the user has open is theirs to change.
+func (d *document) checkWrite(path string) error {
+	if d.buffers[path] != nil {
+		return nil
+	}
+	return d.units.Boundary.CheckWrite(path)
+}
+
+// checkedEdit is workspaceEdit for edits that may reach other files than the document.
+func (d *document) checkedEdit(edits map[string][]text.Edit, versioned bool) (*protocol.WorkspaceEdit, error) {
+	for _, path := range manifest.Keys(edits) {
+		if err := d.checkWrite(path); err != nil {
+			return nil, requestFailed(fmt.Errorf("%s would have to change too, and %w; open it first", path, err))
+		}
+	}
+	return d.workspaceEdit(edits, versioned), nil
 }
 
 // workspaceEdit converts edits, by path. With versions, an editor refuses those that its text has outrun.

@@ -35,7 +35,7 @@ func (s *store) settingsPaths() []string {
 func (s *store) watch() {
 	folders := setOf(s.setup.folders)
 	for _, path := range s.settingsPaths() {
-		if folders[filepath.Dir(path)] = true; isFolder(path) {
+		if folders[filepath.Dir(path)] = true; workspace.IsFolder(path) {
 			folders[path] = true
 		}
 	}

@@ -57,5 +57,5 @@ func (s *session) Rename(ctx context.Context, params *protocol.RenameParams) (*p
 	if err != nil {
 		return nil, requestFailed(err)
 	}
-	return d.workspaceEdit(edits, s.client.versionedEdits), nil
+	return d.checkedEdit(edits, s.client.versionedEdits)
 }

@@ -52,6 +52,11 @@ func (w workspaceState) withBuffers(texts map[string]string) workspaceState {
 			w.Snapshot = w.Without(path)
 		}
 	}
+	for path := range texts {
+		if !wasOpen[path] {
+			w.Snapshot = w.Reaching(path)
+		}
+	}
 	for path, content := range texts {
 		if file := w.File(path); file == nil || file.Err != nil && !wasOpen[path] || file.Text != content {
 			w.Snapshot = w.With(texts)
@@ -64,7 +69,7 @@ func (w workspaceState) withBuffers(texts map[string]string) workspaceState {
 
 func (w workspaceState) isAffectedBy(path string) bool {
 	return w.File(path) != nil || w.folders[path] || w.HasReadOutside(path) || slices.Contains(w.Roots, path) ||
-		w.folders[filepath.Dir(path)] && (w.Holds(path) || filepath.Base(path) == ".gitignore" || isFolder(path)) ||
+		w.folders[filepath.Dir(path)] && (w.Holds(path) || filepath.Base(path) == ".gitignore" || workspace.IsFolder(path)) ||
 		slices.ContainsFunc(w.nested, func(config string) bool { return workspace.Within([]string{path}, config) })
 }
 

@@ -104,7 +104,7 @@ func (s *store) hasNewOwner(buffers map[string]*buffer) bool {
 func (s *store) loadFolders() {
 	defer s.client.beginProgress("Indexing Cluster API files").end()
 	s.options = s.setup.workspaceOptions()
-	folders := slices.DeleteFunc(slices.Clone(s.setup.folders), func(path string) bool { return !isFolder(path) })
+	folders := slices.DeleteFunc(slices.Clone(s.setup.folders), func(path string) bool { return !workspace.IsFolder(path) })
 	workspaces := map[string]workspaceState{}
 	for _, loaded := range s.load(folders) {
 		workspaces[loaded.Config.Path] = newWorkspaceState(loaded)
@@ -164,11 +164,6 @@ func (s *store) withSoundCRDs() workspace.Options {
 	}
 	s.refused = refused
 	return sound
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // reread takes in changes to some paths on disk, and reports whether any workspace differs for them.

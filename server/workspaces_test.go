@@ -44,7 +44,7 @@ func TestAClassesFaultStaysOnTheClass(t *testing.T) {
 
 func TestTheConfigurationIsReloaded(t *testing.T) {
 	s := connect(t, map[string]string{
-		"work/a.yaml": machine("${SIZE}"), "crds/toy.yaml": fixture.Read(t, fixture.CRDPath()), "values/env": "SIZE=huge",
+		"work/a.yaml": machine("${SIZE}"), "crds/toy.yaml": fixture.Read(t, fixture.CRDPath()), "values/env": "SIZE=huge", ".git/HEAD": "",
 	}, server.Options{})
 	s.Begin(lsptest.FullCapabilities, `{"statusNotifications": true}`, s.path("work"))
 	a, config := s.open("work/a.yaml"), s.uri("work/.capi-ls.yaml")

@@ -14,6 +14,8 @@ import (
 	"github.com/capi-ls/capi-ls/internal/check/rewrite"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/feature/report"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
@@ -37,7 +39,14 @@ func (f *fixFlags) validate(paths []string) error {
 
 // applyFixes writes or prints the fixes. It returns the findings of the files as they then are on disk.
 func (f *fixFlags) applyFixes(cmd *cobra.Command, units *build.Units, check rewrite.Check) (finding.Report, error) {
-	result, err := rewrite.FixAll(units, check, f.unsafe)
+	refused := map[string]error{}
+	guard := func(path string) error {
+		if _, isKnown := refused[path]; !isKnown && path != workspace.Stdin {
+			refused[path] = units.Boundary.CheckWrite(path)
+		}
+		return refused[path]
+	}
+	result, err := rewrite.FixAll(units, rewrite.Guarded(check, guard), f.unsafe)
 	if err == nil {
 		err = deliver(cmd, units, result.Changes, !f.diff)
 	}
@@ -49,6 +58,11 @@ func (f *fixFlags) applyFixes(cmd *cobra.Command, units *build.Units, check rewr
 		verb, onDisk = "would fix", result.Before
 	}
 	cmd.PrintErrf("%s %s in %s\n", verb, text.Count(result.Fixed, "finding"), text.Count(len(result.Changes), "file"))
+	for _, path := range manifest.Keys(refused) {
+		if refused[path] != nil {
+			cmd.PrintErrf("left %s unfixed, since %v; name it to have it fixed\n", report.Printable(report.Path(path)), refused[path])
+		}
+	}
 	if result.Withdrawn > 0 {
 		cmd.PrintErrf("left %s unfixed, since more errors would follow; make those changes by hand\n", text.Count(result.Withdrawn, "finding"))
 	}
@@ -58,7 +72,7 @@ func (f *fixFlags) applyFixes(cmd *cobra.Command, units *build.Units, check rewr
 // deliver writes changes to the files, or else prints them as a unified diff.
 func deliver(cmd *cobra.Command, units *build.Units, changes []atomicfile.Change, write bool) error {
 	if write {
-		return atomicfile.RewriteAll(changes)
+		return atomicfile.RewriteAll(units.Boundary.CheckWrite, changes)
 	}
 	texts := map[string]string{}
 	for _, change := range changes {

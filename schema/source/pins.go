@@ -1,11 +1,11 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,9 +14,9 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/capi-ls/capi-ls/internal/base/atomicfile"
-	"github.com/capi-ls/capi-ls/internal/base/charset"
 	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/input/crd"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 	"github.com/capi-ls/capi-ls/internal/syntax/yamledit"
@@ -44,15 +44,11 @@ func findPinFile(dir string) (*pinFile, error) {
 }
 
 func readPinFile(path string) (*pinFile, error) {
-	data, err := os.ReadFile(path)
+	content, err := workspace.Disk{Boundary: config.BoundaryOf(path)}.Read(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+		return nil, fmt.Errorf("%s cannot be read: %w", path, cmp.Or(errors.Unwrap(err), err))
 	}
 	file := &pinFile{path: path, exists: err == nil}
-	content, err := charset.Decode(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
 	return file, file.parse(content)
 }
 
@@ -94,17 +90,12 @@ func (f *pinFile) update(ctx context.Context, change func(*pinFile) error) error
 	if err := change(current); err != nil || current.text == before {
 		return err
 	}
-	if current.exists {
-		return atomicfile.Rewrite(f.path, before, current.text)
-	}
-	if err := atomicfile.Write(f.path, []byte(current.text)); err != nil {
-		return fmt.Errorf("%s was not written: %w", f.path, err)
-	}
-	return nil
+	edit := atomicfile.Change{Path: f.path, Before: before, After: current.text}
+	return atomicfile.Save(config.BoundaryOf(f.path).CheckWrite, edit, !current.exists)
 }
 
 // lock makes the processes that share a cache take turns. Without a cache that can be written there is no lock,
-// and atomicfile.Rewrite's check for a changed file is the only guard.
+// and atomicfile.Save's check for a changed file is the only guard.
 func lock(ctx context.Context) (unlock func()) {
 	dir, err := crd.CacheDir()
 	if err != nil {

@@ -23,7 +23,8 @@ var (
 	errReadOnly = errors.New("it is read-only")
 )
 
-// Write replaces the file at path, or makes it with its folders. It writes through a symbolic link.
+// Write replaces the file at path, or makes it with its folders. It writes through a symbolic link, and so is for capi-ls's own
+// files, such as its cache.
 func Write(path string, data []byte) error {
 	r, err := inspect(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -45,14 +46,31 @@ func Write(path string, data []byte) error {
 // Change is a user's file, with the text that it held and the text that it is to hold.
 type Change struct{ Path, Before, After string }
 
-// Rewrite replaces a user's file, which held the text before, and keeps its encoding.
-func Rewrite(path, before, after string) error { return RewriteAll([]Change{{path, before, after}}) }
+// Guard returns why a user's file must not be written, or nil.
+type Guard func(path string) error
+
+// Save makes a user's file, or replaces one that held the text before and keeps its encoding.
+func Save(guard Guard, change Change, isNew bool) error {
+	if !isNew {
+		return RewriteAll(guard, []Change{change})
+	}
+	err := guard(change.Path)
+	if err == nil {
+		err = Write(change.Path, []byte(change.After))
+	}
+	return notWritten(change.Path, err)
+}
 
 // RewriteAll rewrites files that belong together. It replaces none unless each can be written, still holds its text from
 // before, and has its new content on disk. A file that several paths lead to is written once.
 //
 // After Ctrl-C or SIGTERM it has replaced all of the files or none, and leaves no temporary file.
-func RewriteAll(changes []Change) error {
+func RewriteAll(guard Guard, changes []Change) error {
+	for _, change := range changes {
+		if err := guard(change.Path); err != nil {
+			return notWritten(change.Path, err)
+		}
+	}
 	all, err := plan(changes)
 	if err != nil {
 		return err

@@ -9,6 +9,8 @@ import (
 	"testing"
 )
 
+func anywhere(string) error { return nil }
+
 func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
@@ -59,7 +61,7 @@ func TestAReadOnlyFileStopsAll(t *testing.T) {
 	dir := t.TempDir()
 	changes := files(t, dir, 2)
 	must(t, os.Chmod(changes[1].Path, 0o444))
-	if err := RewriteAll(changes); !errors.Is(err, errReadOnly) || !strings.Contains(err.Error(), changes[1].Path) {
+	if err := RewriteAll(anywhere, changes); !errors.Is(err, errReadOnly) || !strings.Contains(err.Error(), changes[1].Path) {
 		t.Errorf("RewriteAll gives %v", err)
 	}
 	if err := Write(changes[1].Path, []byte("new")); !errors.Is(err, errReadOnly) {
@@ -79,7 +81,7 @@ func TestANewerEditStopsAll(t *testing.T) {
 		t.Errorf("an edit after staging gives %v", err)
 	}
 	all.discard()
-	if err := RewriteAll(changes); !errors.Is(err, errChanged) {
+	if err := RewriteAll(anywhere, changes); !errors.Is(err, errChanged) {
 		t.Errorf("an edit before staging gives %v", err)
 	}
 	wantContents(t, dir, "old own")
@@ -93,14 +95,14 @@ func TestALinkedFileIsWrittenOnce(t *testing.T) {
 			if err := link(path, other); err != nil {
 				t.Skip("this file system has no such links:", err)
 			}
-			err := RewriteAll([]Change{{path, "old", "one"}, {other, "old", "two"}})
+			err := RewriteAll(anywhere, []Change{{path, "old", "one"}, {other, "old", "two"}})
 			if err == nil || !strings.Contains(err.Error(), other+" was not written: it is the same file as "+path) {
 				t.Errorf("different changes give %v", err)
 			}
 			wantContents(t, dir, "old old")
-			must(t, RewriteAll([]Change{{other, "old", "longer"}, {path, "old", "longer"}}))
+			must(t, RewriteAll(anywhere, []Change{{other, "old", "longer"}, {path, "old", "longer"}}))
 			wantContents(t, dir, "longer longer")
-			must(t, Rewrite(other, "longer", "x"))
+			must(t, Save(anywhere, Change{other, "longer", "x"}, false))
 			wantContents(t, dir, "x x")
 			must(t, Write(path, []byte("last")))
 			wantContents(t, dir, "last last")
@@ -111,7 +113,7 @@ func TestALinkedFileIsWrittenOnce(t *testing.T) {
 func BenchmarkTenThousandFiles(b *testing.B) {
 	changes := files(b, b.TempDir(), 10_000)
 	for b.Loop() {
-		must(b, RewriteAll(changes))
+		must(b, RewriteAll(anywhere, changes))
 		reverse(changes)
 	}
 }

@@ -24,7 +24,7 @@ func TestOwnerGroupAndModeAreKept(t *testing.T) {
 	const mode = 0o750 | fs.ModeSetuid
 	must(t, os.Chown(change.Path, owner, group))
 	must(t, os.Chmod(change.Path, mode))
-	must(t, RewriteAll([]Change{change}))
+	must(t, RewriteAll(anywhere, []Change{change}))
 	info, err := os.Stat(change.Path)
 	must(t, err)
 	if stat := info.Sys().(*syscall.Stat_t); int(stat.Uid) != owner || int(stat.Gid) != group || info.Mode() != mode {
@@ -41,7 +41,7 @@ const (
 // rewriteUntilEnded is the child process of the test below.
 func rewriteUntilEnded(t *testing.T, dir string) {
 	for changes := files(t, dir, childFiles); ; reverse(changes) {
-		must(t, RewriteAll(changes))
+		must(t, RewriteAll(anywhere, changes))
 	}
 }
 

@@ -13,6 +13,20 @@ import (
 // Check returns the findings that are to be fixed in some units.
 type Check func(*build.Units) (finding.Report, error)
 
+// Guarded returns a check whose findings have no fix for a file that must not be written.
+func Guarded(check Check, guard atomicfile.Guard) Check {
+	isRefused := func(change finding.Change) bool { return guard(change.File.Path) != nil }
+	return func(units *build.Units) (finding.Report, error) {
+		report, err := check(units)
+		for i, f := range report.Findings {
+			if slices.ContainsFunc(f.Fixes, func(fix finding.Fix) bool { return slices.ContainsFunc(fix.Changes, isRefused) }) {
+				report.Findings[i].Fixes = nil
+			}
+		}
+		return report, err
+	}
+}
+
 // Result is what fixing does to a workspace.
 type Result struct {
 	// Changes are in order of path.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
+	"github.com/capi-ls/capi-ls/internal/input/git"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -110,7 +111,7 @@ func findFromTop(snapshot *workspace.Snapshot, describedIn, written string, exis
 	if !filepath.IsLocal(path) {
 		return ""
 	}
-	tops := []string{workspace.RepositoryTop(filepath.Dir(describedIn))}
+	tops := []string{git.TopAbove(filepath.Dir(describedIn))}
 	if snapshot.Config.Path != "" {
 		tops = append(tops, filepath.Dir(snapshot.Config.Path))
 	}

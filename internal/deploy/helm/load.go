@@ -32,15 +32,13 @@ const (
 
 type chartLoader struct {
 	snapshot *workspace.Snapshot
-	// repository is the folder outside which nothing is read, or "" outside a git work tree.
-	repository string
-	lookups    []func(*workspace.Snapshot) bool
-	charts     int
+	lookups  []func(*workspace.Snapshot) bool
+	charts   int
 }
 
 // Load reads the chart in a folder, or in an archive. It returns nil if there is none.
 func Load(snapshot *workspace.Snapshot, path string) *Chart {
-	l := &chartLoader{snapshot: snapshot, repository: workspace.RepositoryTop(path)}
+	l := &chartLoader{snapshot: snapshot}
 	c := l.load(path, nil)
 	if c != nil {
 		c.lookups = l.lookups
@@ -56,11 +54,11 @@ func ask[T comparable](l *chartLoader, question func(*workspace.Snapshot) T) T {
 }
 
 func (l *chartLoader) find(path string) *workspace.File {
-	// A link could otherwise bring in any file of the machine.
-	if !l.snapshot.MayRead(l.repository, path) {
-		return nil
-	}
 	return ask(l, func(s *workspace.Snapshot) *workspace.File { return s.Find(path) })
+}
+
+func (l *chartLoader) isOutside(path string) bool {
+	return ask(l, func(s *workspace.Snapshot) bool { return s.IsOutside(path) })
 }
 
 func (l *chartLoader) list(dir string) (files, folders []string) {
@@ -83,10 +81,19 @@ func (l *chartLoader) load(dir string, includers []string) *Chart {
 	if file == nil {
 		return nil
 	}
-	c := newChart(l.partsOf(dir))
+	parts, outside := l.partsOf(dir)
+	c := newChart(parts)
 	c.Dir, c.File = dir, file.WithText()
 	metadata := c.readMetadata()
 	files, folders := l.list(filepath.Join(dir, subchartsFolder))
+	for _, name := range slices.Concat(folders, files) {
+		if name = path.Join(subchartsFolder, name); l.isOutside(filepath.Join(dir, name)) {
+			outside = append(outside, name)
+		}
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(outside))) {
+		c.absent = append(c.absent, absentDependency{problem: origin.Outside(origin.InFile(file).At("name"), "the chart's "+name)})
+	}
 	for _, name := range slices.Concat(folders, files) {
 		if name[0] == '_' || name[0] == '.' || slices.Contains(files, name) && filepath.Ext(name) != workspace.ArchiveExtension {
 			continue
@@ -174,7 +181,8 @@ func (c *Chart) lockedVersion(wanted *helmchart.Dependency) string {
 var ownFiles = []string{workspace.ChartFile, "Chart.lock", "requirements.yaml", valuesFile, schemaFile}
 
 // partsOf returns the files of a chart, less its subcharts. Those that only .Files can reach are read only if a template uses that.
-func (l *chartLoader) partsOf(dir string) (parts []*part) {
+// outside names the links among them that lead out of the repository.
+func (l *chartLoader) partsOf(dir string) (parts []*part, outside []string) {
 	rules := ignore.Empty()
 	if list := l.find(filepath.Join(dir, ignore.HelmIgnore)); list != nil {
 		if parsed, err := ignore.Parse(strings.NewReader(list.WithText().Text)); err == nil {
@@ -185,12 +193,17 @@ func (l *chartLoader) partsOf(dir string) (parts []*part) {
 	var add func(folder string, wanted func(name string) bool)
 	add = func(folder string, wanted func(name string) bool) {
 		files, folders := l.list(filepath.Join(dir, folder))
+		if files == nil && folders == nil && l.isOutside(filepath.Join(dir, folder)) {
+			outside = append(outside, folder)
+		}
 		for _, name := range files {
 			if name = path.Join(folder, name); !wanted(name) || rules.Ignore(name, entryInfo{}) && !isTestValues(name) {
 				continue
 			}
 			if file := l.find(filepath.Join(dir, name)); file != nil && file.Err == nil || file != nil && file.Text != "" {
 				parts = append(parts, &part{name: name, file: file})
+			} else if l.isOutside(filepath.Join(dir, name)) {
+				outside = append(outside, name)
 			}
 		}
 		for _, name := range folders {
@@ -211,7 +224,7 @@ func (l *chartLoader) partsOf(dir string) (parts []*part) {
 			return (!isAlwaysRead(name) || name == "ci") && name != subchartsFolder && path.Base(name) != ".git"
 		})
 	}
-	return parts
+	return parts, outside
 }
 
 // entryInfo answers the one question that Helm's ignore rules ask of a file.

@@ -22,15 +22,19 @@ func ask[T comparable](l *loader, question func(*workspace.Snapshot) T) T {
 	return answer
 }
 
-// find returns the file at a path, or nil. It reads nothing outside the repository, which a kustomization could use to show any file.
+// find returns the file at a path, or nil.
 func (l *loader) find(path string) *workspace.File {
-	if !l.mayRead(path) {
-		return nil
-	}
 	return ask(l, func(s *workspace.Snapshot) *workspace.File { return s.Find(path) })
 }
 
-func (l *loader) mayRead(path string) bool { return l.snapshot.MayRead(l.repository, path) }
+// isOutside reports whether an entry names something outside the repository: a file, a folder, or the kustomization in a folder.
+func (l *loader) isOutside(in *layer, entry string) bool {
+	path := filepath.Join(in.dir, entry)
+	return filepath.IsAbs(entry) || ask(l, func(s *workspace.Snapshot) bool {
+		return s.IsOutside(path) || workspace.IsFolder(path) &&
+			slices.ContainsFunc(FileNames, func(name string) bool { return s.IsOutside(filepath.Join(path, name)) })
+	})
+}
 
 // kustomizationsIn returns the kustomizations of a folder, of which Kustomize accepts only one.
 func (l *loader) kustomizationsIn(dir string) (files []*workspace.File) {
@@ -92,8 +96,8 @@ func (l *loader) explainAbsence(in *layer, entry string, at origin.Origin, notTh
 	case IsRemote(entry):
 		return origin.Omission(at, ledger.Remote, credentials.ReplaceAllString(entry, "")+" is remote, and checking uses no network",
 			"copy it into the repository, as `kustomize localize` does, or pipe the build to `capi-ls check -`")
-	case filepath.IsAbs(entry) || !l.mayRead(path):
-		return leftOut("is outside the repository", "move it into the repository")
+	case l.isOutside(in, entry):
+		return origin.Outside(at, entry)
 	case templated.MatchString(entry):
 		return leftOut("has a placeholder in its path", "pipe the build to `capi-ls check -`")
 	case l.isInSubmodule(path):
@@ -138,7 +142,7 @@ func nearestPath(snapshot *workspace.Snapshot, path string) string {
 
 // foldersAbove returns the folders that hold a path, from the top of the repository down.
 func (l *loader) foldersAbove(path string) (dirs []string) {
-	for dir := filepath.Dir(path); dir != filepath.Dir(dir) && l.mayRead(dir); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(path); dir != filepath.Dir(dir) && len(dir) >= len(l.repository); dir = filepath.Dir(dir) {
 		dirs = append(dirs, dir)
 	}
 	slices.Reverse(dirs)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
+	"github.com/capi-ls/capi-ls/internal/input/git"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
 
@@ -33,14 +34,14 @@ const maxLayers = 5000
 type loader struct {
 	snapshot *workspace.Snapshot
 	tree     *Tree
-	// repository is the folder outside which nothing is read, or "" outside a git work tree.
+	// repository is the top of the git work tree, or "".
 	repository string
 	layers     int
 }
 
 // Load reads the kustomization in a folder, and all that it includes. It returns nil if there is nothing to build. edits may be nil.
 func Load(snapshot *workspace.Snapshot, dir string, edits *Edits) *Tree {
-	l := &loader{snapshot: snapshot, tree: &Tree{Dir: dir}, repository: workspace.RepositoryTop(dir)}
+	l := &loader{snapshot: snapshot, tree: &Tree{Dir: dir}, repository: git.TopAbove(dir)}
 	files := l.kustomizationsIn(dir)
 	if files == nil && (edits == nil || !edits.ListsFolder) || files != nil && kustomizationIn(files[0]).isForeign {
 		return nil
@@ -167,7 +168,8 @@ func (l *loader) layerFor(in *layer, entry string, at origin.Finder, asComponent
 		includers = append(includers, above.dir)
 	}
 	switch {
-	case files == nil && entry != "" && ask(l, func(s *workspace.Snapshot) bool { return len(s.FilesUnder(dir)) > 0 }):
+	case files == nil && entry != "" && ask(l, func(s *workspace.Snapshot) bool { return len(s.FilesUnder(dir)) > 0 }) &&
+		!l.isOutside(in, entry):
 		l.tree.Missing = append(l.tree.Missing, dir)
 		l.report(origin.Failure(at(nil), "the folder %q has no kustomization.yaml; add one, or list its files", entry))
 	case files == nil:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
+	"github.com/capi-ls/capi-ls/internal/input/boundary"
 )
 
 // ProblemKind says what a problem means for a build.
@@ -46,6 +47,11 @@ func Failure(at Origin, format string, args ...any) Problem {
 // Omission returns a problem for an entry that is left out.
 func Omission(at Origin, reason ledger.Reason, detail, remedy string) Problem {
 	return Problem{Kind: LeftOut, At: at, Reason: reason, Message: detail, Remedy: remedy}
+}
+
+// Outside returns the problem for a file that is not read, since it lies outside the repository.
+func Outside(at Origin, name string) Problem {
+	return Omission(at, ledger.Outside, name+" is outside the repository", boundary.Remedy)
 }
 
 // Suggesting returns the problem with a suggestion, which may be "".

@@ -1,12 +1,14 @@
 package migrate
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/cluster/admission"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/feature/migrate/reshape"
+	"github.com/capi-ls/capi-ls/internal/input/boundary"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
@@ -31,6 +33,10 @@ type rewrite struct {
 
 func (m *migration) rewriteFile(file *workspace.File) (r rewrite) {
 	if r.leftovers = m.unreadable(file); r.leftovers != nil {
+		return r
+	}
+	if err := m.Boundary.CheckWrite(file.Path); errors.Is(err, boundary.ErrInSubmodule) {
+		r.leftovers = []Remark{{File: file, Message: err.Error() + "; name it, or migrate it there"}}
 		return r
 	}
 	var edits []text.Edit

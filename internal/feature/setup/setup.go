@@ -76,13 +76,10 @@ func (p Plan) Summary(name string) string {
 
 // write saves the plan, unless the file has changed since it was read.
 func (p Plan) write() error {
-	switch {
-	case p.IsNew:
-		return atomicfile.Write(p.Path, []byte(p.After))
-	case p.After != p.Before:
-		return atomicfile.Rewrite(p.Path, p.Before, p.After)
+	if !p.IsNew && p.After == p.Before {
+		return nil
 	}
-	return nil
+	return atomicfile.Save(config.BoundaryOf(p.Path).CheckWrite, atomicfile.Change{Path: p.Path, Before: p.Before, After: p.After}, p.IsNew)
 }
 
 // Load reads the whole workspace that a folder lies in, or that it would be once it has a configuration.
@@ -91,7 +88,7 @@ func Load(dir string, options workspace.Options) (*workspace.Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, mode, err := (workspace.Disk{}).Follow(dir); err != nil || !mode.IsDir() {
+	if !workspace.IsFolder(dir) {
 		return nil, fmt.Errorf("%s is not a folder", dir)
 	}
 	if path := config.Find(dir); path != "" {
@@ -209,9 +206,9 @@ func (s *survey) under(content string) *build.Units {
 		if path == s.Path {
 			return content, nil
 		}
-		return workspace.Disk{}.Read(path)
+		return settings.Disk().Read(path)
 	}
-	return s.units.Next(s.workspace.From(read, workspace.Disk{}, paths, settings))
+	return s.units.Next(s.workspace.From(read, settings.Disk(), paths, settings))
 }
 
 // errorsIn counts the errors of some files.

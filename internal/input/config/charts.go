@@ -25,11 +25,12 @@ func (c *Config) checkCharts() {
 			c.Reportf(at, "a chart needs either a path, or a repository with a name and a version")
 		case chart.Repository != "" && (chart.Name == "" || chart.Version == ""):
 			c.Reportf(at.Child("repository"), "a chart from a repository needs a name and a version")
+		case chart.Path != "" && c.leavesOut(at.Child("path"), chart.Path):
 		case chart.Path != "" && !isFile(filepath.Join(dir, "Chart.yaml")) && (filepath.Ext(dir) != ".tgz" || !isFile(dir)):
 			c.Reportf(at.Child("path"), "%s is neither a folder with a Chart.yaml nor a chart's archive", chart.Path)
 		}
 		for j, name := range chart.Values {
-			if !isFile(c.Resolve(name)) {
+			if !c.leavesOut(at.Child("values").Index(j), name) && !isFile(c.Resolve(name)) {
 				c.Reportf(at.Child("values").Index(j), "there is no file %q", name)
 			}
 		}

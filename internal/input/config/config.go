@@ -15,6 +15,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/capi-ls/capi-ls/internal/base/digest"
+	"github.com/capi-ls/capi-ls/internal/input/boundary"
 	"github.com/capi-ls/capi-ls/internal/input/pack"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
@@ -60,6 +61,10 @@ type Config struct {
 	Source *manifest.File `json:"-"`
 	// Problems are the file's mistakes. The settings around them still apply.
 	Problems []Problem `json:"-"`
+	// Outside are the settings that name a file outside the repository, which is not read.
+	Outside []Problem `json:"-"`
+
+	boundary boundary.Boundary
 }
 
 // The tools that substitute placeholders.

@@ -6,6 +6,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/capi-ls/capi-ls/internal/input/boundary"
 )
 
 // version1 has every key of that format. Users keep such files, so it must go on opening whole: never edit it.
@@ -24,7 +26,7 @@ featureGates: {MachinePool: false}
 `
 
 func TestVersion1OpensWhole(t *testing.T) {
-	got := parse(FileName, version1, map[string]string{"wrong-type": ""}, func(path string) (string, error) {
+	got := parse(FileName, version1, map[string]string{"wrong-type": ""}, boundary.Boundary{}, func(path string) (string, error) {
 		if path != "prod.env" {
 			return "", fs.ErrNotExist
 		}
@@ -38,7 +40,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 		Overrides:    []Override{{Paths: []string{"legacy/**"}, Rules: map[string]string{"wrong-type": "warning"}}},
 		FeatureGates: map[string]bool{"MachinePool": false},
 	}
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Config{}, "Source")); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Config{}, "Source", "boundary")); diff != "" {
 		t.Error(diff)
 	}
 	if !got.Excludes("archive/a/b.yaml") || got.Excludes("archived.yaml") || got.Severities("legacy/a.yaml")["wrong-type"] != "warning" {

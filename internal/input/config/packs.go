@@ -11,6 +11,9 @@ func (c *Config) readPacks(read func(string) (string, error)) {
 	var content digest.Builder
 	for i, name := range c.Packs {
 		text, err := read(c.Resolve(name))
+		if err != nil && c.leavesOut(manifest.P("packs").Index(i), name) {
+			continue
+		}
 		var own *pack.Pack
 		if err == nil {
 			own, err = pack.Parse(name, text)

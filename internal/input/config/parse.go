@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,32 +16,57 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/capi-ls/capi-ls/internal/base/charset"
+	"github.com/capi-ls/capi-ls/internal/input/boundary"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
-// Load reads the file at path. rules gives the rule IDs that it may name, as for Schema.
-func Load(path string, rules map[string]string) (*Config, error) {
-	content, err := readText(path)
-	if err != nil {
+// Load reads the file at path, and those that it names, within a boundary. rules gives the rule IDs that it may name, as for Schema.
+func Load(path string, rules map[string]string, within boundary.Boundary) (*Config, error) {
+	content, err := reader(within)(path)
+	if err != nil && !errors.Is(err, boundary.ErrOutside) {
 		return nil, err
 	}
-	return Parse(path, content, rules), nil
-}
-
-func readText(path string) (string, error) {
-	data, err := os.ReadFile(path)
+	c := parse(path, content, rules, within, reader(within))
 	if err != nil {
-		return "", err
+		c.Outside = append(c.Outside, Problem{Message: "it leads outside the repository, so none of its settings apply"})
 	}
-	return charset.Decode(data)
+	return c, nil
 }
 
-// Parse reads a configuration from its text, and the variable files that it names.
+func reader(within boundary.Boundary) func(path string) (string, error) {
+	return func(path string) (string, error) {
+		file, err := within.Open(path)
+		if err != nil {
+			return "", err
+		}
+		defer func() { _ = file.Close() }()
+		data, err := io.ReadAll(file)
+		if err != nil {
+			return "", err
+		}
+		return charset.Decode(data)
+	}
+}
+
+// BoundaryOf returns the boundary of the repository that holds a configuration.
+func BoundaryOf(path string) boundary.Boundary { return boundary.Around(filepath.Dir(path)) }
+
+// Parse reads a configuration from its text, and the files that it names in its own repository.
 func Parse(path, content string, rules map[string]string) *Config {
-	return parse(path, content, rules, readText)
+	within := BoundaryOf(path)
+	return parse(path, content, rules, within, reader(within))
+}
+
+// leavesOut reports whether the file that a setting names lies outside the repository, and notes it if so.
+func (c *Config) leavesOut(setting manifest.Path, name string) bool {
+	if c.boundary.Holds(c.Resolve(name)) {
+		return false
+	}
+	c.Outside = append(c.Outside, Problem{c.Source.Documents[0].Locate(setting).ValueSpan(), name + " is outside the repository"})
+	return true
 }
 
 // At returns the configuration as it is in another state of the files. Today's text stands in for a file that it lacks.
@@ -53,11 +78,11 @@ func (c *Config) At(read func(path string) (string, error)) *Config {
 	if err != nil {
 		return c
 	}
-	return parse(c.Path, content, nil, func(path string) (string, error) {
+	return parse(c.Path, content, nil, c.boundary, func(path string) (string, error) {
 		if content, err := read(path); err == nil {
 			return content, nil
 		}
-		return readText(path)
+		return reader(c.boundary)(path)
 	})
 }
 
@@ -75,8 +100,8 @@ func (c *Config) Files() (paths []string) {
 // DependsOn reports whether path is one of Files.
 func (c *Config) DependsOn(path string) bool { return slices.Contains(c.Files(), path) }
 
-func parse(path, content string, rules map[string]string, read func(string) (string, error)) *Config {
-	c := &Config{Path: path, Source: manifest.Parse(content, placeholder.Values{}), Variables: map[string]string{}}
+func parse(path, content string, rules map[string]string, within boundary.Boundary, read func(string) (string, error)) *Config {
+	c := &Config{Path: path, Source: manifest.Parse(content, placeholder.Values{}), Variables: map[string]string{}, boundary: within}
 	for _, problem := range c.Source.Problems {
 		c.Problems = append(c.Problems, Problem{problem.Span, problem.Message})
 	}
@@ -156,7 +181,7 @@ func (c *Config) checkPatterns(settings map[string]any) {
 func (c *Config) readVariables(document *manifest.Document, read func(string) (string, error)) {
 	for i, name := range c.VariableFiles {
 		values, err := readVariableFile(c.Resolve(name), read)
-		if err != nil {
+		if err != nil && !c.leavesOut(manifest.P("variableFiles").Index(i), name) {
 			c.Reportf(manifest.P("variableFiles").Index(i), "%s cannot be read: %v", name, err)
 		}
 		maps.Copy(c.Variables, values)

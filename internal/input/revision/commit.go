@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/capi-ls/capi-ls/internal/input/boundary"
 	"github.com/capi-ls/capi-ls/internal/input/git"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
@@ -41,12 +42,15 @@ func (c *commit) Load(w *workspace.Workspace) (*Base, error) {
 	}
 	roots := slices.Concat(w.Roots, w.Asked)
 	for _, root := range roots {
+		if slices.Contains(w.Outside, root) {
+			root = filepath.Dir(root)
+		}
 		if err := c.addRepositoryOf(root); err != nil {
 			return nil, err
 		}
 	}
-	listing := w.ListIn(c.tree, roots)
 	files := &commitFiles{commit: c, workspace: w, texts: map[string]string{}, current: map[string]bool{}}
+	listing := w.ListIn(files, roots)
 	if err := files.fetch(slices.Concat(listing.Files, listing.Generators, w.Config.Files())); err != nil {
 		return nil, fmt.Errorf("the files at %s cannot be read: %w; a partial clone needs them fetched first", c.revision, err)
 	}
@@ -55,21 +59,16 @@ func (c *commit) Load(w *workspace.Workspace) (*Base, error) {
 	}
 	listing.Files = slices.DeleteFunc(listing.Files, func(path string) bool { return files.leftOut[path] })
 	listing.Generators = slices.DeleteFunc(listing.Generators, func(path string) bool { return files.leftOut[path] })
-	base := newBase(w, files.read, c.tree, listing, files.notCompared)
+	base := newBase(w, files.read, files, listing, files.notCompared)
 	files.forgetUnchanged(base)
 	return base, nil
 }
 
 // addRepositoryOf puts the revision in place of the work tree that holds a path.
 func (c *commit) addRepositoryOf(root string) error {
-	dir, mode, err := workspace.Disk{}.Follow(root)
-	if err != nil {
-		return err
-	}
-	if !mode.IsDir() {
-		if dir, _, err = (workspace.Disk{}).Follow(filepath.Dir(root)); err != nil {
-			return err
-		}
+	dir := boundary.Real(root)
+	if !workspace.IsFolder(root) {
+		dir = boundary.Real(filepath.Dir(root))
 	}
 	top := git.TopAbove(dir)
 	if top != "" && c.repositories[top] != nil {
@@ -96,7 +95,7 @@ func (c *commit) addRepositoryOf(root string) error {
 // owner returns the repository whose revision is meant. For a submodule that is its superproject, unless the user works inside it.
 func owner(repository *git.Repository) *git.Repository {
 	dir, _ := os.Getwd() // without one, the user works in no repository
-	dir, _, _ = workspace.Disk{}.Follow(dir)
+	dir = boundary.Real(dir)
 	for {
 		if _, inside := repository.Relative(dir); inside {
 			return repository
@@ -111,10 +110,10 @@ func owner(repository *git.Repository) *git.Repository {
 
 // isIgnored reports whether git ignores a file of the disk, which no revision then has.
 func (c *commit) isIgnored(path string) bool {
-	resolved, _, err := workspace.Disk{}.Follow(path)
-	if err != nil {
+	if !exists(path) {
 		return false
 	}
+	resolved := boundary.Real(path)
 	top := git.TopAbove(filepath.Dir(resolved))
 	ask, _ := c.ignored.LoadOrStore(top, sync.OnceValue(func() map[string]bool {
 		repository, err := git.Open(c.ctx, filepath.Dir(resolved))
@@ -175,10 +174,22 @@ func (f *commitFiles) fetch(paths []string) error {
 	return nil
 }
 
+// List implements workspace.Tree.
+func (f *commitFiles) List(dir string) ([]workspace.Entry, error) { return f.tree.list(dir) }
+
+// Follow implements workspace.Tree.
+func (f *commitFiles) Follow(path string) (resolved string, mode fs.FileMode, err error) {
+	found, err := f.tree.find(path)
+	if err == nil && !f.workspace.Boundary.HoldsReal(found.path) {
+		err = boundary.ErrOutside
+	}
+	return found.path, found.mode, err
+}
+
 // read is the workspace.Source of the commit. Builds may also ask it for files that are not part of the workspace.
 func (f *commitFiles) read(path string) (string, error) {
 	if f.current[path] {
-		return workspace.Disk{}.Read(path)
+		return f.workspace.Disk().Read(path)
 	}
 	if content, ok := f.texts[path]; ok {
 		return content, nil
@@ -186,11 +197,13 @@ func (f *commitFiles) read(path string) (string, error) {
 	found, err := f.tree.find(path)
 	switch {
 	case err != nil && f.isIgnored(path): // such as a file of local secrets that a kustomization reads
-		return workspace.Disk{}.Read(path)
+		return f.workspace.Disk().Read(path)
 	case err != nil:
 		return "", err
+	case !f.workspace.Boundary.HoldsReal(found.path):
+		return "", boundary.ErrOutside
 	case found.node == nil:
-		return workspace.Disk{}.Read(found.path)
+		return f.workspace.Disk().Read(found.path)
 	case !found.mode.IsRegular():
 		return "", fs.ErrInvalid
 	}

@@ -60,7 +60,7 @@ func TestLinksLeadWhereTheyLed(t *testing.T) {
 	for _, asked := range []string{"site", "current"} {
 		expect(t, repo, "main", asked, map[string]string{
 			asked + "/own.yaml": "own", asked + "/file.yaml": "one", asked + "/folder/a.yaml": "one",
-			asked + "/chain.yaml": "two", asked + "/far.yaml": "far",
+			asked + "/chain.yaml": "two",
 		})
 	}
 }

@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 
+	"github.com/capi-ls/capi-ls/internal/input/boundary"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
 
@@ -21,6 +23,8 @@ type olderCopy struct {
 	asked    []string
 	// text reads old if it is a file. It may be a pipe, which can be read only once.
 	text func() (string, error)
+	// oldDisk reads the old state, and newDisk what it shares with the new one.
+	oldDisk, newDisk workspace.Disk
 }
 
 // AtPath returns the state in which a file or a folder takes the place of the paths that were asked for.
@@ -33,14 +37,22 @@ func AtPath(given string, paths []string, workspaces []*workspace.Workspace) (Pa
 	if err != nil {
 		return nil, nil, err
 	}
-	_, mode, err := workspace.Disk{}.Follow(old)
+	info, err := os.Stat(old)
 	if err != nil {
 		return nil, nil, fmt.Errorf("--base-path: %w", err)
 	}
-	o := &olderCopy{old: old, isDir: mode.IsDir(), text: sync.OnceValues(func() (string, error) { return workspace.Disk{}.Read(old) })}
+	o := &olderCopy{old: old, isDir: info.IsDir(), newDisk: workspaces[0].Disk()}
+	o.text = sync.OnceValues(func() (string, error) { return o.oldDisk.Read(old) })
 	if err := o.setAsked(paths); err != nil {
 		return nil, nil, err
 	}
+	top := old
+	for replaced, above := range o.counterparts {
+		if o.newDisk.Boundary.Holds(replaced) {
+			top = above
+		}
+	}
+	o.oldDisk.Boundary = boundary.Around(old, top).With(o.newDisk.Boundary)
 	workspaces = slices.DeleteFunc(slices.Clone(workspaces), func(w *workspace.Workspace) bool { return o.holds(w.Asked[0]) })
 	if o.replaced == "" && len(workspaces) > 1 {
 		return nil, nil, errors.New("these paths lie in several workspaces, so --base-path can only compare one folder with another")
@@ -62,8 +74,7 @@ func (o *olderCopy) setAsked(paths []string) (err error) {
 		if o.holds(path) {
 			return fmt.Errorf("%s is part of the old state that --base-path names, so it cannot be the new one too", path)
 		}
-		_, mode, _ := workspace.Disk{}.Follow(path)
-		o.asked, asksForDir = append(o.asked, path), mode.IsDir()
+		o.asked, asksForDir = append(o.asked, path), workspace.IsFolder(path)
 	}
 	if len(o.asked) == 1 && asksForDir == o.isDir {
 		o.replaced = o.asked[0]
@@ -95,7 +106,7 @@ func (o *olderCopy) Load(w *workspace.Workspace) (*Base, error) {
 		// A file that is there today and is not part of the workspace is one that git ignores. It has not been deleted.
 		listing.Files = slices.DeleteFunc(listing.Files, func(path string) bool { return w.File(path) == nil && exists(path) })
 	case o.isDir:
-		listing = workspace.ListFolder(o.old)
+		listing = workspace.ListFolder(o.oldDisk, o.old)
 	}
 	for _, file := range w.Files() {
 		if !workspace.Within(o.asked, file.Path) {
@@ -122,35 +133,49 @@ func (o *olderCopy) locate(path string) string {
 	if path == o.replaced {
 		return o.old
 	}
-	// Where the two end in the same names, as in two checkouts of one repository, the folders above them stand for each other too.
-	// That is where a kustomization has its base.
-	for replaced, old := o.replaced, o.old; o.isDir; replaced, old = filepath.Dir(replaced), filepath.Dir(old) {
+	for replaced, old := range o.counterparts {
 		if relative, err := filepath.Rel(replaced, path); err == nil && filepath.IsLocal(relative) {
 			if inOld := filepath.Join(old, relative); replaced == o.replaced || exists(inOld) {
 				return inOld
 			}
 			break
 		}
-		if filepath.Base(replaced) != filepath.Base(old) || replaced == filepath.Dir(replaced) {
-			break
-		}
 	}
 	return path
 }
 
+// counterparts yields the folder that is replaced with the old one. Where the two end in the same names, as in two checkouts of one
+// repository, the folders above them stand for each other too. That is where a kustomization has its base.
+func (o *olderCopy) counterparts(yield func(replaced, old string) bool) {
+	for replaced, old := o.replaced, o.old; o.isDir && replaced != "" && yield(replaced, old); {
+		if filepath.Base(replaced) != filepath.Base(old) || replaced == filepath.Dir(replaced) {
+			return
+		}
+		replaced, old = filepath.Dir(replaced), filepath.Dir(old)
+	}
+}
+
+// diskOf returns where the old state has a file, and the disk that reads it. A link of the new state does not reach the old one's folders.
+func (o *olderCopy) diskOf(path string) (workspace.Disk, string) {
+	if old := o.locate(path); old != path || o.holds(path) || o.replaced == "" && !o.newDisk.Boundary.Holds(filepath.Dir(path)) {
+		return o.oldDisk, old
+	}
+	return o.newDisk, path
+}
+
 func (o *olderCopy) read(path string) (string, error) {
-	if path = o.locate(path); path == o.old && !o.isDir {
+	disk, path := o.diskOf(path)
+	if path == o.old && !o.isDir {
 		return o.text()
 	}
-	return workspace.Disk{}.Read(path)
+	return disk.Read(path)
 }
 
 // List implements workspace.Tree.
-func (o *olderCopy) List(dir string) ([]workspace.Entry, error) {
-	return workspace.Disk{}.List(o.locate(dir))
-}
+func (o *olderCopy) List(dir string) ([]workspace.Entry, error) { return o.oldDisk.List(o.locate(dir)) }
 
 // Follow implements workspace.Tree.
 func (o *olderCopy) Follow(path string) (resolved string, mode fs.FileMode, err error) {
-	return workspace.Disk{}.Follow(o.locate(path))
+	disk, path := o.diskOf(path)
+	return disk.Follow(path)
 }

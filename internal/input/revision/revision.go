@@ -30,6 +30,15 @@ type Base struct {
 
 func newBase(w *workspace.Workspace, source workspace.Source, tree workspace.Tree, listing workspace.Listing,
 	notCompared []workspace.Gap) *Base {
+	// What a link hides on one side of the change must not seem to be deleted or created.
+	listing.Files = slices.DeleteFunc(listing.Files, func(path string) bool { return workspace.Within(w.Outside, path) })
+	for _, path := range listing.Outside {
+		if !slices.Contains(w.Outside, path) {
+			gap := workspace.OutsideGap(path)
+			gap.Detail = "it led outside the repository before the change"
+			notCompared = append(notCompared, gap)
+		}
+	}
 	generators := slices.Concat(listing.Generators, w.Generators)
 	slices.Sort(generators)
 	snapshot := w.From(source, tree, listing.Files, w.SettingsAt(source))

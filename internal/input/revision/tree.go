@@ -191,8 +191,7 @@ func (t *commitTree) enter(path string, n *node) {
 	n.children, t.absent[path] = map[string]*node{}, n
 }
 
-// List implements workspace.Tree.
-func (t *commitTree) List(dir string) ([]workspace.Entry, error) {
+func (t *commitTree) list(dir string) ([]workspace.Entry, error) {
 	found, err := t.find(dir)
 	if err != nil {
 		return nil, err
@@ -207,12 +206,6 @@ func (t *commitTree) List(dir string) ([]workspace.Entry, error) {
 		entries = append(entries, workspace.Entry{Name: name, Mode: found.node.children[name].mode()})
 	}
 	return entries, nil
-}
-
-// Follow implements workspace.Tree.
-func (t *commitTree) Follow(path string) (resolved string, mode fs.FileMode, err error) {
-	found, err := t.find(path)
-	return found.path, found.mode, err
 }
 
 // takeAbsent returns the submodules that have been found absent since the last call.

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/input/boundary"
 	"github.com/capi-ls/capi-ls/internal/input/git"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -72,7 +73,7 @@ func (f *commitFiles) findFiltered() error {
 		if err != nil {
 			return err
 		}
-		today, err := workspace.Disk{}.Read(file.path)
+		today, err := f.workspace.Disk().Read(file.path)
 		sameText := err == nil && today == f.texts[file.path]
 		if !sameText && (tracked.ID != file.ID || !tracked.Sparse && !file.repository.IsUntouched(tracked)) {
 			f.giveUp(file.path, detail, remedy)
@@ -134,7 +135,7 @@ func (f *commitFiles) findSubmodules() error {
 // findNewSubmodules finds those that the change adds and that are not checked out, which look like empty folders.
 func (f *commitFiles) findNewSubmodules() error {
 	for _, root := range f.workspace.Roots {
-		resolved, _, _ := workspace.Disk{}.Follow(root)
+		resolved := boundary.Real(root)
 		repository := f.repositories[git.TopAbove(resolved)]
 		if repository == nil || !exists(repository.Path(".gitmodules")) {
 			continue

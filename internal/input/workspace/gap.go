@@ -2,6 +2,8 @@ package workspace
 
 import (
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
+	"github.com/capi-ls/capi-ls/internal/input/boundary"
+	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
@@ -16,13 +18,29 @@ type Gap struct {
 	Detail, Remedy string
 }
 
-// Exclusions returns a gap for each path that was named, and that the workspace's settings leave out.
+// OutsideGap returns the gap for a link that leads out of the repository.
+func OutsideGap(path string) Gap {
+	return Gap{Reason: ledger.Outside, File: Unread(path), Detail: "it leads outside the repository", Remedy: boundary.Remedy}
+}
+
+// Exclusions returns a gap for each path that was named and that the workspace's settings leave out, and for each link and each
+// setting that leads out of the repository.
 func (w *Workspace) Exclusions() (gaps []Gap) {
 	for _, path := range w.Excluded {
 		gaps = append(gaps, Gap{
 			Reason: ledger.Excluded, File: Unread(path),
 			Detail: "it is excluded", Remedy: "take it out of --exclude, or of exclude in .capi-ls.yaml",
 		})
+	}
+	for _, path := range w.Outside {
+		if Within(w.Asked, path) {
+			gaps = append(gaps, OutsideGap(path))
+		}
+	}
+	for _, setting := range w.Config.Outside {
+		gap := OutsideGap(w.Config.Path)
+		gap.File, gap.Span, gap.Detail = newFile(w.Config.Path, w.Config.Source.Text, placeholder.Values{}), setting.Span, setting.Message
+		gaps = append(gaps, gap)
 	}
 	return gaps
 }

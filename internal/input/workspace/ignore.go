@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
+	"github.com/capi-ls/capi-ls/internal/input/boundary"
 	"github.com/capi-ls/capi-ls/internal/input/git"
 )
 
@@ -81,7 +82,7 @@ func scopeAbove(dir string) ignoreScope {
 func segments(path string) []string { return strings.Split(filepath.ToSlash(path), "/") }
 
 func readPatterns(dir string) []gitignore.Pattern {
-	content, _ := readDisk(filepath.Join(dir, ".gitignore"))
+	content, _ := Disk{boundary.Around(dir)}.Read(filepath.Join(dir, ".gitignore"))
 	var patterns []gitignore.Pattern
 	for line := range strings.Lines(content) {
 		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {

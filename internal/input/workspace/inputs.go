@@ -120,16 +120,6 @@ func (s *Snapshot) FilesUnder(dir string) []*File {
 	return s.files[first:end]
 }
 
-// RepositoryTop returns the top folder of the git work tree that holds a folder, or "". It is the same at every revision.
-func RepositoryTop(dir string) string {
-	for ; filepath.IsAbs(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return dir
-		}
-	}
-	return ""
-}
-
 // RealFolder returns the folder that a symbolic link leads to, or dir itself if it is no link. Only the last name is followed.
 func RealFolder(dir string) string {
 	target, err := os.Readlink(dir)

@@ -8,10 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/base/charset"
 	"github.com/capi-ls/capi-ls/internal/base/parallel"
+	"github.com/capi-ls/capi-ls/internal/input/boundary"
 	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -38,12 +38,14 @@ type Workspace struct {
 	*Snapshot
 	// Roots are the files and folders that the snapshot holds: the configuration's folder, or the paths asked for.
 	Roots []string
-	// Asked are the paths asked for. Findings are reported for the files under them alone.
+	// Asked are the paths asked for, and the folders that links in them lead to. Findings are reported for the files under them alone.
 	Asked []string
 	// Excluded are those of the paths that were named which the configuration leaves out.
 	Excluded []string
 	// Generators are the sources of tools that make manifests, such as Jsonnet, under the roots. They are not read.
 	Generators []string
+	// Outside are the links under the roots that lead out of the repository, to a folder or to what may be a manifest.
+	Outside []string
 
 	options Options
 }
@@ -52,6 +54,7 @@ type Workspace struct {
 // Mistakes in a configuration are left in its Problems.
 func Load(paths []string, options Options) ([]*Workspace, error) {
 	asked, named := map[string][]string{}, map[string]bool{}
+	var around []string
 	for _, path := range paths {
 		path, dir, err := locate(path)
 		if err != nil {
@@ -59,9 +62,15 @@ func Load(paths []string, options Options) ([]*Workspace, error) {
 		}
 		configPath := config.Find(dir)
 		asked[configPath], named[path] = append(asked[configPath], path), true
+		if path == Stdin {
+			path = dir
+		}
+		if around = append(around, path); configPath != "" {
+			around = append(around, filepath.Dir(configPath))
+		}
 	}
 	var workspaces []*Workspace
-	loader := newSettingsLoader(options)
+	loader := newSettingsLoader(options, boundary.Around(around...))
 	for queue := manifest.Keys(asked); len(queue) > 0; queue = queue[1:] {
 		loaded, nested, err := load(loader, queue[0], asked[queue[0]])
 		if err != nil {
@@ -114,12 +123,13 @@ func load(loader *settingsLoader, configPath string, asked []string) (loaded *Wo
 	if err != nil {
 		return nil, nil, err
 	}
-	loaded = &Workspace{Snapshot: emptySnapshot(settings, readDisk, Disk{}), Asked: asked, Roots: asked, options: loader.options}
+	disk := settings.Disk()
+	loaded = &Workspace{Snapshot: emptySnapshot(settings, disk.Read, disk), Asked: asked, Roots: asked, options: loader.options}
 	// Piped text is usually rendered from the workspace's own files, which would only shadow it.
 	if configPath != "" && !slices.Equal(asked, []string{Stdin}) {
 		loaded.Roots = []string{filepath.Dir(configPath)}
 	}
-	found := newWalker(settings.Config)
+	found := newWalker(settings)
 	for _, root := range slices.Concat(loaded.Roots, asked) {
 		found.addRoot(root)
 	}
@@ -127,19 +137,19 @@ func load(loader *settingsLoader, configPath string, asked []string) (loaded *Wo
 		if path == Stdin {
 			return loaded.readFrom(func(string) (string, error) { return readText(path, loader.options.Stdin) }, path)
 		}
-		return loaded.readFrom(readDisk, path)
+		return loaded.readFrom(disk.Read, path)
 	})
 	loaded.Snapshot = loaded.withFiles(slices.Concat(files, found.unreadable))
-	loaded.Generators = found.generators
+	loaded.Generators, loaded.Outside, loaded.Asked = found.generators, found.outside, found.withOtherNames(asked)
 	if piped := loaded.File(Stdin); piped != nil && piped.Err == nil { // the check reports what cannot be read
 		err = checkPiped(piped)
 	}
 	return loaded, found.configs, err
 }
 
-// Empty returns a workspace with no file of its own, whose builds can still read the disk. Buffers can be laid over it.
+// Empty returns a workspace with no file of its own, whose builds can still read within its boundary. Buffers can be laid over it.
 func Empty(settings Settings) *Workspace {
-	return &Workspace{Snapshot: emptySnapshot(settings, readDisk, Disk{})}
+	return &Workspace{Snapshot: emptySnapshot(settings, settings.Disk().Read, settings.Disk())}
 }
 
 // Unread returns a file without text, by which a report can name a path that is not part of the workspace.
@@ -149,15 +159,6 @@ func unreadable(path string, err error) *File {
 	file := Unread(path)
 	file.Err = cause(err)
 	return file
-}
-
-func readDisk(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = file.Close() }()
-	return readText(path, file)
 }
 
 // readText stops just past the size limit, which the parser then reports.
@@ -190,8 +191,5 @@ func (w *Workspace) Holds(path string) bool {
 
 // Within reports whether path is one of the roots, or lies under one.
 func Within(roots []string, path string) bool {
-	return slices.ContainsFunc(roots, func(root string) bool {
-		rest, ok := strings.CutPrefix(path, root)
-		return ok && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(root[len(root)-1]))
-	})
+	return slices.ContainsFunc(roots, func(root string) bool { return boundary.Within(root, path) })
 }

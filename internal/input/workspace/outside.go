@@ -1,12 +1,14 @@
 package workspace
 
 import (
+	"errors"
 	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/capi-ls/capi-ls/internal/input/boundary"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 )
 
@@ -57,11 +59,14 @@ func (o *outsideFiles) list(dir string) folder {
 			if o.tree == nil {
 				return found
 			}
-			entries, _ := o.tree.List(dir) // a folder that is not there has nothing in it
+			if _, _, err := o.tree.Follow(dir); err != nil { // a folder that is not there, or not to be seen, has nothing in it
+				return found
+			}
+			entries, _ := o.tree.List(dir)
 			for _, entry := range entries {
 				if entry.Mode&fs.ModeSymlink != 0 {
 					var err error
-					if _, entry.Mode, err = o.tree.Follow(filepath.Join(dir, entry.Name)); err != nil {
+					if _, entry.Mode, err = o.tree.Follow(filepath.Join(dir, entry.Name)); err != nil && !errors.Is(err, boundary.ErrOutside) {
 						continue
 					}
 				}
@@ -94,8 +99,22 @@ func (s *Snapshot) List(dir string) (files, folders []string) {
 	return slices.Compact(files), slices.Compact(folders)
 }
 
-// MayRead reports whether a build that starts in a repository may read a path. It reads nothing outside, since a crafted file could
-// otherwise have any other shown. repository is "" outside a git work tree.
-func (s *Snapshot) MayRead(repository, path string) bool {
-	return repository == "" || Within([]string{repository}, path) || s.File(path) != nil
+// IsOutside reports whether a path leads out of the repository, so that Find and List see nothing there.
+func (s *Snapshot) IsOutside(path string) bool {
+	if s.outside.tree == nil || s.File(path) != nil {
+		return false
+	}
+	_, _, err := s.outside.tree.Follow(path)
+	return errors.Is(err, boundary.ErrOutside) || err != nil && !s.Boundary.Holds(path)
+}
+
+// Reaching returns a snapshot of the disk whose builds may also read around a file that the user has opened.
+func (s *Snapshot) Reaching(path string) *Snapshot {
+	if !filepath.IsAbs(path) || s.Boundary.Holds(filepath.Dir(path)) {
+		return s
+	}
+	next := *s
+	next.Boundary = s.Boundary.With(boundary.Around(path))
+	next.outside = &outsideFiles{source: next.Disk().Read, tree: next.Disk()}
+	return &next
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/input/boundary"
 	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/input/crd"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -21,6 +22,8 @@ import (
 type Settings struct {
 	Config    *config.Config
 	Variables map[string]string
+	// Boundary holds all that may be read or written.
+	Boundary boundary.Boundary
 	// Releases is the configuration whose charts are installed. Before a change, it is the configuration of that time.
 	Releases *config.Config
 	// Builtin and Supplied hold the CRDs that rank below and above those in the workspace's files.
@@ -45,13 +48,14 @@ func (s Settings) catalog(inFiles ...*schema.Catalog) *schema.Catalog {
 
 // LoadSettings reads a configuration, which may be "" for none, and the CRDs that it and the options name.
 func LoadSettings(configPath string, options Options) (Settings, error) {
-	return newSettingsLoader(options).load(configPath)
+	return newSettingsLoader(options, config.BoundaryOf(configPath)).load(configPath)
 }
 
 // settingsLoader reads each source of CRDs once, however many configurations name it.
 type settingsLoader struct {
-	options Options
-	sources map[string]*crdSource
+	options  Options
+	boundary boundary.Boundary
+	sources  map[string]*crdSource
 	// catalogs holds the supplied and the merged catalog for each list of sources.
 	catalogs map[string][2]*schema.Catalog
 }
@@ -63,17 +67,17 @@ type crdSource struct {
 	err     error
 }
 
-func newSettingsLoader(options Options) *settingsLoader {
-	return &settingsLoader{options: options, sources: map[string]*crdSource{}, catalogs: map[string][2]*schema.Catalog{}}
+func newSettingsLoader(options Options, within boundary.Boundary) *settingsLoader {
+	return &settingsLoader{options: options, boundary: within, sources: map[string]*crdSource{}, catalogs: map[string][2]*schema.Catalog{}}
 }
 
 func (l *settingsLoader) load(configPath string) (settings Settings, err error) {
-	settings = Settings{Config: &config.Config{}}
+	settings = Settings{Config: &config.Config{}, Boundary: l.boundary}
 	if settings.Builtin, err = schema.Builtin(); err != nil {
 		return settings, err
 	}
 	if configPath != "" {
-		if settings.Config, err = config.Load(configPath, l.options.Rules); err != nil {
+		if settings.Config, err = config.Load(configPath, l.options.Rules, l.boundary); err != nil {
 			return settings, err
 		}
 	}
@@ -116,11 +120,20 @@ func (l *settingsLoader) configuredSources(c *config.Config) (sources []*crdSour
 	for i, path := range c.CRDs {
 		source := l.sourceAt(c.Resolve(path))
 		if source.err != nil {
-			c.Reportf(manifest.P("crds").Index(i), "%v", source.err)
+			c.Reportf(manifest.P("crds").Index(i), "%v", l.withoutOutsideText(path, source))
 		}
 		sources = append(sources, source)
 	}
 	return sources
+}
+
+// withoutOutsideText returns the error of a source that a configuration names. CRDs may lie anywhere, but an error quotes its file.
+func (l *settingsLoader) withoutOutsideText(written string, source *crdSource) error {
+	fromOutside := withoutErrors(source.err, func(e *crd.DocumentError) bool { return l.boundary.Holds(e.Origin) })
+	if errors.As(fromOutside, new(*crd.DocumentError)) || !l.boundary.Holds(source.name) && !errors.Is(source.err, fs.ErrNotExist) {
+		return fmt.Errorf("%s leads outside the repository, to something that cannot be read as CRDs; `--crds %[1]s` says why", written)
+	}
+	return source.err
 }
 
 // isReportedAsSkipped tells whether a check can go on without a pin that was never fetched, because it then lists that provider's

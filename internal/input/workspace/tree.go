@@ -3,14 +3,16 @@ package workspace
 import (
 	"io/fs"
 	"os"
-	"path/filepath"
+
+	"github.com/capi-ls/capi-ls/internal/input/boundary"
 )
 
 // Tree is the folders and the files that a workspace is found in: the disk, or an earlier state of it.
 type Tree interface {
-	// List returns the entries of a folder, in order of name.
+	// List returns the entries of a folder that Follow has let through, in order of name.
 	List(dir string) ([]Entry, error)
 	// Follow returns where a path leads once its links are resolved, and the type of what is there.
+	// If that lies outside the repository, it returns both with boundary.ErrOutside.
 	Follow(path string) (resolved string, mode fs.FileMode, err error)
 }
 
@@ -20,8 +22,8 @@ type Entry struct {
 	Mode fs.FileMode
 }
 
-// Disk is the file system as it is now.
-type Disk struct{}
+// Disk is the file system as it is now, within a boundary.
+type Disk struct{ Boundary boundary.Boundary }
 
 // List implements Tree.
 func (Disk) List(dir string) ([]Entry, error) {
@@ -34,16 +36,32 @@ func (Disk) List(dir string) ([]Entry, error) {
 }
 
 // Follow implements Tree.
-func (Disk) Follow(path string) (resolved string, mode fs.FileMode, err error) {
+func (d Disk) Follow(path string) (resolved string, mode fs.FileMode, err error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return "", 0, err
 	}
-	if resolved, err = filepath.EvalSymlinks(path); err != nil {
-		resolved = path // such as a pipe under /dev/fd
+	if resolved = boundary.Real(path); !d.Boundary.HoldsReal(resolved) {
+		err = boundary.ErrOutside
 	}
-	return resolved, info.Mode().Type(), nil
+	return resolved, info.Mode().Type(), err
 }
 
 // Read returns the text of a file. It is a Source.
-func (Disk) Read(path string) (string, error) { return readDisk(path) }
+func (d Disk) Read(path string) (string, error) {
+	file, err := d.Boundary.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	return readText(path, file)
+}
+
+// IsFolder reports whether a path leads to a folder on the disk.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// Disk returns the file system as far as the workspace may see it.
+func (s Settings) Disk() Disk { return Disk{s.Boundary} }
