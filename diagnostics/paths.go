@@ -61,6 +61,7 @@ func CheckPaths(ctx context.Context, paths []string, settings Settings) (Result,
 			problems = append(problems, err)
 			continue
 		}
+		options.LeftOut = w.Exclusions()
 		report, err := engine.Check(ctx, build.Of(w.Snapshot), w.Reported(), options)
 		if err != nil {
 			return Result{}, err
@@ -68,7 +69,7 @@ func CheckPaths(ctx context.Context, paths []string, settings Settings) (Result,
 		for _, f := range report.Findings {
 			result.Findings = append(result.Findings, Finding{positionOf(f.File, f.Span), f.Rule, string(f.Severity), f.Message})
 		}
-		for _, s := range append(report.Skipped, w.Exclusions()...) {
+		for _, s := range report.Skipped {
 			result.Skipped = append(result.Skipped, Skipped{positionOf(s.File, s.Span), string(s.Reason), s.Detail, s.Remedy})
 		}
 		for _, failure := range report.Failures {

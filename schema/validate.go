@@ -52,6 +52,9 @@ func (v *Version) Validate(object map[string]any) field.ErrorList {
 	return errs
 }
 
+// HasRules reports whether the version has CEL rules.
+func (v *Version) HasRules() bool { return v.validator().HasRules() }
+
 // ValidateRules evaluates the CEL rules on an object that Validate accepts. With an old object, transition rules apply too.
 func (v *Version) ValidateRules(ctx context.Context, object, old map[string]any) field.ErrorList {
 	return v.validator().ValidateRules(ctx, object, old)

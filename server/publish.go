@@ -11,6 +11,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/check/rules"
+	"github.com/capi-ls/capi-ls/internal/check/rules/reading"
 	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -138,7 +139,7 @@ func (p *publisher) publishConfigs(v *view) {
 		var findings []finding.Finding
 		for _, problem := range c.Problems {
 			findings = append(findings, finding.Finding{
-				Rule: rules.InvalidConfig.ID, Severity: rules.InvalidConfig.Severity,
+				Rule: reading.InvalidConfig.ID, Severity: reading.InvalidConfig.Severity,
 				File: &workspace.File{File: c.Source, Path: path}, Span: problem.Span, Message: problem.Message,
 			})
 		}

@@ -21,7 +21,8 @@ func statusOf(all finding.Report) status {
 		count.Details = convertAll(count.Details, inEditorTerms)
 		return count
 	})
-	return status{UncheckedKinds: append([]string{}, all.UncheckedKinds...), Skipped: skipped}
+	_, kinds := all.Unchecked()
+	return status{UncheckedKinds: kinds, Skipped: skipped}
 }
 
 func (c *client) sendStatus(current status) {

@@ -13,8 +13,6 @@ type baseFlags struct {
 
 	// past is that state, once open has found it.
 	past revision.Past
-	// notCompared collects what it could not tell of the workspaces.
-	notCompared []workspace.Gap
 }
 
 // register takes the words that say what the command does with the base.

@@ -90,14 +90,12 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 			return err
 		}
 		all.Add(found)
-		all.Skipped = append(all.Skipped, w.Exclusions()...)
 		for _, file := range w.Reported() {
 			if len(file.ClusterAPIObjects()) > 0 {
 				options.Files = append(options.Files, file.Path)
 			}
 		}
 	}
-	all.Skipped = append(all.Skipped, c.base.notCompared...)
 	slices.SortStableFunc(all.Findings, func(a, b finding.Finding) int { return cmp.Compare(a.File.Path, b.File.Path) })
 	if !c.diff {
 		err = report.Formats[c.format.value](out, all, options)
@@ -116,13 +114,13 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 }
 
 func (c *checkCommand) check(cmd *cobra.Command, w *workspace.Workspace) (finding.Report, error) {
-	units, options := build.Of(w.Snapshot), engine.Options{Cache: &c.cache, KubernetesVersion: c.kubernetesVersion}
+	units, options := build.Of(w.Snapshot), engine.Options{Cache: &c.cache, KubernetesVersion: c.kubernetesVersion, LeftOut: w.Exclusions()}
 	if c.base.isSet() {
 		base, err := c.base.past.Load(w)
 		if err != nil {
 			return finding.Report{}, err
 		}
-		options.Base, c.base.notCompared = build.Of(base.Snapshot), append(c.base.notCompared, base.NotCompared...)
+		options.Base, options.LeftOut = build.Of(base.Snapshot), append(options.LeftOut, base.NotCompared...)
 	}
 	check := func(units *build.Units) (finding.Report, error) {
 		if isTerminal(cmd.ErrOrStderr()) {

@@ -1,21 +1,21 @@
-// Package ledger says how a stage of the check ended: checked, refused, or skipped with a reason and a remedy.
+// Package ledger makes "checked" something that is earned. Whoever discovers a subject opens an account for it, which owes the stages
+// of its kind. Only an outcome closes a stage, and whatever was skipped or is still owed at the end is a gap.
 //
-// It knows nothing of the stages.
+// It knows nothing of what the stages do.
 package ledger
 
 import "fmt"
 
-// State is how a stage ended. The zero value is none of the states, so a stage that forgets to say is caught.
-type State int
+// state is how a stage ended.
+type state uint8
 
-// The states.
 const (
-	// Checked means that the stage ran, and a cluster would accept what it was given.
-	Checked State = iota + 1
-	// Refused means that the stage ran, and found why a cluster would not.
-	Refused
-	// Skipped means that the stage could not tell.
-	Skipped
+	notRun state = iota
+	checked
+	refused
+	skipped
+	// blocked is skipped because of an error in the subject itself.
+	blocked
 )
 
 // Reason is why something was skipped. Its text is part of the JSON report, and never changes.
@@ -39,31 +39,56 @@ const (
 	Remote   Reason = "remote"
 	Plugin   Reason = "plugin"
 	NotBuilt Reason = "not-built"
+	// EmbeddedText is a script or a file inside a field.
+	EmbeddedText Reason = "embedded-text"
 	// Internal is a failure of capi-ls itself.
 	Internal Reason = "internal-error"
 )
 
-// Outcome is the end of one stage for one input.
+// Exemption is why a stage has nothing to judge.
+type Exemption string
+
+// The exemptions.
+const (
+	Foreign   Exemption = "it belongs to another project"
+	OtherKind Exemption = "the stage is for other kinds"
+	// NoJudge is a subject for which the cluster has no policy, no provider's rules are known, or no format is.
+	NoJudge   Exemption = "nothing is known to judge it"
+	Elsewhere Exemption = "it is judged as a part of another subject"
+	NotAsked  Exemption = "no base or Kubernetes version was given"
+	Unchanged Exemption = "it is unchanged"
+	Created   Exemption = "it is new"
+)
+
+// Outcome is the end of one stage for one subject. The zero value means that the stage has not run.
 type Outcome struct {
-	State State
+	state state
 	// Reason and Remedy are set when the stage was skipped. The remedy is an instruction, such as "add it to the workspace".
 	Reason Reason
 	Remedy string
-	// Detail says why the input was skipped or refused, as a clause that can follow "since".
+	// Detail says why the subject was skipped, refused or exempt, as a clause that can follow "since", or else names its judge.
 	Detail string
 }
 
-// Check returns the outcome of a stage that found nothing wrong.
-func Check() Outcome { return Outcome{State: Checked} }
+// Judged returns the outcome of a stage whose judge, such as a CRD or a webhook, has run.
+func Judged(judge string) Outcome { return Outcome{state: checked, Detail: judge} }
+
+// Exempt returns the outcome of a stage that has nothing to judge.
+func Exempt(why Exemption) Outcome { return Outcome{state: checked, Detail: string(why)} }
 
 // Refuse returns the outcome of a stage that a cluster would not get past.
 func Refuse(format string, args ...any) Outcome {
-	return Outcome{State: Refused, Detail: fmt.Sprintf(format, args...)}
+	return Outcome{state: refused, Detail: fmt.Sprintf(format, args...)}
 }
 
 // Skip returns the outcome of a stage that could not tell.
 func Skip(reason Reason, detail, remedy string) Outcome {
-	return Outcome{State: Skipped, Reason: reason, Detail: detail, Remedy: remedy}
+	return Outcome{state: skipped, Reason: reason, Detail: detail, Remedy: remedy}
+}
+
+// Block returns the outcome of a stage that an error in the subject keeps from running. It is a gap unless that error is shown.
+func Block(detail string) Outcome {
+	return Outcome{state: blocked, Reason: Incomplete, Detail: detail, Remedy: "correct its errors"}
 }
 
 // Fail returns the outcome of a stage in which capi-ls itself went wrong.
@@ -71,18 +96,11 @@ func Fail(cause error) Outcome {
 	return Skip(Internal, cause.Error(), "report this to capi-ls's maintainers")
 }
 
-// IsChecked reports whether the stage ran and found nothing wrong.
-func (o Outcome) IsChecked() bool { return o.state() == Checked }
+// IsChecked reports whether the stage ran, or was not needed, and does not stop the later ones.
+func (o Outcome) IsChecked() bool { return o.state == checked }
 
 // IsRefused reports whether the stage ran and found something wrong.
-func (o Outcome) IsRefused() bool { return o.state() == Refused }
+func (o Outcome) IsRefused() bool { return o.state == refused }
 
-// IsSkipped reports whether the stage could not tell.
-func (o Outcome) IsSkipped() bool { return o.state() == Skipped }
-
-func (o Outcome) state() State {
-	if o.State == 0 {
-		panic("a stage ended without an outcome")
-	}
-	return o.State
-}
+// IsSkipped reports whether the stage could not tell, or has not run.
+func (o Outcome) IsSkipped() bool { return !o.IsChecked() && !o.IsRefused() }

@@ -29,6 +29,31 @@ func (a Admission) Faults() []admission.Fault {
 	return a.Result.Faults
 }
 
+// IsWhole reports whether all of the object has gone through its schema, and so can reach the later steps.
+func (a Admission) IsWhole() bool { return a.Result != nil && !a.IsSkipped() }
+
+// Account closes the stages of the schema and of Cluster API's own webhooks.
+func (a Admission) Account(account *ledger.Account) {
+	account.Close(a.Outcome, ledger.Schema)
+	if !a.IsWhole() {
+		account.Close(a.Outcome, ledger.Webhook)
+		return
+	}
+	if !a.Result.RanRules && (a.Result.Stored.Version.HasRules() || slices.ContainsFunc(a.Faults(), isPastLimit)) {
+		account.Close(ledger.Block("its errors keep the rules of its CRD from running"), ledger.Schema)
+	}
+	switch kind := a.Result.Stored.Version.Kind; {
+	case a.Result.RanWebhooks:
+		account.Close(ledger.Judged("Cluster API's webhooks"), ledger.Webhook)
+	case a.Result.Hub == nil && (len(a.Faults()) == 0 || !model.IsUpstream(kind.Group, kind.Name)):
+		account.Close(ledger.Exempt(ledger.OtherKind), ledger.Webhook)
+	default:
+		account.Close(ledger.Block("its errors keep the validating webhook from running"), ledger.Webhook)
+	}
+}
+
+func isPastLimit(fault admission.Fault) bool { return fault.Stage == admission.Limit }
+
 // Request returns an object as it would be sent to the cluster. Its Version is nil if the object's kind is not known.
 func (a *Analysis) Request(object *build.Object) admission.Request {
 	request := admission.Request{
@@ -88,7 +113,7 @@ func (a *Analysis) create(kind string, request admission.Request) Admission {
 }
 
 func admissionOf(result *admission.Result, request admission.Request) Admission {
-	answer := Admission{ledger.Check(), result}
+	answer := Admission{ledger.Judged("admission"), result}
 	switch {
 	case result.Err != nil:
 		answer.Outcome = ledger.Fail(result.Err)
@@ -111,7 +136,7 @@ func schemaOutcome(kind string, version *schema.Version) ledger.Outcome {
 	case version.Err() != nil:
 		return ledger.Skip(ledger.Unreadable, version.Err().Error(), "repair the CRD, or fetch it again")
 	}
-	return ledger.Check()
+	return ledger.Judged("the CRD")
 }
 
 // CRDRemedy says how to supply the CRD of a kind.

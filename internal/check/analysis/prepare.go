@@ -97,7 +97,7 @@ func (c *Prepared) admit(object *build.Object, admitted Admission) ledger.Outcom
 		c.Slot(model.ClusterPart, "", model.InfraCluster) == nil {
 		return broken
 	}
-	return ledger.Check()
+	return ledger.Judged("the ClusterClass webhook")
 }
 
 // MayExplain reports whether a webhook's fault in the class may be due to a part of it that a placeholder hides.

@@ -5,11 +5,9 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/base/digest"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
-	"github.com/capi-ls/capi-ls/internal/cluster/policy"
 	"github.com/capi-ls/capi-ls/internal/cluster/target"
 	"github.com/capi-ls/capi-ls/internal/cluster/topology"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
-	"github.com/capi-ls/capi-ls/internal/provider"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/schema"
 )
@@ -71,7 +69,7 @@ func (r *Reader) Catalog() *schema.Catalog { return r.analysis.Target.Catalog }
 func (r *Reader) Target() target.Target { return r.analysis.Target }
 
 // ProviderVerdict is Analysis.ProviderVerdict. cluster must find the Cluster through the reader.
-func (r *Reader) ProviderVerdict(admitted Admission, cluster func() *build.Object) provider.Verdict {
+func (r *Reader) ProviderVerdict(admitted Admission, cluster func() *build.Object) PackVerdict {
 	return r.analysis.ProviderVerdict(admitted, cluster)
 }
 
@@ -79,7 +77,7 @@ func (r *Reader) ProviderVerdict(admitted Admission, cluster func() *build.Objec
 func (r *Reader) AdmitCopy(template Admission) Admission { return r.analysis.AdmitCopy(template) }
 
 // PolicyVerdict is Analysis.PolicyVerdict for a new object.
-func (r *Reader) PolicyVerdict(admitted Admission) policy.Verdict {
+func (r *Reader) PolicyVerdict(admitted Admission) PolicyVerdict {
 	return r.analysis.PolicyVerdict(admitted, nil)
 }
 

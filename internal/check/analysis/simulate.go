@@ -63,7 +63,7 @@ func (a *Analysis) generationOutcome(cluster *build.Object, s *Simulation, err e
 	case s.UnknownWorkers != nil:
 		return ledger.Skip(ledger.PartlySimulated, fmt.Sprintf("the class of its worker %q is not known", s.UnknownWorkers[0]), giveValue)
 	default:
-		return ledger.Check()
+		return ledger.Judged("the topology controller")
 	}
 	if a.excused[cluster.ID()] != nil && err != nil {
 		return notSimulated("correct the ignored error", "with an error that is ignored, %s", failure)
@@ -122,7 +122,7 @@ func (a *Analysis) readiness(cluster *build.Object, s *Simulation) ledger.Outcom
 	case s.Class.Outcome.IsSkipped():
 		return notSimulated(s.Class.Outcome.Remedy, "its ClusterClass %q cannot be used: %s", name, s.Class.Outcome.Detail)
 	}
-	return ledger.Check()
+	return ledger.Judged("the Cluster webhook")
 }
 
 // hidesTopology reports whether a placeholder stands for a whole section that decides which objects are generated.

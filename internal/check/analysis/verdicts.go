@@ -6,6 +6,7 @@ import (
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/cluster/admission"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/cluster/policy"
@@ -18,27 +19,47 @@ import (
 
 // This file has the last steps of admission: the providers' validating webhooks, and the cluster's own policies.
 
-// IsWhole reports whether all of the object has reached those steps.
-func (a Admission) IsWhole() bool { return a.Result != nil && !a.IsSkipped() }
-
-// ProviderVerdict returns what the rule packs make of a new object. cluster finds the object's Cluster, or returns nil.
-func (a *Analysis) ProviderVerdict(admitted Admission, cluster func() *build.Object) provider.Verdict {
-	if !admitted.IsWhole() {
-		return provider.Verdict{}
-	}
-	stored := admitted.Result.Stored
-	verdict := a.Target.Packs.Webhook(stored.Version).Create(stored, a.asSeenByProvider(cluster))
-	verdict.Err = cmp.Or(admitted.Result.DefaultsErr, verdict.Err)
-	return verdict
+// PackVerdict is what the rule packs make of an object, and whether they could tell.
+type PackVerdict struct {
+	provider.Verdict
+	Outcome ledger.Outcome
 }
 
-// ProviderUpdate returns what the rule packs make of a change between two objects in one API version.
-func (a *Analysis) ProviderUpdate(old, current Admission, cluster func() *build.Object) provider.Verdict {
+// PolicyVerdict is what the admission policies make of an object, and whether they could tell.
+type PolicyVerdict struct {
+	policy.Verdict
+	Outcome ledger.Outcome
+}
+
+// ProviderVerdict returns what the rule packs make of a new object. cluster finds the object's Cluster, or returns nil.
+func (a *Analysis) ProviderVerdict(admitted Admission, cluster func() *build.Object) PackVerdict {
+	if !admitted.IsWhole() {
+		return PackVerdict{Outcome: admitted.Outcome}
+	}
+	stored := admitted.Result.Stored
+	webhook := a.Target.Packs.Webhook(stored.Version)
+	verdict := webhook.Create(stored, a.asSeenByProvider(cluster))
+	verdict.Err = cmp.Or(admitted.Result.DefaultsErr, verdict.Err)
+	return packVerdictOf(webhook, verdict)
+}
+
+// ProviderUpdate returns what the rule packs make of a change between two whole objects in one API version.
+func (a *Analysis) ProviderUpdate(old, current Admission, cluster func() *build.Object) PackVerdict {
 	revision := func(r *admission.Result) provider.Revision {
 		return provider.Revision{Written: r.Value, Stored: r.Stored}
 	}
-	return a.Target.Packs.Webhook(current.Result.Stored.Version).
-		Update(revision(old.Result), revision(current.Result), a.asSeenByProvider(cluster))
+	webhook := a.Target.Packs.Webhook(current.Result.Stored.Version)
+	return packVerdictOf(webhook, webhook.Update(revision(old.Result), revision(current.Result), a.asSeenByProvider(cluster)))
+}
+
+func packVerdictOf(webhook *provider.Webhook, verdict provider.Verdict) PackVerdict {
+	switch {
+	case verdict.Err != nil:
+		return PackVerdict{verdict, ledger.Skip(ledger.Incomplete, "a rule of a pack fails: "+verdict.Err.Error(), "correct the pack")}
+	case webhook == nil:
+		return PackVerdict{verdict, ledger.Exempt(ledger.NoJudge)}
+	}
+	return PackVerdict{verdict, ledger.Judged("the rule packs")}
 }
 
 func (a *Analysis) asSeenByProvider(cluster func() *build.Object) provider.Cluster {
@@ -85,15 +106,24 @@ func (a *Analysis) AdmitCopy(template Admission) (made Admission) {
 }
 
 // PolicyVerdict returns what the admission policies make of an object. old is nil for a new one.
-func (a *Analysis) PolicyVerdict(admitted Admission, old *Admission) policy.Verdict {
-	// A policy may read anything, so it is not asked about an object of which a part was lost.
-	if a.Target.Policies == nil || !admitted.IsWhole() || slices.ContainsFunc(admitted.Faults(), admission.Fault.LosesData) {
-		return policy.Verdict{}
+func (a *Analysis) PolicyVerdict(admitted Admission, old *Admission) PolicyVerdict {
+	switch {
+	case a.Target.Policies == nil:
+		return PolicyVerdict{Outcome: ledger.Exempt(ledger.NoJudge)}
+	case !admitted.IsWhole():
+		return PolicyVerdict{Outcome: admitted.Outcome}
+	case slices.ContainsFunc(admitted.Faults(), admission.Fault.LosesData): // a policy may read just the part that was lost
+		return PolicyVerdict{Outcome: ledger.Block("its errors keep the admission policies from seeing all of it")}
 	}
 	result := admitted.Result
 	request := policy.Request{Version: result.Stored.Version, Object: result.AsSent, Unknown: result.Stored.Unknown}
 	if old != nil {
 		request.Old = old.Result.AsSent
 	}
-	return a.Target.Policies.Review(request)
+	verdict := a.Target.Policies.Review(request)
+	if verdict.Undecided != nil {
+		return PolicyVerdict{verdict, ledger.Skip(ledger.Incomplete, verdict.Undecided.Error(),
+			"try the object on the management cluster, or add what the policy reads to the workspace")}
+	}
+	return PolicyVerdict{verdict, ledger.Judged("the admission policies")}
 }

@@ -1,16 +1,16 @@
 // Package engine says what a real management cluster would do with some files, and where in the text the cause is.
 //
-// It runs the rules, merges their issues into one finding for each cause, applies ignore comments and
-// configured severities, and locates the findings. It knows no rule by its ID, and never uses the network.
+// It enters every subject in the ledger, runs the rules, and makes one finding for each cause of their issues.
+// It knows no rule by its ID, and never uses the network.
 package engine
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
 
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/base/parallel"
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
@@ -18,6 +18,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/check/rules"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/schema"
 )
@@ -30,6 +31,8 @@ type Options struct {
 	Base *build.Units
 	// KubernetesVersion, such as v1.36 or v1.36.2, adds what would break on the way if every Cluster moved there.
 	KubernetesVersion string
+	// LeftOut has the paths that were asked for, and that are not among the files or could not be read at the base.
+	LeftOut []workspace.Gap
 	// Progress is called, from any goroutine, as objects are done.
 	Progress func(done, total int)
 	// Cache keeps results for later checks. Without one, everything is worked out afresh.
@@ -41,13 +44,18 @@ type Options struct {
 // A class's fault is reported on the class. If the class is not among files, it is reported on a Cluster that it breaks.
 func Check(ctx context.Context, units *build.Units, files []*workspace.File, options Options) (finding.Report, error) {
 	c := newChecker(units, files, options)
-	found := c.findings(ctx)
+	all := c.issues(ctx)
 	if options.Base != nil {
-		found = c.withoutExisting(ctx, found)
+		c.markExisting(ctx, all)
+		isNew := func(l located) bool { return !l.isExisting }
+		c.report.Existing = len(c.merge(slices.DeleteFunc(withoutConsequences(all), isNew)))
+		all = slices.DeleteFunc(all, func(l located) bool { return l.isExisting })
 	}
-	c.report.Findings = parallel.Map(c.joinGroups(found), func(l located) finding.Finding {
-		return c.withoutCredentials(l, l.withFixes())
-	})
+	shown := inOrder(c.merge(withoutConsequences(all)))
+	c.report.Findings = parallel.Map(shown, func(l located) finding.Finding { return c.withoutCredentials(l, l.finding()) })
+	if ctx.Err() == nil {
+		c.readLedger(shown)
+	}
 	return c.report, ctx.Err()
 }
 
@@ -63,6 +71,9 @@ type checker struct {
 	// base is nil without Options.Base.
 	base   *analysis.Analysis
 	report finding.Report
+	ledger ledger.Ledger[entry]
+	// accounts has the ledger's account of each reported object.
+	accounts map[*build.Object]*ledger.Account
 	// ignores holds the ignore comments of each file that has been looked at, by path.
 	ignores map[string][]*ignore
 	// excused holds the errors that their authors have dismissed.
@@ -90,40 +101,71 @@ func (c *checker) isReported(object *build.Object) bool {
 	return c.reported[object.File.Path] || c.built[object]
 }
 
-func (c *checker) findings(ctx context.Context) []located {
-	found := c.softenDefaults(ctx, c.merge(c.runRules(ctx)))
-	found = append(found, joinBuilds(c.buildFindings())...)
-	return inOrder(c.withSeverities(c.withoutIgnored(found)))
+// issues returns all that the rules find and the author has not dismissed, each at its origin and with its severity.
+func (c *checker) issues(ctx context.Context) []located {
+	issues := slices.DeleteFunc(c.withoutEchoes(c.runRules(ctx)), func(i *rule.Issue) bool { return i.Cluster == nil && !c.isShown(i.At) })
+	all := c.softenDefaults(ctx, c.withoutIgnored(locateAll(issues)))
+	all = append(all, c.withoutIgnored(c.buildIssues())...)
+	return c.withSeverities(append(all, c.staleIgnores()...))
+}
+
+// merge leaves one finding for each cause, in the reported files.
+func (c *checker) merge(all []located) []located {
+	return c.byGroup(byOrigin(c.onReportedClusters(all)))
 }
 
 func (c *checker) runRules(ctx context.Context) (issues []*rule.Issue) {
+	c.enterLeftOut()
 	for _, file := range c.files {
-		if file.Err != nil {
-			c.report.Failures = append(c.report.Failures, fmt.Sprintf("%s cannot be read: %v", file.Path, file.Err))
-		}
-		c.noteEncrypted(file)
+		c.enterFile(file)
 		if file.IsParsed() || c.hasPartInRelease(file) {
 			c.report.Files++
 		}
 		if file.IsParsed() {
-			c.noteUnread(c.Plain(file))
 			issues = append(issues, c.take(rules.All().CheckText(c.Plain(file)))...)
 		}
 	}
 	objects := c.AppliedFrom(c.files...)
-	c.noteBuilt(objects)
+	c.built, c.accounts = map[*build.Object]bool{}, make(map[*build.Object]*ledger.Account, len(objects))
+	for _, object := range objects {
+		if c.accounts[object] = c.ledger.Open(ledger.Object, entry{object: object}); object.Unit.IsBuilt() {
+			c.built[object] = true
+		}
+	}
 	c.report.Objects = len(objects)
 	objects = slices.Concat(objects, c.dependents())
 	objects = append(objects, c.refusedSuppliers(objects)...)
 	for i, result := range c.checkExcusing(ctx, objects) {
 		issues = append(issues, c.take(result)...)
-		if c.isReported(objects[i]) && ctx.Err() == nil {
-			c.noteSkipped(objects[i], result)
+		if account := c.accounts[objects[i]]; account != nil {
+			account.Merge(result.Account)
 		}
 	}
-	c.report.Failures = slices.Compact(slices.Sorted(slices.Values(c.report.Failures)))
-	sortSkips(c.report.Skipped)
 	return issues
+}
+
+// hasPartInRelease reports whether a file is a template or values from which a release makes objects of ours.
+func (c *checker) hasPartInRelease(file *workspace.File) bool {
+	return slices.ContainsFunc(c.BuildsWith(file.Path), func(unit *build.Unit) bool { return unit.IsRelease() && unit.Objects != nil })
+}
+
+// buildIssues returns the problems of the builds that read a reported file. Such a build is not applied, or not all of it was
+// checked, so they are reported wherever they lie.
+func (c *checker) buildIssues() (found []located) {
+	for _, problem := range c.ProblemsWith(c.files) {
+		file := problem.At.File
+		if problem.Kind == origin.Unmatched && !c.reported[file.Path] || c.Config.Excludes(file.Path) {
+			continue
+		}
+		account := c.ledger.Open(ledger.Entry, entry{file: file, span: problem.Span()})
+		account.Close(problem.Outcome(), ledger.Build)
+		for _, i := range c.take(rules.All().CheckBuild(problem)) {
+			l := locate(i)
+			l.builds, l.isSensitive, l.account = problem.Units, problem.Sensitive, account
+			found = append(found, l)
+		}
+	}
+	return found
 }
 
 // take returns the issues of a result, and notes its failures.
@@ -142,27 +184,8 @@ func (c *checker) checkObjects(ctx context.Context, objects []*build.Object) []r
 		if c.Progress != nil {
 			defer func() { c.Progress(int(done.Add(1)), len(objects)) }()
 		}
-		result := c.Cache.CheckObject(c.Analysis, object)
-		if c.KubernetesVersion != "" {
-			result = checkMove(rules.All(), c.Analysis, object, c.KubernetesVersion, result)
-		}
-		return c.withUpdate(object, result)
+		return c.withUpdate(object, c.withUpgrade(object, c.Cache.CheckObject(c.Analysis, object)))
 	})
-}
-
-// withUpdate adds to an object's result what the rules for updates find.
-func (c *checker) withUpdate(object *build.Object, result rule.Result) rule.Result {
-	if c.base == nil || object.Fragment {
-		return result
-	}
-	if old := c.base.Counterpart(object, c.Units); old != nil {
-		update := rule.Update{Object: object, Old: old, Now: c.Analysis, Base: c.base, IsReported: c.isReported}
-		if result.Issues = reweigh(update, result.Issues); c.isReported(object) {
-			updated := rules.All().CheckUpdate(update)
-			result.Issues, result.Failures = slices.Concat(result.Issues, updated.Issues), slices.Concat(result.Failures, updated.Failures)
-		}
-	}
-	return result
 }
 
 // loadSchemas decodes the schemas side by side. Left to the objects, which come kind by kind, every core would wait for the same one.

@@ -36,8 +36,8 @@ func (c *checker) credentialsOf(object *build.Object) *credential.Set {
 // credentialsBehind returns those of every object that a finding's words were made from.
 func (c *checker) credentialsBehind(l located) *credential.Set {
 	found := &credential.Set{}
-	for _, i := range append([]*cause{l.cause}, l.cause.twins...) {
-		objects := append([]*build.Object{i.At.Object, i.Cluster}, i.clusters[:min(len(i.clusters), rule.MostClustersNamed)]...)
+	for _, i := range append([]*rule.Issue{&l.Issue}, l.merged[:min(len(l.merged), 2*rule.MostClustersNamed)]...) {
+		objects := append([]*build.Object{i.At.Object, i.Cluster}, l.clusters[:min(len(l.clusters), rule.MostClustersNamed)]...)
 		for _, note := range i.Related {
 			objects = append(objects, note.At.Object)
 		}
@@ -47,7 +47,7 @@ func (c *checker) credentialsBehind(l located) *credential.Set {
 			}
 		}
 	}
-	if parsed := origin.Parsed(l.File); l.cause.At.Object == nil && len(parsed.Expansion.Uses) > 0 {
+	if parsed := origin.Parsed(l.File); l.At.Object == nil && len(parsed.Expansion.Uses) > 0 {
 		found.AddPlaceholders(parsed, parsed.DocumentAt(l.Span.Start).Span)
 	}
 	return found

@@ -22,7 +22,7 @@ import (
 // those that are gone when the files are checked again with every default unknown.
 func (c *checker) softenDefaults(ctx context.Context, all []located) []located {
 	isEligible := func(l located) bool {
-		return l.Severity == finding.Error && !l.cause.Rule.NeedsBase() && !l.cause.IsAhead
+		return l.shownAs == finding.Error && !l.Rule.NeedsBase() && !l.IsAhead
 	}
 	errs := slices.DeleteFunc(slices.Clone(all), func(l located) bool { return !isEligible(l) })
 	distrusted := c.WithoutDefaultsIn(c.sourcesOf(errs))
@@ -33,7 +33,7 @@ func (c *checker) softenDefaults(ctx context.Context, all []located) []located {
 	certain := again.findAgain(ctx, errs)
 	for i, l := range all {
 		if isEligible(l) && !certain[l.spot()] && !c.isOnlyOutOfSight(l, again) {
-			all[i].Severity, all[i].Message = finding.Warning, l.Message+"; this depends on the default of "+defaultsBehind(l)
+			all[i].shownAs, all[i].Message = finding.Warning, l.Message+"; this depends on the default of "+defaultsBehind(l)
 		}
 	}
 	return all
@@ -42,7 +42,7 @@ func (c *checker) softenDefaults(ctx context.Context, all []located) []located {
 // isOnlyOutOfSight reports whether an error is gone without the defaults only because its stage can then not run, as when a
 // default stands for a whole section elsewhere. Such a section could still supply what is absent, or name another class.
 func (c *checker) isOnlyOutOfSight(l located, again *checker) bool {
-	if l.cause.IsAbsence || defaultsAt(l, func(r finding.Related) text.Span { return r.Span }) != nil {
+	if l.IsAbsence || defaultsAt(l, func(r finding.Related) text.Span { return r.Span }) != nil {
 		return false
 	}
 	return slices.ContainsFunc(l.involved(), func(object *build.Object) bool {
@@ -50,7 +50,7 @@ func (c *checker) isOnlyOutOfSight(l located, again *checker) bool {
 		switch {
 		case twin == nil || c.ClassOf(object) != nil && again.ClassOf(twin) == nil:
 			return false
-		case l.cause.clusters != nil:
+		case l.clusters != nil:
 			return analysis.HasTopology(twin) && again.Simulate(twin).Result == nil
 		}
 		return twin.IsPartial() || again.ClassOf(twin) != nil && again.ClassOf(twin).Admitted == nil
@@ -67,10 +67,10 @@ func (l located) spot() spot { return spot{l.File.Path, l.Span.Start} }
 
 // involved returns the objects whose check has led to a finding.
 func (l located) involved() []*build.Object {
-	if l.cause.At.Object == nil {
+	if l.At.Object == nil {
 		return nil
 	}
-	return append([]*build.Object{l.cause.At.Object}, l.cause.clusters...)
+	return append([]*build.Object{l.At.Object}, l.clusters...)
 }
 
 // findAgain checks the files and objects behind another checker's findings, and returns the spots that have errors here.
@@ -93,8 +93,8 @@ func (c *checker) findAgain(ctx context.Context, others []located) map[spot]bool
 		issues = append(issues, result.Issues...)
 	}
 	errs := map[spot]bool{}
-	for _, l := range c.merge(issues) {
-		errs[l.spot()] = errs[l.spot()] || l.Severity == finding.Error
+	for _, l := range locateAll(issues) {
+		errs[l.spot()] = errs[l.spot()] || l.shownAs == finding.Error
 	}
 	return errs
 }
@@ -152,7 +152,7 @@ func defaultsBehind(l located) string {
 
 // defaultsAt names the defaulted variables in some span around each place of a finding.
 func defaultsAt(l located, around func(finding.Related) text.Span) (names []string) {
-	for _, r := range append([]finding.Related{{File: l.File, Span: l.Span}}, l.Related...) {
+	for _, r := range append([]finding.Related{{File: l.File, Span: l.Span}}, l.related(nil)...) {
 		if len(origin.Parsed(r.File).Expansion.Uses) == 0 {
 			continue
 		}

@@ -47,6 +47,19 @@ func (c *checker) checkExcusing(ctx context.Context, objects []*build.Object) []
 	return results
 }
 
+// withoutEchoes drops the faults of generated objects that only repeat one which the author has dismissed where it is written.
+func (c *checker) withoutEchoes(issues []*rule.Issue) []*rule.Issue {
+	dismissed := map[*build.Object][]*rule.Issue{}
+	for i := range c.excused {
+		dismissed[i.At.Object] = append(dismissed[i.At.Object], i)
+	}
+	return slices.DeleteFunc(issues, func(i *rule.Issue) bool {
+		return i.Step > 0 && slices.ContainsFunc(dismissed[i.At.Object], func(cause *rule.Issue) bool {
+			return i.Refusal == cause.Refusal && i.Scope.Under(cause.Scope) && (i.Refusal != "" || i.At.Path.Equal(cause.At.Path))
+		})
+	})
+}
+
 // isDismissed reports whether a comment or the configuration keeps an issue from being an error.
 func (c *checker) isDismissed(i *rule.Issue) bool {
 	file := i.At.File()

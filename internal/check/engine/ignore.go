@@ -128,12 +128,16 @@ func (c *checker) useIgnores(id string, at rule.Location) (silenced bool) {
 	return silenced
 }
 
-// withoutIgnored drops the findings that comments silence, and reports the comments that silence nothing.
+// withoutIgnored drops the issues that comments silence.
 func (c *checker) withoutIgnored(all []located) []located {
-	all = slices.DeleteFunc(all, func(l located) bool {
-		silenced := c.useIgnores(l.Rule, rule.Location{File: l.File, Span: l.Span})
-		return l.cause.Group != nil && c.useIgnores(l.Rule, l.cause.Group.At.Locate()) || silenced
+	return slices.DeleteFunc(all, func(l located) bool {
+		silenced := c.useIgnores(l.id.Rule, l.Location)
+		return l.Group != nil && c.useIgnores(l.id.Rule, l.Group.At.Locate()) || silenced
 	})
+}
+
+// staleIgnores reports the comments that have silenced nothing.
+func (c *checker) staleIgnores() (all []located) {
 	for _, file := range c.files {
 		if len(c.BuildsWith(file.Path)) > 0 {
 			file = file.WithText()
@@ -146,7 +150,7 @@ func (c *checker) withoutIgnored(all []located) []located {
 		for _, i := range c.ignoresOf(file) {
 			i.LookedForAll = i.LookedForAll && !c.Quick
 			for _, stale := range c.take(rules.All().CheckIgnore(i.Ignore)) {
-				all = append(all, locate(&cause{Issue: *stale}))
+				all = append(all, locate(stale))
 			}
 		}
 	}

@@ -53,7 +53,7 @@ func everything(t *testing.T, units *build.Units, files []*workspace.File, optio
 	for _, s := range report.Skipped {
 		fmt.Fprintln(&out, where(s.File, s.Span), s.Reason, s.Detail)
 	}
-	fmt.Fprintln(&out, report.Files, report.Objects, report.UncheckedKinds, report.Existing, report.Failures)
+	fmt.Fprintln(&out, report.Files, report.Objects, len(report.Skipped), report.Existing, report.Failures)
 	return out.String()
 }
 

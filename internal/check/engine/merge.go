@@ -1,129 +1,123 @@
 package engine
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 
-	"github.com/capi-ls/capi-ls/internal/base/parallel"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
-// cause is an issue with those that were merged into it. It is a copy, since the rules' own issues are kept for later checks.
-type cause struct {
-	rule.Issue
-	// clusters are those that an issue of a class or a template breaks.
-	clusters []*build.Object
-	// replaced are the warnings that a simulated error says better. Their fixes mend it too.
-	replaced []*cause
-	// builds are those that have the issue, and twins the same issue in all of them but the first.
-	builds []*build.Unit
-	twins  []*cause
-}
-
-// merge leaves one finding for each cause, in the reported files.
-func (c *checker) merge(issues []*rule.Issue) []located {
-	type identity struct {
-		path, rule, message string
-		span                text.Span
-	}
-	seen := map[identity]bool{}
-	// Aliases and builds make one text serve several fields.
-	repeats := func(l located) bool {
-		id := identity{l.File.Path, l.Rule, l.Message, l.Span}
-		if l.cause.Rule.OncePerFile {
-			id.span = text.Span{}
-		}
-		repeated := seen[id]
-		seen[id] = true
-		return repeated
-	}
-	// What is not shown must not stand in for what is, unless its author has dismissed it, and with it all that it causes.
-	issues = slices.DeleteFunc(slices.Clone(issues), func(i *rule.Issue) bool {
-		return i.Cluster == nil && !c.excused[i] && !c.isShown(i.At)
-	})
-	causes := slices.DeleteFunc(withoutSuppressed(groupByCause(issues)), func(i *cause) bool {
-		return !c.isShown(i.At) && !c.moveToCluster(i)
-	})
-	return slices.DeleteFunc(joinBuilds(parallel.Map(causes, locate)), repeats)
-}
-
-// isShown also holds for a fault in the base of a reported overlay, which must not pass.
-func (c *checker) isShown(at rule.Place) bool {
-	path := at.File().Path
-	return c.reported[path] || c.built[at.Object] && !c.Config.Excludes(path)
-}
-
-// groupByCause joins the issues that several Clusters, or several objects of one, find at one place.
-func groupByCause(issues []*rule.Issue) (causes []*cause) {
-	type key struct {
-		object   *build.Object
-		scope    string
-		severity finding.Severity
-	}
-	first := map[key]*cause{}
-	for _, i := range issues {
-		if i.Cluster == nil {
-			causes = append(causes, &cause{Issue: *i})
-			continue
-		}
-		k := key{i.At.Object, i.Scope.Pointer(), i.Severity}
-		if first[k] == nil {
-			first[k] = &cause{Issue: *i}
-			causes = append(causes, first[k])
-		}
-		if known := first[k].clusters; known == nil || known[len(known)-1] != i.Cluster {
-			first[k].clusters = append(known, i.Cluster)
-		}
-	}
-	return causes
-}
-
-// withoutSuppressed drops the warnings that an error accounts for, and the suppressible issues that another says better.
-func withoutSuppressed(causes []*cause) (kept []*cause) {
-	byObject := map[*build.Object][]*cause{}
-	slices.SortStableFunc(causes, func(a, b *cause) int { return a.precedence() - b.precedence() })
-	for _, i := range causes {
-		better := byObject[i.At.Object]
-		if at := slices.IndexFunc(better, i.isSuppressedBy); at >= 0 {
-			if better[at].clusters != nil && better[at].Scope.Equal(i.Scope) {
-				better[at].replaced = append(better[at].replaced, i)
+// withoutConsequences drops the warnings that an error accounts for, and the suppressible issues that another says better.
+// It is given only what is to be shown, so an issue that is ignored, off or old never stands in for another.
+func withoutConsequences(all []located) (kept []located) {
+	byObject := map[*build.Object][]int{}
+	for _, l := range slices.SortedStableFunc(slices.Values(all), func(a, b located) int { return a.precedence() - b.precedence() }) {
+		candidates := byObject[l.At.Object]
+		at := slices.IndexFunc(candidates, func(n int) bool { return l.followsFrom(&kept[n]) })
+		if at < 0 {
+			if kept = append(kept, l); l.At.Object != nil && l.Severity != finding.Info {
+				byObject[l.At.Object] = append(candidates, len(kept)-1)
 			}
-			continue
-		}
-		kept = append(kept, i)
-		if i.At.Object != nil && i.Severity != finding.Info {
-			byObject[i.At.Object] = append(better, i)
+		} else if cause := &kept[candidates[at]]; cause.clusters != nil && cause.Scope.Equal(l.Scope) {
+			cause.consequences = append(slices.Clip(cause.consequences), &l.Issue)
+			if cause.Severity == l.Severity {
+				cause.clusters = append(slices.Clip(cause.clusters), l.clusters...)
+			}
 		}
 	}
 	return kept
 }
 
-func (i *cause) precedence() int {
-	rank := slices.Index([]finding.Severity{finding.Error, finding.Warning, finding.Info}, i.Severity) * 2
-	if i.Suppressible {
+func (l *located) precedence() int {
+	rank := slices.Index([]finding.Severity{finding.Error, finding.Warning, finding.Info}, l.Severity) * 2
+	if l.Suppressible {
 		rank++
 	}
 	return rank
 }
 
-func (i *cause) isSuppressedBy(other *cause) bool {
-	if i.Severity == finding.Warning && other.Severity == finding.Error {
-		return i.Scope.Overlaps(other.Scope)
+func (l *located) followsFrom(cause *located) bool {
+	switch {
+	case !cause.shownAs.AtLeast(l.shownAs):
+		return false
+	case l.Severity == finding.Warning && cause.Severity == finding.Error:
+		return l.Scope.Overlaps(cause.Scope)
 	}
-	return i.Suppressible && i.Scope.Under(other.Scope)
+	return l.Suppressible && l.Scope.Under(cause.Scope)
 }
 
-// moveToCluster shows a fault of a class that is not being reported on a Cluster that is, so that the Cluster does not pass.
-func (c *checker) moveToCluster(i *cause) bool {
-	i.clusters = slices.DeleteFunc(i.clusters, func(cluster *build.Object) bool { return !c.isReported(cluster) })
-	if len(i.clusters) == 0 {
-		return false
+// byOrigin makes one finding of those that have one text as their origin, as builds do for a fault in their base.
+func byOrigin(all []located) (merged []located) {
+	type key struct {
+		rule, path, field, code string
+		span                    text.Span
+		severity                finding.Severity
 	}
-	i.Related = append([]rule.Note{{At: i.At, Message: "the cause is here"}}, i.Related...)
-	i.Message = fmt.Sprintf("in %s %q: %s", i.At.Object.Kind, i.At.Object.Name, i.Message)
-	i.At, i.Fixes, i.replaced = rule.ClassNameOf(i.clusters[0]), nil, nil
-	return true
+	first := map[key]int{}
+	for _, l := range all {
+		// Aliases and values make one text serve several fields, of which a reader needs to hear once if the words are the same.
+		byID := key{l.id.Rule, l.File.Path, l.id.Field, l.id.Code, l.Span, l.shownAs}
+		byWords := key{l.id.Rule, l.File.Path, "", l.Message, l.Span, l.shownAs}
+		at, isKnown := first[byID]
+		if !isKnown || l.builds == nil {
+			at, isKnown = first[byWords]
+		}
+		if isKnown {
+			merged[at].take(l)
+		} else {
+			l.builds, l.clusters, l.merged = slices.Clip(l.builds), slices.Clip(l.clusters), slices.Clip(l.merged)
+			first[byID], first[byWords], merged = len(merged), len(merged), append(merged, l)
+		}
+	}
+	return merged
+}
+
+func (l *located) take(other located) {
+	l.builds, l.merged = append(l.builds, other.builds...), append(append(l.merged, &other.Issue), other.merged...)
+	if other.affectsOthers() {
+		l.clusters = append(l.clusters, other.clusters...)
+	}
+	l.isSensitive = l.isSensitive || other.isSensitive
+}
+
+// byGroup shows the findings that share one cause as one, at the cause, with each of their places as a related one.
+func (c *checker) byGroup(all []located) (joined []located) {
+	type key struct {
+		object        *build.Object
+		rule, message string
+		severity      finding.Severity
+	}
+	groups := map[key][]located{}
+	for _, l := range all {
+		if l.Group == nil || !c.reported[l.Group.At.File().Path] {
+			joined = append(joined, l)
+		} else {
+			k := key{l.Group.At.Object, l.id.Rule, l.Group.Message, l.shownAs}
+			groups[k] = append(groups[k], l)
+		}
+	}
+	for _, members := range groups {
+		first := members[0]
+		if len(members) > 1 {
+			first = locate(&rule.Issue{Rule: first.Rule, Severity: first.shownAs, At: first.Group.At, Message: first.Group.Message})
+			first.builds = nil
+			for _, l := range inOrder(members) {
+				first.Related = append(first.Related, rule.Note{At: l.At, Message: l.Group.Note})
+				first.clusters = append(first.clusters, l.clusters...)
+			}
+		}
+		joined = append(joined, first)
+	}
+	return joined
+}
+
+func inOrder(all []located) []located {
+	slices.SortStableFunc(all, func(a, b located) int {
+		return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), a.Span.Start-b.Span.Start, cmp.Compare(a.id.Rule, b.id.Rule),
+			cmp.Compare(a.Message, b.Message))
+	})
+	return all
 }

@@ -1,11 +1,11 @@
 package engine
 
 import (
-	"cmp"
 	"slices"
 
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
-	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/check/node"
 	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/check/rules"
 	"github.com/capi-ls/capi-ls/internal/check/subject"
@@ -20,7 +20,7 @@ type Cache struct {
 
 // CheckObject runs every rule on an object, unless nothing that they read has changed since they last ran.
 func (c *Cache) CheckObject(a *analysis.Analysis, object *build.Object) rule.Result {
-	return c.results.Get(a, object, func(reader *analysis.Reader) rule.Result { return checkWithEachClass(rules.All(), reader, object) })
+	return c.results.Get(a, object, func(reader *analysis.Reader) rule.Result { return checkWithEachClass(reader, object) })
 }
 
 // Computed returns how many objects have been checked, as opposed to found unchanged.
@@ -38,38 +38,40 @@ func (c *Cache) Trim() {
 	c.results.Trim()
 }
 
-func checkWithEachClass(s rule.Set, reader *analysis.Reader, object *build.Object) rule.Result {
+// checkWithEachClass checks an object, and a Cluster whose class may be any of several with each of them.
+func checkWithEachClass(reader *analysis.Reader, object *build.Object) rule.Result {
 	var results []rule.Result
 	for _, alternative := range reader.Alternatives(object) {
-		results = append(results, runOn(s, alternative, object))
+		results = append(results, checkWith(alternative, object))
 	}
-	own := runOn(s, reader, object)
+	own := checkWith(reader, object)
 	if results == nil {
 		return own
 	}
 	return agreed(results, own)
 }
 
-func runOn(s rule.Set, reader *analysis.Reader, object *build.Object) rule.Result {
-	return s.CheckObject(rule.NewPass(reader, object), func(p *rule.Pass, result *rule.Result) {
-		result.Skipped = subject.Skipped(p, result.Issues)
-		result.Unchecked = reader.Schema(object) == nil && object.Kind != "" && !subject.OwnType(p).IsCertain()
+func checkWith(reader *analysis.Reader, object *build.Object) rule.Result {
+	return rules.All().CheckObject(rule.NewPass(reader, object), func(p *rule.Pass) ledger.Account {
+		account := subject.AccountOf(p)
+		account.Merge(node.AccountOf(p))
+		return account
 	})
 }
 
 // agreed returns what a Cluster draws whichever of several classes is its own. undecided is its result with no class.
-func agreed(results []rule.Result, undecided rule.Result) rule.Result {
-	type point struct {
-		rule     *rule.Rule
-		severity finding.Severity
-		kind, at string
+func agreed(results []rule.Result, undecided rule.Result) (common rule.Result) {
+	// The classes have one name, but may lie in different namespaces, and their templates have names of their own.
+	pointOf := func(i *rule.Issue) rule.ID {
+		id := i.ID()
+		id.Object.Namespace, id.Object.Name = "", ""
+		return id
 	}
-	pointOf := func(i *rule.Issue) point { return point{i.Rule, i.Severity, i.At.Object.Kind, i.At.Path.Pointer()} }
-	common, allAgree := rule.Result{Unchecked: undecided.Unchecked}, true
+	allAgree := true
 	for n, result := range results {
-		common.Failures, common.Skipped = append(common.Failures, result.Failures...), cmp.Or(common.Skipped, result.Skipped)
+		common = common.With(rule.Result{Failures: result.Failures, Account: result.Account})
 		for _, i := range result.Issues {
-			isSame := func(other *rule.Issue) bool { return pointOf(other) == pointOf(i) }
+			isSame := func(other *rule.Issue) bool { return other.Severity == i.Severity && pointOf(other) == pointOf(i) }
 			lacksIt := func(other rule.Result) bool { return !slices.ContainsFunc(other.Issues, isSame) }
 			if slices.ContainsFunc(results, lacksIt) {
 				allAgree = false
@@ -79,7 +81,7 @@ func agreed(results []rule.Result, undecided rule.Result) rule.Result {
 		}
 	}
 	if !allAgree {
-		common.Skipped = undecided.Skipped
+		common.Account = undecided.Account
 	}
 	return common
 }

@@ -13,7 +13,7 @@ import (
 // reweigh returns the issues of a new object as they hold for the update. An error that only a new object would meet becomes a warning.
 func reweigh(u rule.Update, issues []*rule.Issue) []*rule.Issue {
 	isLenient := func(i *rule.Issue) bool { return i.OnlyOnCreate }
-	if slices.ContainsFunc(issues, isLenient) && subject.WasStored(u, u.Base.Admit(u.Old)) {
+	if slices.ContainsFunc(issues, isLenient) && subject.WasStored(u) {
 		issues = softened(issues, isLenient, "; the provider lets that through in an update, but not in a new object")
 	}
 	if !analysis.HasTopology(u.Object) || !analysis.HasTopology(u.Old) {

@@ -11,12 +11,13 @@ import (
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/check/rules"
+	"github.com/capi-ls/capi-ls/internal/check/subject"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/dev/fixture"
 )
 
 func run(some rule.Set, a *analysis.Analysis, object *build.Object) rule.Result {
-	return some.CheckObject(rule.NewPass(a.Reader(object), object), func(*rule.Pass, *rule.Result) {})
+	return some.CheckObject(rule.NewPass(a.Reader(object), object), subject.AccountOf)
 }
 
 func said(result rule.Result) (lines []string) {

@@ -3,6 +3,7 @@ package finding
 import (
 	"slices"
 
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
 
@@ -12,10 +13,8 @@ type Report struct {
 	Findings []Finding
 	// Skipped lists what was not checked, or only in part, in order of path and position.
 	Skipped []workspace.Gap
-	// Files counts those with Cluster API content, and Unchecked the objects without a schema.
-	Files, Objects, Unchecked int
-	// UncheckedKinds are the kinds of those objects, in order.
-	UncheckedKinds []string
+	// Files counts those with Cluster API content.
+	Files, Objects int
 	// Existing counts the findings left out because the base revision has them too.
 	Existing int
 	// Failures say what could not be checked: an unreadable file or CRD, or an internal error.
@@ -39,16 +38,18 @@ func (r *Report) Add(other Report) {
 	r.Failures = append(r.Failures, other.Failures...)
 	r.Files += other.Files
 	r.Objects += other.Objects
-	r.Unchecked += other.Unchecked
 	r.Existing += other.Existing
-	r.AddUncheckedKinds(other.UncheckedKinds...)
 }
 
-// AddUncheckedKinds adds those of some kinds that are not yet listed.
-func (r *Report) AddUncheckedKinds(kinds ...string) {
-	for _, kind := range kinds {
-		if at, listed := slices.BinarySearch(r.UncheckedKinds, kind); !listed {
-			r.UncheckedKinds = slices.Insert(r.UncheckedKinds, at, kind)
+// Unchecked counts the objects whose CRD is not known, and returns their kinds in order.
+func (r *Report) Unchecked() (objects int, kinds []string) {
+	kinds = []string{}
+	for _, gap := range r.Skipped {
+		if gap.Reason == ledger.NoCRD {
+			kinds = append(kinds, gap.Kind)
 		}
 	}
+	objects = len(kinds)
+	slices.Sort(kinds)
+	return objects, slices.Compact(kinds)
 }

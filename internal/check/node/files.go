@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/embedded/nodetext"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
@@ -15,9 +16,10 @@ import (
 // File is an entry of a configuration's files.
 type File struct {
 	Entry manifest.Path
-	// Path is where the node gets the file. content is "" unless it is the file's whole text.
+	// Path is where the node gets the file. Content is "" unless it is the file's whole text.
 	Path, Content string
-	Read          func() ([]nodetext.Object, []nodetext.Fault)
+	// Read decodes the file, if Kubernetes does.
+	Read func() Reading
 }
 
 // Name returns the last element of the file's path.
@@ -34,8 +36,7 @@ func (f *File) Spot(span text.Span) Spot {
 
 // Objects returns the file's documents of one format.
 func (f *File) Objects(format nodetext.Format) []nodetext.Object {
-	objects, _ := f.Read()
-	return slices.DeleteFunc(slices.Clone(objects), func(o nodetext.Object) bool { return o.Format != format })
+	return slices.DeleteFunc(slices.Clone(f.Read().Objects), func(o nodetext.Object) bool { return o.Format != format })
 }
 
 func (n *Node) findFiles() (files []*File) {
@@ -44,16 +45,23 @@ func (n *Node) findFiles() (files []*File) {
 		if n.StringAt(entry.Child("encoding")) == "" && !manifest.Bool(n.Value, entry.Child("append")) && n.IsKnownAt(entry) {
 			file.Content = n.StringAt(entry.Child("content"))
 		}
-		file.Read = sync.OnceValues(func() ([]nodetext.Object, []nodetext.Fault) {
-			use := n.useOf(file)
-			if use.Format == nodetext.Other && (file.isScript() || !isData(file.Path) || !nodetext.MayHoldObject(file.Content)) {
-				return nil, nil
-			}
-			return nodetext.Read(file.Content, use)
-		})
+		file.Read = sync.OnceValue(func() Reading { return n.decode(file) })
 		files = append(files, file)
 	}
 	return files
+}
+
+func (n *Node) decode(file *File) (r Reading) {
+	use := n.useOf(file)
+	switch isRead := use.Format != nodetext.Other; {
+	case (isRead || file.isScript()) && file.Content == "" && n.StringAt(file.Entry.Child("content")) != "":
+		r.Outcome = ledger.Skip(ledger.EmbeddedText, "the file "+file.Path+" is encoded, appended to or not known", "write its whole text out")
+	case isRead || !file.isScript() && isData(file.Path) && nodetext.MayHoldObject(file.Content):
+		r.Objects, r.Faults, r.Outcome = nodetext.Read(file.Content, use)
+	default:
+		r.Outcome = ledger.Exempt(ledger.NoJudge)
+	}
+	return r
 }
 
 func isData(name string) bool {

@@ -31,6 +31,7 @@ type Node struct {
 	step int
 
 	Files          func() []*File
+	Texts          func() []*Text
 	ArgumentFaults func() []ArgumentFault
 }
 
@@ -76,6 +77,7 @@ func newNode(object Traced, kind string) *Node {
 	}
 	n := &Node{Traced: object, NodeLayout: layout, Spec: spec, IsControlPlane: strings.Contains(kind, "ControlPlane")}
 	n.Files, n.ArgumentFaults = sync.OnceValue(n.findFiles), sync.OnceValue(n.judgeArguments)
+	n.Texts = sync.OnceValue(n.findTexts)
 	return n
 }
 

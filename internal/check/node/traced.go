@@ -38,6 +38,23 @@ func (o Traced) IsKnownAt(path manifest.Path) bool {
 	return o.Written != nil || !slices.ContainsFunc(o.Generated.Unknown, o.Generated.ToTemplate(path).Overlaps)
 }
 
+// IsWholeAt is IsKnownAt, and also requires that nothing unseen adds to the value.
+func (o Traced) IsWholeAt(path manifest.Path) bool {
+	if o.Written != nil {
+		return o.Written.IsWholeAt(path)
+	}
+	return !o.Generated.External && o.IsKnownAt(path)
+}
+
+// StringsAt returns the string at each of some paths.
+func (o Traced) StringsAt(paths []manifest.Path) []string {
+	found := make([]string, len(paths))
+	for i, path := range paths {
+		found[i] = o.StringAt(path)
+	}
+	return found
+}
+
 // IsOwn reports whether the check of this object answers for the value at a path. A template's own text is checked in the template.
 func (o Traced) IsOwn(path manifest.Path) bool {
 	return o.Written != nil || o.Generated.Writer(o.Generated.ToTemplate(path)) != nil

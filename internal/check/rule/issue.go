@@ -18,6 +18,8 @@ type Issue struct {
 	At       Place
 	Message  string
 	Related  []Note
+	// Code says which fault the issue is, where a rule can find several in one field. It starts as the format of the message.
+	Code string
 	// Scope is the part of the object that the issue is about. An error silences the warnings whose scope overlaps its own.
 	Scope manifest.Path
 	// Suppressible marks an issue that is left out when another, whose scope holds its own, says the same better.
@@ -26,6 +28,8 @@ type Issue struct {
 	Cluster *build.Object
 	// Refused lists the fields for which admission refuses the object, if that is the issue. Ignoring the issue excuses them.
 	Refused []manifest.Path
+	// Refusal is the cluster's own words for the fault, by which it is recognised when an object that is generated from it has it too.
+	Refusal string
 	// IsAbsence marks an issue about something that is not there.
 	IsAbsence bool
 	// IsAhead marks an issue that only comes on the way to another version of Kubernetes.
@@ -68,7 +72,7 @@ type Reporter struct {
 
 // Report adds an issue with the rule's default severity. The rule may go on to refine it.
 func (r *Reporter) Report(at Place, format string, args ...any) *Issue {
-	i := &Issue{Rule: r.rule, Severity: r.rule.Severity, At: at, Scope: at.Path, Message: fmt.Sprintf(format, args...)}
+	i := &Issue{Rule: r.rule, Severity: r.rule.Severity, At: at, Scope: at.Path, Code: format, Message: fmt.Sprintf(format, args...)}
 	r.Issues = append(r.Issues, i)
 	return i
 }

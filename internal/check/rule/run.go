@@ -16,14 +16,19 @@ type Result struct {
 	Issues []*Issue
 	// Failures are internal errors. Each has cost one rule on one object.
 	Failures []string
-	// Skipped says what was not checked, or only in part. It is nil if all was.
-	Skipped *ledger.Outcome
-	// Unchecked marks an object whose CRD is not known.
-	Unchecked bool
+	// Account has the stages that have run.
+	Account ledger.Account
 }
 
-// CheckObject runs the rules that look at an object, and then a function that completes their result.
-func (s Set) CheckObject(p *Pass, complete func(*Pass, *Result)) Result {
+// With returns the sum of two results for one subject. Neither is changed.
+func (r Result) With(other Result) Result {
+	r.Issues, r.Failures = slices.Concat(r.Issues, other.Issues), slices.Concat(r.Failures, other.Failures)
+	r.Account.Merge(other.Account)
+	return r
+}
+
+// CheckObject runs the rules that look at an object. account says how the stages have ended that the rules have asked for.
+func (s Set) CheckObject(p *Pass, account func(*Pass) ledger.Account) Result {
 	run := runner{subject: nameInFailure(p.Object)}
 	for _, rule := range s {
 		for _, look := range rule.Objects {
@@ -33,7 +38,7 @@ func (s Set) CheckObject(p *Pass, complete func(*Pass, *Result)) Result {
 			})
 		}
 	}
-	run.guard(nil, func(*Reporter) { complete(p, &run.Result) })
+	run.guard(nil, func(*Reporter) { run.Account = account(p) })
 	for _, i := range run.Issues {
 		for _, involved := range i.objects() {
 			p.Pin(involved)
@@ -57,8 +62,8 @@ func (s Set) CheckText(unit *build.Unit) Result {
 	return run.finish()
 }
 
-// CheckUpdate runs the rules that hold an object against the one that it replaces.
-func (s Set) CheckUpdate(update Update) Result {
+// CheckUpdate runs the rules that hold an object against the one that it replaces, and then a function that completes their result.
+func (s Set) CheckUpdate(update Update, complete func(*UpdatePass, *Result)) Result {
 	run := runner{subject: nameInFailure(update.Object)}
 	p := &UpdatePass{memo: memo{}, Update: update}
 	for _, rule := range s {
@@ -69,6 +74,7 @@ func (s Set) CheckUpdate(update Update) Result {
 			})
 		}
 	}
+	run.guard(nil, func(*Reporter) { complete(p, &run.Result) })
 	return run.finish()
 }
 
@@ -113,6 +119,7 @@ func (r *runner) guard(rule *Rule, run func(*Reporter)) {
 // finish puts the issues in an order that does not depend on that of the rules.
 func (r *runner) finish() Result {
 	slices.SortStableFunc(r.Issues, func(a, b *Issue) int { return cmp.Or(a.Step-b.Step, strings.Compare(a.Rule.ID, b.Rule.ID)) })
+	numberRepeats(r.Issues)
 	for _, i := range r.Issues {
 		i.Fixes = sync.OnceValue(i.resolveFixes)
 	}

@@ -1,9 +1,11 @@
 package subject
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/cluster/admission"
@@ -13,151 +15,28 @@ import (
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/input/pack"
-	"github.com/capi-ls/capi-ls/internal/provider"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
-// ChangeObjection is what a rule pack or a policy has against a change, and would not have against a new object.
+// Change is what a cluster has against an update, and would not have against a new object.
+type Change struct {
+	// Faults are those of the object's own update webhook and transition rules.
+	Faults []admission.Fault
+	// Objections are those of rule packs and policies, and all against the objects that a Cluster generates.
+	Objections []ChangeObjection
+	// Account has the stage of the update.
+	Account ledger.Account
+	// Caveat says on what condition the cluster has the old object, or is "".
+	Caveat string
+}
+
+// ChangeObjection is an objection to a change.
 type ChangeObjection struct {
 	Objection
 	Topic UpdateTopic
 	// Generated is set, with its trial, for a change to an object that a Cluster generates.
 	Generated *topology.Object
 	Trial     *Trial
-	// IsUncompared marks no objection, but a change that could not be judged.
-	IsUncompared bool
-}
-
-// ChangeObjections returns what rule packs and policies have against the change, in the object or in those that it generates.
-var ChangeObjections = rule.Once(func(p *rule.UpdatePass) []ChangeObjection { return findObjections(p.Update) })
-
-func findObjections(u rule.Update) (found []ChangeObjection) {
-	if u.IsChange() && (u.Now.Target.Policies != nil || u.Now.Target.Packs.Kinds(u.Object.Group(), u.Object.Kind) != nil) {
-		found = objectionsToChange(u, u.Base.Admit(u.Old), u.Now.Admit(u.Object), func() *build.Object {
-			return sole(u.Now.Referrers(u.Object, "Cluster"))
-		})
-	}
-	if analysis.HasTopology(u.Object) && analysis.HasTopology(u.Old) {
-		found = append(found, objectionsToGeneratedChanges(u)...)
-	}
-	return found
-}
-
-// WasStored reports whether the old object can have reached the cluster. If not, mending it is a creation.
-func WasStored(u rule.Update, old analysis.Admission) bool {
-	return old.IsWhole() && old.Faults() == nil && !u.Base.ProviderVerdict(old, noCluster).Refuses()
-}
-
-func objectionsToChange(u rule.Update, old, current analysis.Admission, cluster func() *build.Object) (found []ChangeObjection) {
-	if !current.IsWhole() || !WasStored(u, old) {
-		return nil
-	}
-	version := current.Result.Stored.Version
-	var packs provider.Verdict
-	if was := old.Result.Stored.Version; was.Name == version.Name {
-		packs = u.Now.ProviderUpdate(old, current, cluster)
-	} else if slices.ContainsFunc(u.Now.Target.Packs.Kinds(version.Kind.Group, version.Kind.Name), (*pack.Kind).HasImmutableFields) {
-		found = append(found, uncompared("only its provider can convert it from "+was.Name))
-	}
-	policies, onCreate := u.Now.PolicyVerdict(current, &old), u.Now.PolicyVerdict(current, nil)
-	policies.Violations = slices.DeleteFunc(policies.Violations, func(v policy.Violation) bool {
-		return slices.ContainsFunc(onCreate.Violations, v.SameAs)
-	})
-	all := gather(current, packs, policies)
-	if all.undecided != nil && onCreate.Undecided == nil {
-		found = append(found, uncompared(all.undecided.Detail))
-	}
-	_, isTemplate := model.RoleOf(version.Kind.Group, version.Kind.Name)
-	for _, o := range all.List {
-		change := ChangeObjection{Objection: o}
-		switch {
-		case o.Source == ByPolicy:
-		case o.Message == "" && isTemplate:
-			change.Topic, change.Words = TemplateChange, o.Words+"; "+UseNewName
-		case o.Message == "":
-			change.Topic = ImmutableChange
-		case o.Path.Last() == "version":
-			change.Topic = VersionChange
-		}
-		found = append(found, change)
-	}
-	return found
-}
-
-func uncompared(reason string) ChangeObjection {
-	return ChangeObjection{Objection: Objection{Words: reason}, IsUncompared: true}
-}
-
-// objectionsToGeneratedChanges judges the generated objects that the topology controller changes in place. It replaces templates.
-func objectionsToGeneratedChanges(u rule.Update) (found []ChangeObjection) {
-	class, oldClass := u.Now.ClassOf(u.Object), u.Base.ClassOf(u.Old)
-	if class == nil || oldClass == nil || !u.IsChange() && class.Prepared == oldClass.Prepared {
-		return nil
-	}
-	// What a new default brings about does not reach a Cluster that has the old one stored.
-	cluster, _ := u.Now.AsStored(u.Object, u.Base, u.Old)
-	before := u.Base.Simulate(u.Old)
-	now := u.Now.SimulateChange(cluster, before.Result)
-	if now.Result == nil || before.Result == nil || slices.ContainsFunc(slices.Concat(now.Events, before.Events), u.Now.Fails) {
-		return nil
-	}
-	t := &Trial{Result: now.Result, Class: class, Cluster: u.Object}
-	for _, object := range now.Objects {
-		at := slices.IndexFunc(before.Objects, func(old *topology.Object) bool {
-			return old.Kind() == object.Kind() && old.TopologyPart == object.TopologyPart && old.Name == object.Name
-		})
-		if at < 0 || contract.GeneratedKind(object.Kind()) != object.Kind() || reflect.DeepEqual(before.Objects[at].Value, object.Value) {
-			continue
-		}
-		old, current := u.Base.AdmitGenerated(before.Objects[at], before.Objects[at].Value), u.Now.AdmitGenerated(object, object.Value)
-		ofProviders := objectionsToChange(u, old, current, func() *build.Object { return u.Object })
-		for _, o := range append(ofProviders, refusalsOfChange(u, object, old, current)...) {
-			o.Generated, o.Trial = object, t
-			found = append(found, o)
-		}
-	}
-	return found
-}
-
-// refusalsOfChange asks the update webhook and the transition rules of an object that is generated from a template.
-func refusalsOfChange(u rule.Update, object *topology.Object, old, current analysis.Admission) (found []ChangeObjection) {
-	if object.Slot == nil || !current.IsWhole() || current.Faults() != nil || !WasStored(u, old) {
-		return nil
-	}
-	for _, fault := range u.Now.UpdateGenerated(object, old) {
-		was, _ := manifest.Get(old.Result.Stored.Value, fault.Path)
-		wasUnknown := slices.ContainsFunc(old.Result.Stored.Unknown, fault.Path.Overlaps) || manifest.HoldsUnknown(was) ||
-			slices.ContainsFunc(old.Result.StandIns, func(s admission.StandIn) bool { return s.Path.Overlaps(fault.Path) })
-		// The controller takes the version up one step at a time, which checkUpgradePlan judges.
-		if wasUnknown || fault.Path.Equal(manifest.P("spec.version")) {
-			continue
-		}
-		change := ChangeObjection{}
-		if fault.Code == admission.Immutable {
-			change.Topic, fault.Text = ImmutableChange, "cannot be changed on an existing "+object.Kind()
-		}
-		change.Path, change.Words = fault.Path, rule.Describe(rule.Label(fault.Path), fault, object.Value)
-		found = append(found, change)
-	}
-	return found
-}
-
-// UpdateFaults returns the faults that creating the object would not have.
-var UpdateFaults = rule.Once(func(p *rule.UpdatePass) []admission.Fault { return findFaults(p.Update) })
-
-func findFaults(u rule.Update) []admission.Fault {
-	if !u.IsChange() {
-		return nil
-	}
-	var users []*build.Object
-	if u.Object.Is("ClusterClass") {
-		users = slices.DeleteFunc(u.Now.Users(u.Object), u.IsReported)
-	}
-	wasUnknown := func(fault admission.Fault) bool {
-		old, _ := manifest.Get(u.Old.Value, fault.Path)
-		return rule.IsScalar(old) && manifest.HoldsUnknown(old)
-	}
-	return slices.DeleteFunc(u.Now.Update(u.Object, u.Base, u.Old, users).Faults(), wasUnknown)
 }
 
 // UpdateTopic is what the refusal of an update is about. Each belongs to one rule.
@@ -174,3 +53,151 @@ const (
 
 // UseNewName is the advice for a change to a template.
 const UseNewName = "add the changed template under a new name, and refer to that"
+
+// ChangeOf judges an update.
+var ChangeOf = rule.Once(func(p *rule.UpdatePass) *Change {
+	c := &Change{}
+	if p.IsChange() {
+		c.judgeWritten(p.Update)
+	} else {
+		c.close(ledger.Exempt(ledger.Unchanged))
+	}
+	if analysis.HasTopology(p.Object) && analysis.HasTopology(p.Old) {
+		c.judgeGenerated(p.Update)
+	}
+	return c
+})
+
+func (c *Change) close(ended ledger.Outcome) { c.Account.Close(ended, ledger.Update) }
+
+func notCompared(detail string) ledger.Outcome {
+	return ledger.Skip(ledger.NotCompared, detail, "review the change by hand")
+}
+
+func (c *Change) judgeWritten(u rule.Update) {
+	t, ready := newTransition(u, u.Base.Admit(u.Old), u.Now.Admit(u.Object))
+	if c.close(ready); !ready.IsChecked() {
+		return
+	}
+	var users []analysis.Admission
+	if u.Object.Is("ClusterClass") {
+		for _, cluster := range slices.DeleteFunc(u.Now.Users(u.Object), u.IsReported) {
+			users = append(users, u.Now.Admit(cluster))
+		}
+	}
+	updated := u.Now.Update(u.Object, u.Base, u.Old, users)
+	c.close(updated.Outcome)
+	c.Faults = slices.DeleteFunc(updated.Faults(), func(fault admission.Fault) bool {
+		old, _ := manifest.Get(u.Old.Value, fault.Path)
+		return rule.IsScalar(old) && manifest.HoldsUnknown(old) || t.wasFaulty(fault.Path)
+	})
+	c.Objections, c.Caveat = c.objectionsTo(t, func() *build.Object { return sole(u.Now.Referrers(u.Object, "Cluster")) }), t.caveat
+}
+
+func (c *Change) objectionsTo(t transition, cluster func() *build.Object) (found []ChangeObjection) {
+	kind := t.current.Result.Stored.Version.Kind
+	packs := analysis.PackVerdict{Outcome: ledger.Exempt(ledger.NoJudge)}
+	if was := t.old.Result.Stored.Version; was.Name == t.current.Result.Stored.Version.Name {
+		packs = t.Now.ProviderUpdate(t.old, t.current, cluster)
+	} else if slices.ContainsFunc(t.Now.Target.Packs.Kinds(kind.Group, kind.Name), (*pack.Kind).HasImmutableFields) {
+		packs.Outcome = notCompared("only its provider can convert its " + kind.Name + " from " + was.Name)
+	}
+	policies, onCreate := t.Now.PolicyVerdict(t.current, &t.old), t.Now.PolicyVerdict(t.current, nil)
+	policies.Violations = slices.DeleteFunc(policies.Violations, func(v policy.Violation) bool {
+		return slices.ContainsFunc(onCreate.Violations, v.SameAs)
+	})
+	c.close(packs.Outcome)
+	c.close(policies.Outcome)
+	_, isTemplate := model.RoleOf(kind.Group, kind.Name)
+	for _, o := range gather(t.current, packs, policies).List {
+		change := ChangeObjection{Objection: o}
+		switch {
+		case t.wasFaulty(o.Path):
+			continue
+		case o.Source == ByPolicy:
+		case o.Message == "" && isTemplate:
+			change.Topic, change.Words = TemplateChange, o.Words+"; "+UseNewName
+		case o.Message == "":
+			change.Topic = ImmutableChange
+		case o.Path.Last() == "version":
+			change.Topic = VersionChange
+		}
+		found = append(found, change)
+	}
+	return found
+}
+
+// judgeGenerated judges the generated objects that the topology controller changes in place. It replaces templates.
+func (c *Change) judgeGenerated(u rule.Update) {
+	class, oldClass := u.Now.ClassOf(u.Object), u.Base.ClassOf(u.Old)
+	// Without a class, the stage of the topology has the gap.
+	if class == nil || !u.IsChange() && oldClass != nil && class.Prepared == oldClass.Prepared {
+		return
+	}
+	// What a new default brings about does not reach a Cluster that has the old one stored.
+	cluster, _ := u.Now.AsStored(u.Object, u.Base, u.Old)
+	before := u.Base.Simulate(u.Old)
+	now := u.Now.SimulateChange(cluster, before.Result)
+	switch {
+	case now.Result == nil || slices.ContainsFunc(now.Events, u.Now.Fails):
+		c.close(ledger.Block("its errors keep the objects that it generates from being compared"))
+		return
+	case before.Result == nil || slices.ContainsFunc(before.Events, u.Now.Fails):
+		c.close(notCompared("the objects that it generated before the change are not known"))
+		return
+	}
+	trial := &Trial{Result: now.Result, Class: class, Cluster: u.Object}
+	for _, object := range now.Objects {
+		at := slices.IndexFunc(before.Objects, func(old *topology.Object) bool {
+			return old.Kind() == object.Kind() && old.TopologyPart == object.TopologyPart && old.Name == object.Name
+		})
+		if at >= 0 && contract.GeneratedKind(object.Kind()) == object.Kind() && !reflect.DeepEqual(before.Objects[at].Value, object.Value) {
+			for _, o := range c.objectionsToGenerated(u, before.Objects[at], object) {
+				o.Generated, o.Trial = object, trial
+				c.Objections = append(c.Objections, o)
+			}
+		}
+	}
+}
+
+func (c *Change) objectionsToGenerated(u rule.Update, old, object *topology.Object) []ChangeObjection {
+	current := u.Now.AdmitGenerated(object, object.Value)
+	if !current.IsWhole() { // the generated object's own account has the gap
+		return nil
+	}
+	t, ready := newTransition(u, u.Base.AdmitGenerated(old, old.Value), current)
+	if c.close(ready); !ready.IsChecked() {
+		return nil
+	}
+	found := c.objectionsTo(t, func() *build.Object { return u.Object })
+	if object.Slot != nil {
+		updated := u.Now.UpdateGenerated(object, t.old)
+		c.close(updated.Outcome)
+		found = append(found, t.refusalsOf(object, updated.Faults())...)
+	}
+	for i := range found {
+		found[i].Caveat = cmp.Or(found[i].Caveat, t.caveat)
+	}
+	return found
+}
+
+// refusalsOf words what the update webhook and the transition rules say of a generated object.
+func (t transition) refusalsOf(object *topology.Object, faults []admission.Fault) (found []ChangeObjection) {
+	old := t.old.Result
+	for _, fault := range faults {
+		was, _ := manifest.Get(old.Stored.Value, fault.Path)
+		wasUnknown := slices.ContainsFunc(old.Stored.Unknown, fault.Path.Overlaps) || manifest.HoldsUnknown(was) ||
+			slices.ContainsFunc(old.StandIns, func(s admission.StandIn) bool { return s.Path.Overlaps(fault.Path) })
+		// The controller takes the version up one step at a time, which the rule version-change judges.
+		if wasUnknown || t.wasFaulty(fault.Path) || fault.Path.Equal(manifest.P("spec.version")) {
+			continue
+		}
+		change := ChangeObjection{}
+		if fault.Code == admission.Immutable {
+			change.Topic, fault.Text = ImmutableChange, "cannot be changed on an existing "+object.Kind()
+		}
+		change.Path, change.Words = fault.Path, rule.Describe(rule.Label(fault.Path), fault, object.Value)
+		found = append(found, change)
+	}
+	return found
+}

@@ -1,7 +1,6 @@
 package subject
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/check/finding"
@@ -56,7 +55,8 @@ func admitGenerated(p *rule.Pass, t *Trial) {
 			t.faults[object] = append(t.faults[object], FindCause(p, t, GeneratedFault{Fault: fault, Object: object}))
 		}
 		found := objectionsToGenerated(p, t, object, admitted)
-		if t.undecided = cmp.Or(t.undecided, found.undecided); found.List != nil {
+		t.accounts = append(t.accounts, t.accountOf(object, admitted, found))
+		if found.List != nil {
 			t.Objections[object] = found.List
 		}
 	}
@@ -111,7 +111,7 @@ func causingWrite(p *rule.Pass, g GeneratedFault) *topology.Write {
 func ReportGenerated(p TrialPass, at rule.Place, g GeneratedFault) *rule.Issue {
 	i := p.Report(at, "the generated %s is refused: %s", g.Object.Kind(), rule.Describe(g.Path.String(), g.Fault, g.Object.Value)).
 		As(finding.Error)
-	i.IsAbsence = g.IsAbsence()
+	i.IsAbsence, i.Refusal = g.IsAbsence(), g.Text
 	noteOwnCRD(i, p.Catalog().Version(g.Object.APIVersion(), g.Object.Kind()), g.Fault)
 	if g.mayBeMended {
 		i.Adding(", unless the external patch mends it").As(finding.Warning)

@@ -8,7 +8,6 @@ import (
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/check/rule"
-	"github.com/capi-ls/capi-ls/internal/cluster/policy"
 	"github.com/capi-ls/capi-ls/internal/cluster/topology"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/contract"
@@ -22,6 +21,8 @@ type Objection struct {
 	Source ObjectionSource
 	// Words say what is wrong, with the field's name and value.
 	Words string
+	// code tells the objection from others to the same field.
+	code string
 	// CopyKind is set where the fault is not in the template itself, but in the object of this kind that is made from it.
 	CopyKind string
 }
@@ -40,14 +41,16 @@ const (
 // Objections is what rule packs and policies have against one object.
 type Objections struct {
 	List []Objection
-	// undecided says why a rule or a policy could not be evaluated.
-	undecided *ledger.Outcome
+	// account has the stages of the packs and of the policies.
+	account ledger.Account
 }
 
 // gather words the verdicts on one object.
-func gather(admitted analysis.Admission, packs provider.Verdict, policies policy.Verdict) (found Objections) {
+func gather(admitted analysis.Admission, packs analysis.PackVerdict, policies analysis.PolicyVerdict) (found Objections) {
+	found.account.Close(packs.Outcome, ledger.Provider)
+	found.account.Close(policies.Outcome, ledger.Policy)
 	for _, fault := range packs.Faults {
-		o := Objection{Fault: fault, Words: wordFault(fault, admitted.Result.Value, admitted.Result.Stored.Value)}
+		o := Objection{Fault: fault, code: fault.Message, Words: wordFault(fault, admitted.Result.Value, admitted.Result.Stored.Value)}
 		if fault.Controller {
 			o.Source = ByController
 		} else if fault.Gate != "" {
@@ -62,17 +65,10 @@ func gather(admitted analysis.Admission, packs provider.Verdict, policies policy
 		}
 	}
 	for _, violation := range policies.Violations {
-		o := Objection{Source: ByPolicy, Words: fmt.Sprintf("policy %q objects: %s", violation.Policy, violation.Message)}
+		o := Objection{Source: ByPolicy, code: violation.Policy,
+			Words: fmt.Sprintf("policy %q objects: %s", violation.Policy, violation.Message)}
 		o.Path, o.Reads, o.Caveat = deepest(admitted.Result.Value, violation.Reads), violation.Reads, violation.Caveat
 		found.List = append(found.List, o)
-	}
-	if err := cmp.Or(packs.Err, policies.Undecided); err != nil {
-		remedy := "try the object on the management cluster, or add what the policy reads to the workspace"
-		if packs.Err != nil {
-			err, remedy = fmt.Errorf("a rule of a pack fails: %w", err), "correct the pack"
-		}
-		skipped := ledger.Skip(ledger.Incomplete, err.Error(), remedy)
-		found.undecided = &skipped
 	}
 	return found
 }
@@ -117,8 +113,8 @@ func objectionsTo(p *rule.Pass, object *build.Object, admitted analysis.Admissio
 	cluster := func() *build.Object { return sole(p.Referrers(object, "Cluster")) }
 	found := gather(admitted, p.ProviderVerdict(admitted, cluster), p.PolicyVerdict(admitted))
 	made := p.AdmitCopy(admitted)
-	ofCopy := gather(made, p.ProviderVerdict(made, noCluster), policy.Verdict{})
-	found.undecided = cmp.Or(found.undecided, ofCopy.undecided)
+	ofCopy := gather(made, p.ProviderVerdict(made, noCluster), analysis.PolicyVerdict{})
+	found.account.Merge(ofCopy.account)
 	for _, o := range ofCopy.List {
 		if o = o.inTemplate(made); o.Path != nil && !slices.ContainsFunc(found.List, o.overlaps) && !mayBePatched(p, object, o) {
 			found.List = append(found.List, o)
@@ -185,7 +181,9 @@ func mayBePatched(p *rule.Pass, template *build.Object, o Objection) bool {
 func objectionsToGenerated(p *rule.Pass, t *Trial, object *topology.Object, admitted analysis.Admission) Objections {
 	found := gather(admitted, p.ProviderVerdict(admitted, func() *build.Object { return t.Cluster }), p.PolicyVerdict(admitted))
 	made := p.AdmitCopy(admitted)
-	for _, o := range gather(made, p.ProviderVerdict(made, noCluster), policy.Verdict{}).List {
+	ofCopy := gather(made, p.ProviderVerdict(made, noCluster), analysis.PolicyVerdict{})
+	found.account.Merge(ofCopy.account)
+	for _, o := range ofCopy.List {
 		if o = o.inTemplate(made); o.Path != nil && !slices.ContainsFunc(found.List, o.overlaps) {
 			found.List = append(found.List, o)
 		}

@@ -24,6 +24,7 @@ func (o Objection) Fate() string {
 
 // Qualify adds what the objection depends on, and makes it a warning if there is any such thing.
 func (o Objection) Qualify(i *rule.Issue) {
+	i.Code = o.code
 	if o.Gate != "" {
 		i.Adding(" unless the provider runs with the feature gate %s, which is off by default", o.Gate)
 	}

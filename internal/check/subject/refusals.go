@@ -84,6 +84,7 @@ func EachRefusal(wanted Topic, explain func(*rule.Pass, Refusal)) rule.Check {
 			if r.Topic == wanted {
 				for _, i := range p.Collect(func() { explain(p, r) }) {
 					i.Refused, i.IsAbsence = r.Covers, r.IsAbsence()
+					i.Code, i.Refusal = i.Code+fmt.Sprint(r.Stage, r.Code, r.Type), r.Text
 					noteSupplier(p, i, r.Fault)
 					noteOwnCRD(i, p.Schema(p.Object), r.Fault)
 				}

@@ -19,14 +19,15 @@ import (
 type Trial struct {
 	*topology.Result
 	Class *analysis.Class
-	// Cluster is nil for a made-up one, and setting then says which variables it sets.
+	// Cluster is nil for a made-up one, and Setting then says which variables it sets.
 	Cluster *build.Object
 	Setting string
 	// faults holds the reasons for which each generated object is refused.
 	faults map[*topology.Object][]GeneratedFault
-	// Objections holds what rule packs and policies have against each, and undecided says why one of those could not be asked.
+	// Objections holds what rule packs and policies have against each.
 	Objections map[*topology.Object][]Objection
-	undecided  *ledger.Outcome
+	// accounts has one for each generated object.
+	accounts []ledger.Account
 	// FirstStep numbers the trial's first event. Its other events and then its objects follow.
 	FirstStep int
 }

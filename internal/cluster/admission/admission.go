@@ -70,6 +70,8 @@ type Result struct {
 	StandIns []StandIn
 	// Undefaulted marks a Cluster without faults whose variables could not be defaulted, because of one that was excused or unknown.
 	Undefaulted bool
+	// RanRules and RanWebhooks are false where a fault, or the want of fields, kept the CRD's rules or the validating webhook from running.
+	RanRules, RanWebhooks bool
 	// Err is a failure of capi-ls itself, after which the faults may be incomplete.
 	Err error
 
@@ -178,12 +180,12 @@ func (r *run) create() *Result {
 	defaultingFailed := webhookFaults != nil
 	validated, schemaFaults := r.validate(mutated && undecodable == nil)
 	faults = r.certain(validated, slices.Concat(faults, schemaFaults, undecodable))
-	if !r.Partial && !slices.ContainsFunc(faults, Fault.blocksRules) {
+	if r.RanRules = !r.Partial && !slices.ContainsFunc(faults, Fault.blocksRules); r.RanRules {
 		broken := r.Version.ValidateRules(context.Background(), validated, nil)
 		faults = append(faults, r.certain(validated, faultsOf(Rule, validated, broken))...)
 	}
 	// A defaulter that gave up has left the object half done. A Cluster's only gives up on variables, which nothing else reads.
-	if runWebhooks && (webhookFaults == nil || isCluster) {
+	if r.RanWebhooks = runWebhooks && (webhookFaults == nil || isCluster); r.RanWebhooks {
 		validate := func(ctx context.Context) error { return r.kind.validate(ctx, r.client, nil, r.Hub) }
 		webhookFaults = r.asRelease(append(webhookFaults, r.callWebhook(validate)...), nil)
 	}

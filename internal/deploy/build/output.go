@@ -70,7 +70,7 @@ func newOutput(r *root, values placeholder.Values) *output {
 }
 
 func outcomeOf(problems []origin.Problem) ledger.Outcome {
-	result := ledger.Check()
+	result := ledger.Judged("the build")
 	for _, problem := range slices.Backward(problems) {
 		if problem.Kind == origin.Failed {
 			result = ledger.Refuse("it does not build")

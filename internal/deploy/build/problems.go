@@ -3,6 +3,7 @@ package build
 import (
 	"slices"
 
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -21,6 +22,19 @@ func (p Problem) Span() text.Span {
 		return p.At.KeySpan()
 	}
 	return p.At.ValueSpan()
+}
+
+// Outcome says what the problem means for the check of the entry that it is about.
+func (p Problem) Outcome() ledger.Outcome {
+	switch p.Kind {
+	case origin.Failed:
+		blocked := ledger.Block("it does not build, and was left out")
+		blocked.Reason = ledger.NotBuilt
+		return blocked
+	case origin.Unmatched:
+		return ledger.Judged("the build")
+	}
+	return ledger.Skip(p.Reason, p.Message, p.Remedy)
 }
 
 // Problems returns the problems of every build. One that several builds have is listed once.

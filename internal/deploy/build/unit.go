@@ -91,7 +91,7 @@ type ID digest.Sum
 
 // newUnit completes the unit of a plain file, whose objects have their values and files.
 func newUnit(file *workspace.File, objects []*Object) *Unit {
-	unit := &Unit{File: file, Objects: objects, Outcome: ledger.Check(), tracer: asWritten{}}
+	unit := &Unit{File: file, Objects: objects, Outcome: ledger.Judged("the YAML parser"), tracer: asWritten{}}
 	unit.identify(file.Path)
 	return unit
 }

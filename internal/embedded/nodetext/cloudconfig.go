@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
@@ -27,8 +28,8 @@ var clusterAPINames = map[string]string{"files": "write_files", "bootCommands": 
 
 // CloudConfig returns the faults of a text for cloud-init. Images add modules of their own, so an unknown key counts only if it
 // resembles a known one.
-func CloudConfig(source string) []Fault {
-	documents, faults := parseYAML(source, "the cloud-config")
+func CloudConfig(source string) ([]Fault, ledger.Outcome) {
+	documents, faults, ended := parseYAML(source, "the cloud-config")
 	known := strings.Fields(cloudConfigKeys)
 	for _, document := range documents {
 		for _, key := range manifest.Keys(manifest.Map(document.Value, nil)) {
@@ -40,7 +41,7 @@ func CloudConfig(source string) []Fault {
 			}
 		}
 	}
-	return faults
+	return faults, ended
 }
 
 func cloudConfigKeyLike(key string, known []string) string {

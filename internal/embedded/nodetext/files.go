@@ -12,6 +12,7 @@ import (
 	auditvalidation "k8s.io/apiserver/pkg/apis/audit/validation"
 	kubeletv1beta1 "k8s.io/kubelet/config/v1beta1"
 
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
@@ -72,8 +73,8 @@ func MayHoldObject(content string) bool {
 }
 
 // Read decodes a file with Kubernetes' own types. A document's kind says which, and for a patch its use does.
-func Read(content string, use Use) (objects []Object, faults []Fault) {
-	documents, faults := parseYAML(content, formats[use.Format].noun)
+func Read(content string, use Use) (objects []Object, faults []Fault, ended ledger.Outcome) {
+	documents, faults, ended := parseYAML(content, formats[use.Format].noun)
 	for _, document := range documents {
 		d := decoder{document: document, format: use.Format}
 		if use.Patch == "" {
@@ -95,7 +96,7 @@ func Read(content string, use Use) (objects []Object, faults []Fault) {
 		}
 		faults = append(faults, d.faults...)
 	}
-	return objects, faults
+	return objects, faults, ended
 }
 
 // identify takes the format from the document's header, and holds the header to it.

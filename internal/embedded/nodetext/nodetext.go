@@ -7,6 +7,7 @@ package nodetext
 import (
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
@@ -28,15 +29,18 @@ func IsOpaque(s string) bool {
 }
 
 // parseYAML returns the documents of a text that parse. A syntax error counts only if nothing unseen can be its cause.
-func parseYAML(source, what string) (documents []*manifest.Document, faults []Fault) {
+func parseYAML(source, what string) (documents []*manifest.Document, faults []Fault, ended ledger.Outcome) {
 	source, isWhole := masked(source)
 	if !isWhole {
-		return nil, nil
+		return nil, nil, behindJinja(what)
 	}
+	ended = ledger.Judged("the YAML parser")
 	file := manifest.ParseToLocate(source, placeholder.Values{Verbatim: true})
 	for _, problem := range file.Problems {
 		if problem.Kind == manifest.Syntax && !IsOpaque(source) {
 			faults = append(faults, Fault{Span: problem.Span, Message: what + " is not valid YAML: " + problem.Message})
+		} else if problem.Kind != manifest.DuplicateKey {
+			ended = ledger.Skip(ledger.EmbeddedText, what+" cannot be read as YAML before its variables are filled in", tryOnNode)
 		}
 	}
 	for _, document := range file.Documents {
@@ -44,5 +48,11 @@ func parseYAML(source, what string) (documents []*manifest.Document, faults []Fa
 			documents = append(documents, document)
 		}
 	}
-	return documents, faults
+	return documents, faults, ended
+}
+
+const tryOnNode = "try it on a node"
+
+func behindJinja(what string) ledger.Outcome {
+	return ledger.Skip(ledger.EmbeddedText, "Jinja statements decide which lines "+what+" has", tryOnNode)
 }

@@ -94,7 +94,8 @@ func (r *renaming) checkBuilds(edits map[string][]text.Edit, name string) error 
 	}
 	for _, unit := range r.units.Builds() {
 		renamed := after.SameBuild(unit)
-		if renamed == nil || renamed.Outcome.State != unit.Outcome.State || !slices.EqualFunc(unit.Objects, renamed.Objects, isSame) {
+		if renamed == nil || renamed.Outcome.IsRefused() != unit.Outcome.IsRefused() ||
+			!slices.EqualFunc(unit.Objects, renamed.Objects, isSame) {
 			return fmt.Errorf("%s %q selects by %s in a way that a rename cannot follow", unit.Noun, unit.Name, r.written())
 		}
 	}

@@ -64,7 +64,8 @@ type jsonSummary struct {
 }
 
 func writeJSON(w io.Writer, r finding.Report, _ Options) error {
-	summary := jsonSummary{r.Files, r.Objects, r.Unchecked, r.Count(finding.Error), r.Count(finding.Warning), r.Existing}
+	unchecked, _ := r.Unchecked()
+	summary := jsonSummary{r.Files, r.Objects, unchecked, r.Count(finding.Error), r.Count(finding.Warning), r.Existing}
 	out := jsonReport{1, []jsonDiagnostic{}, summary, jsonSkips(r.Skipped)}
 	for _, f := range r.Findings {
 		diagnostic := jsonDiagnostic{locate(f.File, f.Span), f.Severity, f.Rule, f.Message, []jsonRelated{}, []jsonFix{}}

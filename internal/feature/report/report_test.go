@@ -53,7 +53,7 @@ func expect(t *testing.T, output string, wanted ...string) {
 
 func TestSkipsAreCountedByReasonWithARemedy(t *testing.T) {
 	file := fileAt("a.yaml", cluster)
-	r := finding.Report{Files: 1, Objects: 4, Unchecked: 3, Skipped: []workspace.Gap{
+	r := finding.Report{Files: 1, Objects: 4, Skipped: []workspace.Gap{
 		{Reason: ledger.Template, File: file, Detail: "it is a Helm template", Remedy: "pipe its output"},
 		{Reason: ledger.NoCRD, File: file, Kind: "BoxCluster", Name: "a", Remedy: "add box"},
 		{Reason: ledger.NoCRD, File: file, Kind: "TinMachine", Name: "b", Remedy: "add tin"},

@@ -27,6 +27,7 @@ var skipWords = map[ledger.Reason]struct{ noun, rest string }{
 	ledger.Remote:          {"remote resource", " not fetched"},
 	ledger.Plugin:          {"plugin", " not run"},
 	ledger.NotBuilt:        {"part", " left out of a build"},
+	ledger.EmbeddedText:    {"object", " with a text that was not read"},
 	ledger.Internal:        {"internal error", ""},
 }
 
@@ -148,12 +149,12 @@ func Summary(r finding.Report) string {
 	if r.Objects == 0 && errors+warnings == 0 {
 		summary = "No Cluster API object was found, so nothing was checked"
 	}
-	if r.Unchecked > 0 {
-		summary += fmt.Sprintf("; %d unchecked for want of a CRD", r.Unchecked)
+	if unchecked, _ := r.Unchecked(); unchecked > 0 {
+		summary += fmt.Sprintf("; %d unchecked for want of a CRD", unchecked)
 	}
 	var counts []string
 	for _, group := range byReason(r.Skipped) {
-		if group[0].Reason != ledger.NoCRD || r.Unchecked == 0 {
+		if group[0].Reason != ledger.NoCRD {
 			counts = append(counts, countSkips(group[0].Reason, len(group)))
 		}
 	}

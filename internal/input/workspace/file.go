@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 )
@@ -138,3 +139,15 @@ func hasUnreadObject(file *manifest.File) bool {
 func holdsCRD(d *manifest.Document) bool { return d.Deferred }
 
 func isCRD(o *manifest.Object) bool { return o.Kind == "CustomResourceDefinition" }
+
+// ReadOutcome says whether the file's text could be had.
+func (f *File) ReadOutcome() ledger.Outcome {
+	switch {
+	case f.Err != nil:
+		return ledger.Skip(ledger.Unreadable, f.Err.Error(), "correct that, or exclude the file")
+	case f.EncryptedBy != "":
+		return ledger.Skip(ledger.Encrypted, f.EncryptedBy+" hides what kinds are in it",
+			"decrypt it first, or exclude it if it holds nothing of Cluster API's")
+	}
+	return ledger.Judged("the file system")
+}

@@ -158,6 +158,9 @@ func compileRules(s *Schema, isResource bool) *cel.Validator {
 	return shared.(func() *cel.Validator)()
 }
 
+// HasRules reports whether the schema has CEL rules.
+func (v *Validator) HasRules() bool { return len(v.rules()) > 0 }
+
 // ValidateRules evaluates the CEL rules. old is nil on creation.
 func (v *Validator) ValidateRules(ctx context.Context, object, old map[string]any) field.ErrorList {
 	if old != nil { // only the library can pair the items of the old and the new lists

@@ -46,8 +46,7 @@ func checkFileContents(p *rule.Pass, n *node.Node) {
 			continue
 		}
 		checkEncoding(p, n, file)
-		_, faults := file.Read()
-		for _, fault := range faults {
+		for _, fault := range file.Read().Faults {
 			mayBeNew := fault.IsUnknownField && fault.Instead == "" && hasNewerTypes
 			mayBeReplaced := !fault.IsUnknownField && n.IsOpaque(fault.Span.In(file.Content)) &&
 				node.Marker.MatchString(fault.Span.In(file.Content))
@@ -99,7 +98,7 @@ var kubeadmPatchUnused = &rule.Rule{
 
 // checkUnusedPatches finds a patch of the kubelet's configuration that kubeadm is never told of.
 func checkUnusedPatches(p *rule.Pass, n *node.Node) {
-	if !n.IsKubeadm || n.IsPatchable || !isWholeAt(n.Traced, n.Spec) {
+	if !n.IsKubeadm || n.IsPatchable || !n.IsWholeAt(n.Spec) {
 		return
 	}
 	for _, file := range n.Files() {
@@ -158,7 +157,7 @@ var kubeVIPAdminConf = &rule.Rule{
 
 func checkKubeVIP(p *rule.Pass, n *node.Node) {
 	at := slices.IndexFunc(n.Uses, func(use node.Use) bool { return use.Minor >= firstWithSuperAdmin })
-	if at < 0 || !n.IsKubeadm || !n.IsControlPlane || !isWholeAt(n.Traced, n.Spec) {
+	if at < 0 || !n.IsKubeadm || !n.IsControlPlane || !n.IsWholeAt(n.Spec) {
 		return
 	}
 	for _, file := range n.Files() {
@@ -202,28 +201,12 @@ var cloudConfig = &rule.Rule{
 }
 
 func checkCloudConfig(p *rule.Pass, n *node.Node) {
-	var texts []manifest.Path
-	if n.CloudConfig != nil && n.StringAt(n.Spec.Child(n.Format...)) != "ignition" && isWholeAt(n.Traced, n.Spec.Child(n.Format...)) {
-		texts = append(texts, n.Spec.Child(n.CloudConfig...))
-	}
-	for _, file := range n.Files() {
-		if strings.HasPrefix(file.Content, "#cloud-config") || file.Content != "" && path.Dir(file.Path) == "/etc/cloud/cloud.cfg.d" {
-			texts = append(texts, file.Entry.Child("content"))
+	for _, config := range n.Texts() {
+		if config.Format != node.CloudConfig {
+			continue
+		}
+		for _, fault := range config.Read().Faults {
+			node.ReportIn(p.Reporter, n.Traced, node.Spot{Path: config.Paths[0], Inside: &fault.Span}, fault.Instead, "%s", fault.Message)
 		}
 	}
-	for _, at := range texts {
-		if n.IsOwn(at) && n.IsKnownAt(at) {
-			for _, fault := range nodetext.CloudConfig(n.StringAt(at)) {
-				node.ReportIn(p.Reporter, n.Traced, node.Spot{Path: at, Inside: &fault.Span}, fault.Instead, "%s", fault.Message)
-			}
-		}
-	}
-}
-
-// isWholeAt also requires that nothing unseen adds to the value.
-func isWholeAt(o node.Traced, path manifest.Path) bool {
-	if o.Written != nil {
-		return o.Written.IsWholeAt(path)
-	}
-	return !o.Generated.External && o.IsKnownAt(path)
 }

@@ -57,7 +57,7 @@ func checkRenderedByJinja(p *rule.Pass, n *node.Node) {
 	}
 	for _, path := range texts {
 		fault := nodetext.NotJinja(n.StringAt(path))
-		if fault != nil && n.IsKnownAt(path) && isWholeAt(n.Traced, n.Spec.Child(n.Format...)) && !slices.ContainsFunc(texts, mayHide) {
+		if fault != nil && n.IsKnownAt(path) && n.IsWholeAt(n.Spec.Child(n.Format...)) && !slices.ContainsFunc(texts, mayHide) {
 			node.ReportIn(p.Reporter, n.Traced, node.Spot{Path: path, Inside: &fault.Span}, "",
 				"cloud-init renders all of the bootstrap data with Jinja, to which %s, so none of it runs; "+
 					"put the text between {%% raw %%} and {%% endraw %%}", fault.Message).Suppressible = true

@@ -86,7 +86,7 @@ func mayMount(n *node.Node, list model.ArgumentList, file string) bool {
 		return nodetext.IsOpaque(mount) || mount != "" && strings.HasPrefix(path.Clean(file)+"/", folder)
 	}
 	written, _ := manifest.Get(n.Value, volumes)
-	return slices.ContainsFunc(mounts, holds) || !isWholeAt(n.Traced, volumes) || manifest.TypeName(written) == "string" ||
+	return slices.ContainsFunc(mounts, holds) || !n.IsWholeAt(volumes) || manifest.TypeName(written) == "string" ||
 		mayPatch(n, list.Component)
 }
 

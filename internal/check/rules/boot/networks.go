@@ -63,7 +63,7 @@ func checkKubeadmNetworks(p *rule.Pass, n *node.Node) {
 		}{{subject.ServiceBlocks, "serviceSubnet", serviceRefusal},
 			{subject.PodBlocks, "podSubnet", func(block netip.Prefix) string { return podRefusal(n, block) }}} {
 			at, refusal := refusedBlock(cluster, manifest.Expand(cluster.Value, network.blocks.InHub()), network.refusal)
-			if refusal != "" && isWholeAt(n.Traced, configuration) &&
+			if refusal != "" && n.IsWholeAt(configuration) &&
 				!manifest.Has(n.Value, configuration.Child("networking", network.override)) &&
 				!n.ScriptsMention(network.override) {
 				p.Report(rule.ValueOf(cluster, at), "kubeadm refuses this network, so the control plane never comes up: %s", refusal)

@@ -7,5 +7,5 @@ import (
 
 // Family lists the rules, in the order of the manual.
 var Family = rule.Family("Reading",
-	yamlSyntax, duplicateField, inputLimit, templateSkipped, placeholderSyntax, shellVariable, staleIgnore,
+	yamlSyntax, duplicateField, inputLimit, templateSkipped, placeholderSyntax, shellVariable, InvalidConfig, staleIgnore,
 )

@@ -54,7 +54,7 @@ func checkUpgradePlan(p *rule.UpdatePass) {
 	eachUpdateFault(subject.VersionChange, explainVersionChange)(p)
 	path, view := model.TopologyPath.Child("version"), model.ViewOf(p.Object.Value)
 	from, to := model.ViewOf(p.Old.Value).String(path), view.String(path)
-	if from == to || placeholder.IsUnknown(from+to) || len(subject.UpdateFaults(p)) > 0 {
+	if from == to || placeholder.IsUnknown(from+to) || len(subject.ChangeOf(p).Faults) > 0 {
 		return
 	}
 	_, class := classes(p.Update)
@@ -171,15 +171,19 @@ func checkApplyOrder(p *rule.UpdatePass) {
 	if class == nil || !p.IsChange() || old.Prepared == class.Prepared || p.Base.Counterpart(class.Object, p.Now.Units) != old.Object {
 		return
 	}
-	classFirst := p.Now.UpdateServing(class.Object, p.Base, old.Object, []analysis.Admission{p.Base.Admit(p.Old)}).Faults()
+	if !p.Now.Admit(class.Object).IsWhole() || !p.Base.Admit(old.Object).IsChecked() {
+		return
+	}
+	classFirst := p.Now.Update(class.Object, p.Base, old.Object, []analysis.Admission{p.Base.Admit(p.Old)}).Faults()
 	if !slices.ContainsFunc(classFirst, func(f admission.Fault) bool { return f.Code == admission.InUse }) {
 		return
 	}
 	const inUse = "ClusterClass %q cannot drop what this Cluster still uses"
-	clusterFirst := p.Now.AdmitUnder(p.Object, old).Faults()
-	if len(clusterFirst) == 0 && len(subject.UpdateFaults(p)) == 0 { // a jump in version may need the new class's list of versions
-		clusterFirst = p.Now.UpdateUnder(p.Object, old, p.Base.Admit(p.Old))
+	var stored *analysis.Admission
+	if len(subject.ChangeOf(p).Faults) == 0 { // a jump in version may need the new class's list of versions
+		stored = new(p.Base.Admit(p.Old))
 	}
+	clusterFirst := p.Now.FaultsUnder(p.Object, old, stored)
 	if len(clusterFirst) == 0 {
 		p.Report(rule.ClassNameOf(p.Object), inUse+", so it is refused until the Cluster is applied; apply twice, or change the Cluster first",
 			class.Object.Name).As(finding.Warning).Relate(rule.NameOf(class.Object), "the class")

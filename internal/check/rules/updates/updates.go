@@ -32,7 +32,7 @@ func updateTopicOf(fault admission.Fault) subject.UpdateTopic {
 
 func eachUpdateFault(wanted subject.UpdateTopic, explain func(*rule.UpdatePass, admission.Fault)) func(*rule.UpdatePass) {
 	return func(p *rule.UpdatePass) {
-		for _, fault := range subject.UpdateFaults(p) {
+		for _, fault := range subject.ChangeOf(p).Faults {
 			if updateTopicOf(fault) == wanted {
 				explain(p, fault)
 			}
@@ -161,8 +161,7 @@ func checkTemplateEdit(p *rule.UpdatePass) {
 	}
 	role, isTemplate := model.RoleOf(o.Group(), o.Kind)
 	isInfrastructure := role == model.InfraMachine || role == model.InfraCluster
-	if !isTemplate || !isInfrastructure || model.IsUpstream(o.Group(), o.Kind) || p.Old.APIVersion != o.APIVersion ||
-		len(subject.UpdateFaults(p)) > 0 {
+	if !isTemplate || !isInfrastructure || model.IsUpstream(o.Group(), o.Kind) || len(subject.ChangeOf(p).Faults) > 0 {
 		return
 	}
 	if changed := firstDifference(p.Old.Value, o.Value, contract.TemplateSpec); changed != nil {
@@ -277,11 +276,9 @@ func usersOf(u rule.Update, variable *model.Variable) (setting, defaulted []stri
 }
 
 func reportChanges(p *rule.UpdatePass, wanted subject.UpdateTopic) {
-	for _, o := range subject.ChangeObjections(p) {
+	for _, o := range subject.ChangeOf(p).Objections {
 		switch {
 		case o.Topic != wanted:
-		case o.IsUncompared:
-			p.Report(rule.ValueOf(p.Object, subject.APIVersionPath), "the change was not fully checked, since %s", o.Words).As(finding.Info)
 		case o.Generated != nil:
 			if i := o.Trial.ReportObjection(p.Reporter, o.Generated, o.Objection); i != nil {
 				i.Cluster, i.Suppressible = p.Object, true

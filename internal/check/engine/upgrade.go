@@ -17,38 +17,49 @@ import (
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
-// checkMove adds to an object's result what it would draw at each minor on the way to a Kubernetes version, such as v1.36 or v1.36.2.
-// Each mistake is reported for the first minor that has it.
-func checkMove(s rule.Set, a *analysis.Analysis, object *build.Object, destination string, now rule.Result) rule.Result {
-	now.Issues, now.Failures = slices.Clip(now.Issues), slices.Clip(now.Failures)
+// withUpgrade adds to an object's result what it would draw at each minor on the way to Options.KubernetesVersion, and closes that
+// stage. Each mistake is reported for the first minor that has it.
+func (c *checker) withUpgrade(object *build.Object, now rule.Result) rule.Result {
+	ended := ledger.Exempt(ledger.NotAsked)
+	if c.KubernetesVersion != "" {
+		now.Issues, now.Failures = slices.Clip(now.Issues), slices.Clip(now.Failures)
+		ended = c.checkAhead(object, &now)
+	}
+	now.Account.Close(ended, ledger.Upgrade)
+	return now
+}
+
+func (c *checker) checkAhead(object *build.Object, now *rule.Result) ledger.Outcome {
+	destination := c.KubernetesVersion
 	last, _ := skew.Minor(destination)
 	switch _, layout := model.NodeSpec(object.Kind); {
 	case layout != nil:
-		addAhead(&now, checkWithEachClass(s, a.MovingTo(destination).Reader(object), object))
-	case object.Is("ClusterClass") && a.Users(object) == nil:
-		version := stepsTo(destination, "", a.Class(object))[0]
-		addAhead(&now, onceAt(checkWithEachClass(s, a.MovingTo(version).Reader(object), object), last))
+		addAhead(now, checkWithEachClass(c.MovingTo(destination).Reader(object), object))
+	case object.Is("ClusterClass") && c.Users(object) == nil:
+		version := stepsTo(destination, "", c.Class(object))[0]
+		addAhead(now, onceAt(checkWithEachClass(c.MovingTo(version).Reader(object), object), last))
 	case analysis.HasTopology(object):
-		for _, version := range stepsTo(destination, rule.VersionOf(object).Text(), a.ClassOf(object)) {
+		for _, version := range stepsTo(destination, rule.VersionOf(object).Text(), c.ClassOf(object)) {
 			moved := analysis.AtVersion(object, version)
 			minor, _ := skew.Minor(version)
-			ahead := onceAt(checkWithEachClass(s, a.Reader(moved), moved), minor)
+			ahead := onceAt(checkWithEachClass(c.Reader(moved), moved), minor)
 			for _, i := range ahead.Issues {
 				putBack(i, moved, object)
 			}
-			addAhead(&now, ahead)
+			addAhead(now, ahead)
 		}
 	case hasUnreadArguments(object):
-		return skipping(now, fmt.Sprintf("the arguments of the kind %s are not read", object.Kind),
+		return ledger.Skip(ledger.Incomplete, fmt.Sprintf("the arguments of the kind %s are not read", object.Kind),
 			"check them against Kubernetes' release notes")
 	default:
-		return now
+		return ledger.Exempt(ledger.OtherKind)
 	}
 	if covered := kubeflags.Covered(); !covered.Has(last) {
-		return skipping(now, fmt.Sprintf("flags and feature gates are known only for Kubernetes 1.%d to 1.%d", covered.First(), covered.Last()),
+		return ledger.Skip(ledger.Incomplete,
+			fmt.Sprintf("flags and feature gates are known only for Kubernetes 1.%d to 1.%d", covered.First(), covered.Last()),
 			"use a later release of capi-ls, or name a version in that range")
 	}
-	return now
+	return ledger.Judged("the table of Kubernetes' flags")
 }
 
 // hasUnreadArguments reports whether an object of a provider whose layout is not known seems to give arguments to a node.
@@ -61,20 +72,13 @@ func hasUnreadArguments(object *build.Object) (has bool) {
 	return has
 }
 
-func skipping(r rule.Result, detail, remedy string) rule.Result {
-	if r.Skipped == nil {
-		r.Skipped = new(ledger.Skip(ledger.Incomplete, detail, remedy))
-	}
-	return r
-}
-
 // onceAt marks a fresh result as that of a later minor.
 func onceAt(r rule.Result, minor int) rule.Result {
 	for _, i := range r.Issues {
 		i.OnceAt(minor)
 	}
-	if subject.HasError(r.Issues) {
-		r.Skipped = nil // the error says why
+	if slices.ContainsFunc(r.Issues, func(i *rule.Issue) bool { return i.Severity == finding.Error }) {
+		r.Account = ledger.Account{} // the error says why the later stages did not run
 	}
 	return r
 }
@@ -88,9 +92,8 @@ func addAhead(r *rule.Result, ahead rule.Result) {
 			r.Issues = append(r.Issues, i)
 		}
 	}
-	if r.Failures = append(r.Failures, ahead.Failures...); r.Skipped == nil {
-		r.Skipped = ahead.Skipped
-	}
+	r.Failures = append(r.Failures, ahead.Failures...)
+	r.Account.Merge(ahead.Account)
 }
 
 // putBack makes an issue of a Cluster at another version one of the Cluster as it is written.
