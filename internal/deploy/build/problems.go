@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
+	"github.com/capi-ls/capi-ls/internal/deploy/gitops"
+	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -31,7 +33,7 @@ func (p Problem) Outcome() ledger.Outcome {
 		blocked := ledger.Block("it does not build, and was left out")
 		blocked.Reason = ledger.NotBuilt
 		return blocked
-	case origin.Unmatched:
+	case origin.Unmatched, origin.Mistaken:
 		return ledger.Judged("the build")
 	}
 	return ledger.Skip(p.Reason, p.Message, p.Remedy)
@@ -67,6 +69,8 @@ type place struct {
 type patchUse struct {
 	entry     place
 	unmatched *origin.Problem
+	// slips are the mistakes in its keys, if it patches an object of ours or one that deploys them.
+	slips []origin.Problem
 	// group and kind are what the target asks for.
 	group, kind string
 }
@@ -81,6 +85,13 @@ func (o *output) judgePatches() (uses []patchUse) {
 		use.group, use.kind = patch.Wants()
 		if problem, unmatched := patch.Unmatched(); unmatched {
 			use.unmatched = &problem
+		}
+		isOurs := func(r *kustomize.Resource) bool {
+			return (workspace.IsClusterAPIGroup(r.Group()) || gitops.Describes(r.Group(), r.Kind) || gitops.NamesCharts(r.Group(), r.Kind)) &&
+				patch.Selects(r)
+		}
+		if slips := patch.Slips(); slips != nil && slices.ContainsFunc(o.build.Resources, isOurs) {
+			use.slips = slips
 		}
 		uses = append(uses, use)
 	}
@@ -130,6 +141,9 @@ func gatherProblems(snapshot *workspace.Snapshot, built []*root, releases []*rel
 		for _, use := range o.patches() {
 			if !matched[use.entry] && use.concernsClusterAPI(snapshot, o.unit) {
 				add(*use.unmatched, o.unit)
+			}
+			for _, slip := range use.slips {
+				add(slip, o.unit)
 			}
 		}
 	}

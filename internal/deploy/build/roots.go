@@ -1,6 +1,7 @@
 package build
 
 import (
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -123,8 +124,9 @@ func (f *finder) topKustomizations() (tops []*root) {
 	// What is left is in a cycle, or only in a component that nothing uses.
 	for _, dir := range manifest.Keys(f.folders) {
 		if included[dir] && !reached[f.folders[dir].Path] {
+			known := len(tops)
 			add(f.loadAlone(dir))
-			reached = filesOf(tops)
+			maps.Copy(reached, filesOf(tops[known:]))
 		}
 	}
 	return tops

@@ -2,6 +2,8 @@ package kustomize
 
 import (
 	"fmt"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
@@ -26,6 +29,8 @@ type Build struct {
 	MayLackObjects bool
 
 	dropped map[*step]bool
+	// droppedInTurn lists the same steps.
+	droppedInTurn []*step
 	// unconfigured marks the layers whose configurations the library refuses.
 	unconfigured map[*layer]bool
 	needsCRDs    bool
@@ -57,6 +62,12 @@ func (r *Resource) Group() string {
 // Build runs Kustomize. A step that fails becomes a problem, and the rest is built without it.
 func (t *Tree) Build() *Build {
 	b := &Build{Tree: t, Problems: slices.Clone(t.problems), dropped: map[*step]bool{}, unconfigured: map[*layer]bool{}}
+	if excess := t.excess(); excess != nil {
+		b.drop(t.top.steps...)
+		b.Problems, b.MayLackObjects = append(b.Problems, *excess), true
+		return b
+	}
+	var unusedVars []*step
 	for _, s := range t.steps {
 		switch {
 		case s.file != nil:
@@ -64,35 +75,48 @@ func (t *Tree) Build() *Build {
 		case t.readsSecret(s):
 			b.dropSecretReader(s)
 		case s.variable != nil && !t.mentions("$("+s.variable.Name+")"):
-			b.dropped[s] = true // the library prints a warning for any var, so it gets only those that matter
+			b.drop(s)
+			unusedVars = append(unusedVars, s)
 		}
 	}
 	b.needsCRDs = slices.ContainsFunc(t.steps, (*step).mayLookIntoCRD)
 	b.Resources = b.buildAroundFailures()
 	b.MayLackObjects = b.mayLackObjectsAt(t.top, len(t.steps)+1)
+	b.Problems = append(b.Problems, b.judgeUnusedVars(unusedVars)...)
 	return b
 }
 
-func (b *Build) noteFile(s *step) {
-	// A deployer may be told to ignore a file in a folder that it lists, so only Cluster API's own are held against it.
-	if s.layer.at != nil || s.file.IsParsed() {
-		b.Problems = append(b.Problems, resourcesIn(s.file).problems...)
+func (b *Build) drop(steps ...*step) {
+	for _, s := range steps {
+		if !b.dropped[s] {
+			b.dropped[s], b.droppedInTurn = true, append(b.droppedInTurn, s)
+		}
 	}
 }
 
-// mentions reports whether a text is in a file that holds objects or patches of ours.
-func (t *Tree) mentions(wanted string) bool {
-	return slices.ContainsFunc(t.steps, func(s *step) bool {
-		return s.file != nil && s.file.IsParsed() && strings.Contains(s.file.Text, wanted) ||
-			s.patch != nil && strings.Contains(s.patch.Patch.Patch, wanted)
-	})
+// ignoredByFlux are the files that a source leaves out unless it is told otherwise.
+var ignoredByFlux = regexp.MustCompile(
+	`(^|/)(\.(github|circleci)/|(\.(travis|gitlab-ci|drone|goreleaser|sops|flux)|appveyor|cloudbuild|codeship-\w+)\.ya?ml$)`)
+
+func (b *Build) noteFile(s *step) {
+	problems := resourcesIn(s.file).problems
+	switch {
+	case s.layer.at != nil || s.file.IsParsed():
+		b.Problems = append(b.Problems, problems...)
+	case problems != nil && !ignoredByFlux.MatchString(filepath.ToSlash(s.file.Path)):
+		// A deployer may be told to ignore a file in a folder that it lists, so only Cluster API's own are held against it.
+		problem := origin.Omission(problems[0].At, ledger.NotBuilt,
+			"this is no Kubernetes manifest, and Flux refuses the whole folder unless its source ignores the file",
+			"correct it, or list it in .sourceignore")
+		b.Problems = append(b.Problems, problem)
+	}
 }
 
 // mayLackObjectsAt reports whether a layer may have more objects before some step than we see.
 func (b *Build) mayLackObjectsAt(scope *layer, order int) bool {
-	return scope.firstGap > 0 && scope.firstGap <= order || slices.ContainsFunc(b.steps[:order-1], func(s *step) bool {
+	return scope.firstGap > 0 && scope.firstGap <= order || slices.ContainsFunc(b.steps[scope.first-1:order-1], func(s *step) bool {
 		isLost := b.dropped[s] && s.stage <= componentStage || s.file != nil && s.layer.at != nil && len(resourcesIn(s.file).problems) > 0
-		return isLost && s.layer.isWithin(scope)
+		return isLost
 	})
 }
 
@@ -155,7 +179,7 @@ func (b *Build) runAtOnce(r *run, scope *layer) (resources []*Resource, err erro
 		return nil, err
 	}
 	for _, output := range built.Resources() {
-		converted, err := b.convert(output, r.keepsLocal)
+		converted, err := b.convert(output, r)
 		if err != nil {
 			return nil, fmt.Errorf("%s %q cannot be written out: %w", output.GetKind(), output.GetName(), err)
 		}
@@ -166,13 +190,13 @@ func (b *Build) runAtOnce(r *run, scope *layer) (resources []*Resource, err erro
 	return resources, nil
 }
 
-func (b *Build) convert(output *resource.Resource, keepsLocal bool) (*Resource, error) {
+func (b *Build) convert(output *resource.Resource, of *run) (*Resource, error) {
 	r := &Resource{APIVersion: output.GetApiVersion(), Kind: output.GetKind(), Name: output.GetName(), Namespace: output.GetNamespace()}
 	annotations := output.GetAnnotations()
-	if r.from, r.Source = b.sourceOf(r, annotations[sourceAnnotation]); r.Source == nil {
+	if r.from, r.Source = b.sourceOf(r, annotations[sourceAnnotation], of); r.Source == nil {
 		return nil, nil
 	}
-	if delete(annotations, sourceAnnotation); keepsLocal {
+	if delete(annotations, sourceAnnotation); of.keepsLocal {
 		delete(annotations, konfig.IgnoredByKustomizeAnnotation)
 	}
 	err := output.SetAnnotations(annotations)
@@ -204,7 +228,7 @@ func hideData(node *yaml.RNode) {
 }
 
 // sourceOf reads sourceAnnotation. Where a patch has removed or copied that, the source is the one whose name is most like the object's.
-func (b *Build) sourceOf(r *Resource, mark string) (from *step, source *Source) {
+func (b *Build) sourceOf(r *Resource, mark string, of *run) (from *step, source *Source) {
 	order, index, _ := strings.Cut(mark, "/")
 	if n, err := strconv.Atoi(order); err == nil && n >= 1 && n <= len(b.steps) {
 		sources := b.steps[n-1].sources()
@@ -215,8 +239,8 @@ func (b *Build) sourceOf(r *Resource, mark string) (from *step, source *Source) 
 		}
 	}
 	best := -1
-	for _, s := range b.steps {
-		for _, candidate := range s.sources() {
+	for _, s := range of.written {
+		for _, candidate := range of.sourcesOf(s, s.sources()) {
 			likeness := 0
 			if strings.Contains(r.Name, candidate.Name) {
 				likeness = len(candidate.Name)
@@ -247,9 +271,9 @@ func (b *Build) Uses() (sources []*Source) {
 
 // Unknown returns the fields of an object that a step which was not taken may write.
 func (b *Build) Unknown(r *Resource) (paths []manifest.Path) {
-	for _, s := range b.steps {
+	for _, s := range b.droppedInTurn {
 		switch {
-		case !b.dropped[s] || !s.reaches(r.from):
+		case !s.reaches(r.from):
 		case s.patch != nil && s.patch.mayBeFor(r):
 			paths = append(paths, s.patch.writes()...)
 		case s.replacement != nil:

@@ -37,10 +37,7 @@ func (b *Build) buildAroundFailures() []*Resource {
 			break
 		}
 	}
-	for _, s := range b.top.steps {
-		b.dropped[s] = true
-	}
-	if len(b.top.steps) > 0 {
+	if b.drop(b.top.steps...); len(b.top.steps) > 0 {
 		b.Problems = append(b.Problems,
 			origin.Omission(b.top.steps[0].at(nil), ledger.NotBuilt, "too many of this build's entries fail", "mend those that are reported"))
 	}
@@ -58,7 +55,8 @@ func (b *Build) dropPatchesOfWhatIsLeftOut() {
 		}
 		isAlike := func(o *Source) bool { return o.Kind == s.patch.field("kind") }
 		if !slices.ContainsFunc(b.steps, func(other *step) bool { return s.reaches(other) && slices.ContainsFunc(other.sources(), isAlike) }) {
-			b.dropped[s], b.Problems = true, append(b.Problems, s.patch.leftOut()...)
+			b.drop(s)
+			b.Problems = append(b.Problems, s.patch.leftOut()...)
 		}
 	}
 }
@@ -109,13 +107,25 @@ func (b *Build) dropFirstFailure(failing moment, cause error) bool {
 	})
 	s := steps[first]
 	if s.included != nil && s.stage == resourceStage {
-		if inner := (moment{s.included, s.order}); b.errorAt(inner) != nil {
-			return b.dropFirstFailure(inner, b.errorAt(inner))
+		inner := moment{s.included, s.order}
+		if err := b.errorAt(inner); err != nil {
+			return b.dropFirstFailure(inner, err)
 		}
 	}
-	b.dropped[s] = true
+	b.drop(b.copiesOf(s)...)
 	b.Problems = append(b.Problems, b.explain(s, cause)...)
 	return true
+}
+
+// copiesOf returns a step, and the same one wherever else its kustomization is included. A base fails alike for all that use it.
+func (b *Build) copiesOf(s *step) []*step {
+	copies, scope := []*step{s}, s.layer.scope()
+	for _, includer := range b.steps {
+		if l := includer.included; l != nil && !l.isComponent && l.dir == scope.dir && l.last-l.first == scope.last-scope.first {
+			copies = append(copies, b.steps[l.first+s.order-scope.first-1])
+		}
+	}
+	return copies
 }
 
 // dropConfigurations finds out whether a layer, or one of its components, builds without its configurations.
@@ -156,7 +166,7 @@ func (l *layer) firstSetting() string {
 }
 
 func (b *Build) dropSecretReader(s *step) {
-	b.dropped[s] = true
+	b.drop(s)
 	b.Problems = append(b.Problems, origin.Omission(s.at(nil), ledger.NotBuilt,
 		"it copies a Secret's data, which a finding must never show", "copy what is not secret from a ConfigMap"))
 }
@@ -167,8 +177,8 @@ var secretsData = regexp.MustCompile(`\b(data|stringData)\b`)
 func (b *Build) explain(s *step, cause error) []origin.Problem {
 	isExcused := b.mayLackObjectsAt(s.layer.scope(), s.order)
 	switch {
-	case s.stage == secretStage: // its files may be encrypted, and the library's message would quote them
-		return nil
+	case s.generator != nil && !(isExcused && strings.Contains(cause.Error(), "cannot merge or replace")):
+		return []origin.Problem{s.explainGenerator(cause)}
 	case s.patch != nil:
 		p, before := s.patch, b.stateAt(s.before())
 		isUnmatched := p.Target == nil && p.field("kind") != "" && !slices.ContainsFunc(before, p.selects)
@@ -290,7 +300,7 @@ func (p *patch) applyOperations(object map[string]any) (values []map[string]any,
 
 var (
 	annotationsPath = manifest.P("metadata.annotations")
-	operationNames  = []string{"add", "remove", "replace", "move", "copy", "test"}
+	operationNames  = manifest.Keys(operands)
 )
 
 func (b *Build) explainOperations(s *step, cause error) origin.Problem {
@@ -310,7 +320,11 @@ func (b *Build) explainOperations(s *step, cause error) origin.Problem {
 			key, needed = "from", o.from
 		}
 		present := manifest.Present(object, needed)
+		slips := slipsIn(manifest.Map(p.value(), manifest.Path{strconv.Itoa(index)}), at)
 		switch {
+		case slips != nil && (o.op == "" || len(o.path) == 0 || operands[o.op] == "from" && len(o.from) == 0):
+			slips[0].Kind = origin.Failed
+			return slips[0]
 		case !slices.Contains(operationNames, o.op):
 			return origin.Failure(at.At("op"), "%q is not a JSON patch operation", o.op).Suggesting(text.Nearest(o.op, operationNames))
 		case !strings.HasPrefix(manifest.String(p.value(), manifest.Path{strconv.Itoa(index), "path"}), "/"):

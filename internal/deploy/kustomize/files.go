@@ -127,9 +127,11 @@ func nearestPath(snapshot *workspace.Snapshot, path string) string {
 		return name, rest
 	}
 	var names []string
-	for _, file := range snapshot.FilesUnder(dir) {
-		name, _ := nameIn(file.Path)
-		names = append(names, name)
+	for files := snapshot.FilesUnder(dir); len(files) > 0; {
+		name, rest := nameIn(files[0].Path)
+		if names, files = append(names, name), files[1:]; rest != "" {
+			files = files[len(snapshot.FilesUnder(filepath.Join(dir, name)))-1:]
+		}
 	}
 	name, rest := nameIn(path)
 	near := text.Nearest(name, slices.Compact(names))

@@ -42,18 +42,15 @@ func (l *loader) loadGenerators(in *layer, k *kustomization) {
 	for i, chart := range k.HelmChartInflationGenerator {
 		leaveOutChart(item(k.at, "helmChartInflationGenerator", i).At("chartName"), chart.ChartName)
 	}
-	l.loadEach(in, k.at, "generators", k.Generators, l.loadPlugins)
+	l.loadPluginList(in, "generators", k.Generators)
 }
 
 func (l *loader) loadGenerator(in *layer, kind string, args types.SecretArgs, shared *types.GeneratorOptions, at origin.Finder) {
 	g := &generator{args: args, files: map[string]*workspace.File{}}
 	g.source = &Source{APIVersion: "v1", Kind: kind, Name: args.Name, Namespace: args.Namespace, At: at.Whole()}
+	defer l.hideProblemsOf(kind, len(l.tree.problems))
 	serve := func(entry string, at origin.Finder) (name string, found bool) {
-		var file *workspace.File
-		// A Secret's files are kept out of git on purpose, and nothing that is checked depends on them.
-		if kind != "Secret" || l.findEntry(in, entry) != nil {
-			file = l.open(in, entry, at)
-		}
+		file := l.open(in, entry, at)
 		if file == nil {
 			g.source.IsPartial = true
 			return "", false
@@ -68,7 +65,10 @@ func (l *loader) loadGenerator(in *layer, kind string, args types.SecretArgs, sh
 		if !named || IsRemote(entry) {
 			key, path = filepath.Base(entry), entry
 		}
-		if name, found := serve(path, item(at, "files", i)); found {
+		if named && !IsRemote(entry) && (key == "" || path == "" || strings.Contains(path, "=")) {
+			l.report(origin.Failure(item(at, "files", i)(nil), "an entry of files is a path, or KEY=PATH"))
+			g.source.IsPartial = true
+		} else if name, found := serve(path, item(at, "files", i)); found {
 			g.args.FileSources = append(g.args.FileSources, key+"="+name)
 		}
 	}
@@ -87,6 +87,38 @@ func (l *loader) loadGenerator(in *layer, kind string, args types.SecretArgs, sh
 	}
 	l.add(in, s)
 	g.args.Options.Annotations[sourceAnnotation] = strconv.Itoa(s.order) + "/0"
+}
+
+// hideProblemsOf marks the problems of a Secret's generator, from some index on, since a literal may be on their line.
+func (l *loader) hideProblemsOf(kind string, first int) {
+	for i := first; i < len(l.tree.problems) && kind == "Secret"; i++ {
+		l.tree.problems[i].Sensitive = true
+	}
+}
+
+// secretFailures words the library's errors about a Secret's generator, by a part of their text. The library's own words quote the data.
+var secretFailures = [][2]string{
+	{"must have a name", "it has no name"},
+	{"illegally repeats", "it has one key twice"},
+	{"does not exist; cannot merge or replace", "the build has no Secret of that name to merge or replace at this point"},
+	{"can not use behavior", "the build already has a Secret of that name; set behavior to merge or replace"},
+	{"invalid utf8", "one of its env files is not UTF-8"},
+}
+
+// explainGenerator words the failure of a generator.
+func (s *step) explainGenerator(cause error) origin.Problem {
+	source := s.generator.source
+	problem := origin.Failure(s.at(nil), "Kustomize cannot generate the %s %q", source.Kind, source.Name)
+	problem.Sensitive = s.stage == secretStage
+	isMalformed := func(literal string) bool { return strings.Index(literal, "=") < 1 }
+	if i := slices.IndexFunc(s.generator.args.LiteralSources, isMalformed); i >= 0 {
+		problem.At, problem.Message = item(s.at, "literals", i)(nil), problem.Message+": a literal is written KEY=VALUE"
+	} else if !problem.Sensitive {
+		problem.Message += ": " + plainly(cause)
+	} else if i := slices.IndexFunc(secretFailures, func(f [2]string) bool { return strings.Contains(cause.Error(), f[0]) }); i >= 0 {
+		problem.Message += ": " + secretFailures[i][1]
+	}
+	return problem
 }
 
 func copyOfOptions(options *types.GeneratorOptions) *types.GeneratorOptions {

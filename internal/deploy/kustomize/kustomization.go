@@ -10,6 +10,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/openapi/kubernetesapi"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
@@ -31,6 +32,9 @@ type kustomization struct {
 	problems []origin.Problem
 	// isPartial marks one of which a field could not be read, and isForeign one that is another tool's object of the same name.
 	isPartial, isForeign bool
+	isEmpty              bool
+	// unread are the strings in the lists that could not be read, which may be meant as resources.
+	unread []string
 }
 
 func kustomizationIn(file *workspace.File) *kustomization {
@@ -55,7 +59,8 @@ func readKustomization(file *workspace.File) *kustomization {
 	if err != nil {
 		k.salvage(file, err)
 	}
-	if err == nil && k.CheckEmpty() != nil {
+	if err == nil && k.CheckEmpty() != nil || strings.TrimSpace(manifest.FirstDocument(file.Text)) == "" && file.Err == nil {
+		k.isPartial, k.isEmpty, k.problems = true, true, nil
 		k.problems = append(k.problems, origin.Failure(k.at(nil), "Kustomize refuses an empty kustomization; list what it is to build"))
 	}
 	for _, mistake := range k.EnforceFields() {
@@ -79,6 +84,9 @@ func (k *kustomization) salvage(file *workspace.File, cause error) {
 		if strings.Contains(file.Text, "{{") || strings.Contains(file.Text, "{%") {
 			problem = origin.Omission(problem.At, ledger.Template, "this kustomization is a template", pipeRemedy)
 		}
+		if strings.Contains(file.Text, secretsKey) && problem.Kind == origin.Failed { // the message may quote a literal
+			problem.Message, problem.Sensitive = "Kustomize cannot read this file, which is not valid YAML here", true
+		}
 		k.problems = append(k.problems, problem)
 		return
 	}
@@ -92,6 +100,9 @@ func (k *kustomization) salvage(file *workspace.File, cause error) {
 		alone, _ := json.Marshal(map[string]json.RawMessage{key: fields[key]})
 		if err := new(types.Kustomization).Unmarshal(alone); err != nil {
 			k.problems = append(k.problems, k.explainField(key, err))
+			var entries []string
+			_ = json.Unmarshal(fields[key], &entries) // what is no string names no file
+			k.unread = append(k.unread, slices.DeleteFunc(entries, func(entry string) bool { return entry == "" })...)
 			delete(fields, key)
 		}
 	}
@@ -99,6 +110,26 @@ func (k *kustomization) salvage(file *workspace.File, cause error) {
 	if err := k.Unmarshal(sound); err != nil || k.problems == nil {
 		k.problems = append(k.problems, origin.Failure(k.at(nil), "Kustomize cannot read this file: %s", plainly(cause)))
 	}
+}
+
+// secretsKey finds secretGenerator however it is capitalised.
+const secretsKey = "ecretGenerator"
+
+// outputProblems returns what Kustomize refuses in the fields that only the top kustomization uses, and that change no object.
+func (k *kustomization) outputProblems() (problems []origin.Problem) {
+	if options := k.SortOptions; options != nil && options.Order != types.LegacySortOrder {
+		if options.Order != types.FIFOSortOrder {
+			problems = append(problems, origin.Failure(k.at.At("sortOptions", "order"), "the order of sortOptions is legacy or fifo"))
+		} else if options.LegacySortOptions != nil {
+			problems = append(problems, origin.Failure(k.at.At("sortOptions", "order"), "legacySortOptions needs the order legacy"))
+		}
+	}
+	version, hasVersion := k.OpenAPI["version"]
+	if _, hasPath := k.OpenAPI["path"]; hasVersion && version != "" && (hasPath || kubernetesapi.OpenAPIMustAsset[version] == nil) {
+		problems = append(problems, origin.Failure(k.at.At("openapi", "version"),
+			"openapi takes either a path, or the version %s", kubernetesapi.DefaultOpenAPI))
+	}
+	return problems
 }
 
 var unknownField = regexp.MustCompile(`unknown field "(.*)"`)
@@ -112,7 +143,7 @@ var fieldNames = strings.Fields(`apiVersion kind metadata resources components b
 
 func (k *kustomization) explainField(key string, cause error) origin.Problem {
 	problem := origin.Failure(k.at.At(key), "Kustomize cannot read %s: %s", key, plainly(cause))
-	problem.OnKey = true
+	problem.OnKey, problem.Sensitive = true, strings.Contains(problem.At.File.Text, secretsKey)
 	if wrongType := (*json.UnmarshalTypeError)(nil); errors.As(cause, &wrongType) {
 		given, _, _ := strings.Cut(wrongType.Value, " ")
 		problem.Message = "Kustomize cannot read " + key + ": " + wrongType.Field + " does not take a value of type " + given

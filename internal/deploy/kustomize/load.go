@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -10,7 +9,6 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/git"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
@@ -28,20 +26,18 @@ type Edits struct {
 	IgnoreMissingComponents bool
 }
 
-// maxLayers bounds a tree whose kustomizations each include another several times.
-const maxLayers = 5000
-
 type loader struct {
 	snapshot *workspace.Snapshot
 	tree     *Tree
 	// repository is the top of the git work tree, or "".
 	repository string
-	layers     int
+	plugins    map[pluginID]bool
 }
 
 // Load reads the kustomization in a folder, and all that it includes. It returns nil if there is nothing to build. edits may be nil.
 func Load(snapshot *workspace.Snapshot, dir string, edits *Edits) *Tree {
-	l := &loader{snapshot: snapshot, tree: &Tree{Dir: dir}, repository: git.TopAbove(dir)}
+	l := &loader{snapshot: snapshot, tree: &Tree{Dir: dir, size: &size{copies: map[string]int{}}}, repository: git.TopAbove(dir)}
+	l.plugins = map[pluginID]bool{}
 	files := l.kustomizationsIn(dir)
 	if files == nil && (edits == nil || !edits.ListsFolder) || files != nil && kustomizationIn(files[0]).isForeign {
 		return nil
@@ -74,7 +70,7 @@ func item(at origin.Finder, list string, index int) origin.Finder {
 
 // loadLayer adds the steps of one kustomization, in Kustomize's order.
 func (l *loader) loadLayer(in *layer, files []*workspace.File, edits *Edits) *layer {
-	l.layers++
+	in.first = len(l.tree.steps) + 1
 	k := &kustomization{}
 	if files == nil {
 		l.loadFolder(in, edits.At)
@@ -88,7 +84,11 @@ func (l *loader) loadLayer(in *layer, files []*workspace.File, edits *Edits) *la
 			filepath.Base(files[0].Path), filepath.Base(files[1].Path)))
 	}
 	if k.isPartial {
-		l.tree.IsUnreadable = l.tree.IsUnreadable || k.at(nil).Written.Value == nil && !templated.MatchString(files[0].WithText().Text)
+		isBlank := k.isEmpty || k.at(nil).Written.Value == nil && !templated.MatchString(files[0].WithText().Text)
+		l.tree.IsUnreadable = l.tree.IsUnreadable || isBlank
+		for _, entry := range k.unread {
+			l.tree.Missing = append(l.tree.Missing, filepath.Join(in.dir, entry))
+		}
 		l.noteGap(in)
 	}
 	l.loadEach(in, k.at, "resources", k.Resources, l.loadResource)
@@ -102,6 +102,10 @@ func (l *loader) loadLayer(in *layer, files []*workspace.File, edits *Edits) *la
 		}
 	})
 	l.loadTransformers(in, k, edits)
+	if in.parent == nil {
+		l.tree.problems = append(l.tree.problems, k.outputProblems()...)
+	}
+	in.last = len(l.tree.steps)
 	return in
 }
 
@@ -178,8 +182,7 @@ func (l *loader) layerFor(in *layer, entry string, at origin.Finder, asComponent
 		l.report(origin.Failure(at(nil), "the kustomization.yaml in %q is a Flux object, which Kustomize refuses; rename that file", entry))
 	case slices.ContainsFunc(includers, func(includer string) bool { return workspace.Within([]string{dir}, includer) }):
 		l.report(origin.Failure(at(nil), "Kustomize refuses %q as a cycle, since that folder holds a kustomization that includes it", entry))
-	case l.layers >= maxLayers:
-		l.report(origin.Omission(at(nil), ledger.NotBuilt, fmt.Sprintf("the build includes over %d kustomizations", maxLayers), "split it"))
+	case !l.tree.size.admits(dir, entry, at):
 	default:
 		k := kustomizationIn(files[0])
 		isComponent := k.Kind == types.ComponentKind

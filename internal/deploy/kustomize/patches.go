@@ -77,6 +77,18 @@ func (p Patch) Unmatched() (problem origin.Problem, unmatched bool) {
 	return problem, true
 }
 
+// Slips returns the mistakes in the keys of a JSON patch that Kustomize applies all the same.
+func (p Patch) Slips() []origin.Problem {
+	if p.Failed() {
+		return nil
+	}
+	problems := p.step.patch.slips()
+	for i := range problems {
+		problems[i].Sensitive = secretsData.MatchString(p.step.patch.Patch.Patch)
+	}
+	return problems
+}
+
 // surelySelects decides from an object's source alone, which spares building the state before the step.
 func surelySelects(s *step, r *Resource) bool {
 	written := &Resource{APIVersion: r.Source.APIVersion, Kind: r.Source.Kind, Name: r.Source.Name, Namespace: r.Source.Namespace}

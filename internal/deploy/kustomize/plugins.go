@@ -34,11 +34,26 @@ var selfContained = map[string]bool{
 
 const pipeRemedy = "pipe the build to `capi-ls check -`"
 
-// loadPlugins loads an entry of generators, transformers or validators: a file, a folder, or the documents themselves.
-func (l *loader) loadPlugins(in *layer, entry string, at origin.Finder) {
+// pluginID is what no two documents of one list may share.
+type pluginID struct {
+	in   *layer
+	list string
+	types.TypeMeta
+	name, namespace string
+}
+
+// loadPluginList loads a kustomization's generators, transformers or validators.
+func (l *loader) loadPluginList(in *layer, list string, entries []string) {
+	for i, entry := range entries {
+		l.loadPlugins(in, list, entry, item(in.at, list, i))
+	}
+}
+
+// loadPlugins loads one entry of such a list: a file, a folder, or the documents themselves.
+func (l *loader) loadPlugins(in *layer, list, entry string, at origin.Finder) {
 	if isInline(entry) {
 		for i, span := range manifest.DocumentsIn(entry) {
-			l.loadDocuments(in, readResources(span.In(entry)), at.Embedded(i))
+			l.loadDocuments(in, list, readResources(span.In(entry)), at.Embedded(i))
 		}
 		return
 	}
@@ -47,7 +62,7 @@ func (l *loader) loadPlugins(in *layer, entry string, at origin.Finder) {
 		read := resourcesIn(file)
 		l.tree.problems = append(l.tree.problems, read.problems...)
 		for _, source := range read.sources {
-			l.loadPlugin(in, source.json, source.At)
+			l.loadPlugin(in, list, source.json, source.At)
 		}
 		return
 	}
@@ -57,16 +72,15 @@ func (l *loader) loadPlugins(in *layer, entry string, at origin.Finder) {
 		l.noteGap(in)
 		return
 	}
-	inner := &loader{snapshot: l.snapshot, tree: &Tree{}, repository: l.repository, layers: l.layers}
+	inner := &loader{snapshot: l.snapshot, tree: &Tree{size: l.tree.size}, repository: l.repository, plugins: l.plugins}
 	included.parent = &layer{dir: in.dir, parent: copyOfChain(in.parent)}
 	inner.tree.top = inner.loadLayer(included, files, &Edits{})
-	l.layers = inner.layers
 	l.tree.Kustomizations = append(l.tree.Kustomizations, inner.tree.Kustomizations...)
 	l.tree.Others, l.tree.lookups = append(l.tree.Others, inner.tree.Files()...), append(l.tree.lookups, inner.tree.lookups...)
 	built := inner.tree.Build()
 	l.tree.problems = append(l.tree.problems, built.Problems...)
 	for _, resource := range built.Resources {
-		l.loadPlugin(in, func() ([]byte, error) { return resource.JSON, nil }, resource.Source.At)
+		l.loadPlugin(in, list, func() ([]byte, error) { return resource.JSON, nil }, resource.Source.At)
 	}
 }
 
@@ -82,27 +96,34 @@ func isInline(entry string) bool {
 	return strings.Contains(strings.TrimSpace(entry), "\n") || strings.HasPrefix(strings.TrimSpace(entry), "{")
 }
 
-func (l *loader) loadDocuments(in *layer, read readDocument, at origin.Finder) {
+func (l *loader) loadDocuments(in *layer, list string, read readDocument, at origin.Finder) {
 	if read.err != nil {
 		l.report(origin.Failure(at(nil), "Kustomize cannot read this document: %s", plainly(read.err)))
 	}
 	for _, source := range read.sources {
-		l.loadPlugin(in, source.json, at)
+		l.loadPlugin(in, list, source.json, at)
 	}
 }
 
-func (l *loader) loadPlugin(in *layer, encode func() ([]byte, error), at origin.Finder) {
+func (l *loader) loadPlugin(in *layer, list string, encode func() ([]byte, error), at origin.Finder) {
 	var config pluginConfig
 	encoded, err := encode()
 	if err == nil {
 		err = json.Unmarshal(encoded, &config)
 	}
+	id := pluginID{in, list, config.TypeMeta, config.Metadata.Name, config.Metadata.Namespace}
+	isRepeated := l.plugins[id]
+	l.plugins[id] = true
 	switch kind := config.Kind; {
+	case isRepeated && err == nil:
+		l.report(origin.Failure(at.At("metadata", "name"), "Kustomize refuses a second %s named %q under %s", kind, id.name, list))
 	case config.APIVersion != "builtin" || kind == "HelmChartInflationGenerator" || kind == "IAMPolicyGenerator":
 		l.report(origin.Omission(at.At("kind"), ledger.Plugin, fmt.Sprintf("%s is a plugin, and checking runs no program", kind), pipeRemedy))
 		l.noteGap(in)
 	case err != nil:
 		l.report(origin.Failure(at(nil), "Kustomize cannot read this %s: %s", kind, plainly(err)))
+	case strings.HasSuffix(kind, "Generator") != (list == "generators"):
+		l.report(origin.Failure(at.At("kind"), "Kustomize refuses a %s under %s", kind, list))
 	case selfContained[kind]:
 		l.add(in, &step{stage: transformerStage, at: at, setting: &setting{config: string(encoded)}})
 	default:

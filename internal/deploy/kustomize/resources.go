@@ -40,6 +40,7 @@ type Source struct {
 
 	// node is dropped once it is printed.
 	node *yaml.RNode
+	// text is what the library gets, with sourceAnnotation.
 	text string
 }
 
@@ -47,8 +48,6 @@ type Source struct {
 type resourceFile struct {
 	sources  []*Source
 	problems []origin.Problem
-	// marked is the text that the library gets, with sourceAnnotation on each object.
-	marked string
 	// lacksCRDs marks a file of whose CRDs only the metadata is kept. They are large, and the library is slow to read them.
 	lacksCRDs bool
 }
@@ -90,11 +89,10 @@ func withoutSpec(document string) (head string, cut bool) {
 
 func readResourceFile(file *workspace.File, withCRDs bool) *resourceFile {
 	r := &resourceFile{}
-	var marked []string
 	for _, span := range manifest.DocumentsIn(file.Text) {
 		document := span.In(file.Text)
 		if !withCRDs && manifest.IsCRD(document) {
-			if head, cut := withoutSpec(document); cut {
+			if head, cut := withoutSpec(document); cut && yaml.Unmarshal([]byte(document), new(yaml.Node)) == nil {
 				document, r.lacksCRDs = head, true
 			}
 		}
@@ -119,10 +117,9 @@ func readResourceFile(file *workspace.File, withCRDs bool) *resourceFile {
 			// An object whose annotations are no mapping goes unmarked, and is found by its name.
 			_ = source.node.PipeE(yaml.SetAnnotation(sourceAnnotation, orderMark+"/"+strconv.Itoa(len(r.sources))))
 			source.text, source.node = source.node.MustString(), nil
-			r.sources, marked = append(r.sources, source), append(marked, source.text)
+			r.sources = append(r.sources, source)
 		}
 	}
-	r.marked = strings.Join(marked, "---\n")
 	return r
 }
 

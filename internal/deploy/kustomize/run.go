@@ -51,7 +51,10 @@ type run struct {
 	keepsLocal bool
 	// needsCRDs gives the library whole CRDs, and not only their metadata.
 	needsCRDs bool
+	// only is set for a run that builds a part of the objects.
+	only *batch
 
+	written []*step
 	folders int
 	needs   schemaNeeds
 }
@@ -134,10 +137,8 @@ func (r *run) writeLayer(l *layer, inComponent bool) *folder {
 		}
 		r.needs.custom = r.needs.custom || f.OpenAPI != nil
 	}
-	for _, s := range l.steps {
-		// A component's steps work on this layer's objects, so a run may end among them.
-		started := s.order <= r.last || s.stage == componentStage && s.included.startsBy(r.last)
-		if started && r.takes(s) {
+	for _, s := range r.stepsOf(l) {
+		if r.includes(s) {
 			f = r.advance(f, s.stage, inComponent)
 			r.writeStep(f, s)
 		}
@@ -145,11 +146,36 @@ func (r *run) writeLayer(l *layer, inComponent bool) *folder {
 	return f
 }
 
+func (r *run) stepsOf(l *layer) []*step {
+	if r.only != nil {
+		return r.only.steps[l]
+	}
+	return l.steps
+}
+
+// includes reports whether a step is part of the run. A component's steps work on its user's objects, so a run may end among them.
+func (r *run) includes(s *step) bool {
+	return (s.order <= r.last || s.stage == componentStage && s.included.startsBy(r.last)) && r.takes(s)
+}
+
+// sourcesOf returns the objects that a step brings into the run.
+func (r *run) sourcesOf(s *step, all []*Source) []*Source {
+	if r.only == nil {
+		return all
+	}
+	sources := make([]*Source, len(r.only.sources[s]))
+	for i, index := range r.only.sources[s] {
+		sources[i] = all[index]
+	}
+	return sources
+}
+
 func (l *layer) startsBy(order int) bool {
 	return len(l.steps) > 0 && (l.steps[0].order <= order || l.steps[0].included != nil && l.steps[0].included.startsBy(order))
 }
 
 func (r *run) writeStep(f *folder, s *step) {
+	r.written = append(r.written, s)
 	name := "step-" + strconv.Itoa(s.order)
 	switch {
 	case s.file != nil:
@@ -157,8 +183,13 @@ func (r *run) writeStep(f *folder, s *step) {
 		if r.needsCRDs && read.lacksCRDs {
 			read = workspace.Derive(s.file, readWholeResourceFile).resourceFile
 		}
-		f.Resources = append(f.Resources, r.write(f, name, strings.ReplaceAll(read.marked, orderMark, strconv.Itoa(s.order))))
-		r.needs.noteKinds(read.sources)
+		var documents []string
+		sources := r.sourcesOf(s, read.sources)
+		for _, source := range sources {
+			documents = append(documents, strings.ReplaceAll(source.text, orderMark, strconv.Itoa(s.order)))
+		}
+		f.Resources = append(f.Resources, r.write(f, name, strings.Join(documents, "---\n")))
+		r.needs.noteKinds(sources)
 	case s.stage == componentStage:
 		f.Components = append(f.Components, sibling(r.finish(r.writeLayer(s.included, true), true)))
 	case s.included != nil:

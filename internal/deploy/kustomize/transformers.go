@@ -71,8 +71,8 @@ func (l *loader) loadTransformers(in *layer, k *kustomization, edits *Edits) {
 	for i, entry := range k.Replacements {
 		l.loadReplacement(in, entry, item(k.at, "replacements", i))
 	}
-	l.loadEach(in, k.at, "transformers", k.Transformers, l.loadPlugins)
-	l.loadEach(in, k.at, "validators", k.Validators, l.loadPlugins)
+	l.loadPluginList(in, "transformers", k.Transformers)
+	l.loadPluginList(in, "validators", k.Validators)
 	for i, variable := range k.Vars {
 		l.add(in, &step{stage: varStage, at: item(k.at, "vars", i), variable: &variable})
 	}

@@ -28,10 +28,11 @@ type Tree struct {
 	Missing []string
 	// IsComponent marks a kustomization that can only be a part of another.
 	IsComponent bool
-	// IsUnreadable marks a tree with a kustomization that is not YAML, and so may include anything.
+	// IsUnreadable marks a tree with a kustomization that is empty or is not YAML, and so may be meant to include anything.
 	IsUnreadable bool
 
-	top *layer
+	top  *layer
+	size *size
 	// steps are in the order in which Kustomize takes them.
 	steps    []*step
 	problems []origin.Problem
@@ -73,6 +74,8 @@ type layer struct {
 	files    map[string]string
 	// firstGap is the order of the first entry that may have brought objects and was not loaded, in or below the layer, or 0.
 	firstGap int
+	// first and last are the orders of the steps in and below the layer.
+	first, last int
 }
 
 // scope returns the layer whose objects this one's steps work on: itself, or for a component the kustomization that uses it.

@@ -18,6 +18,8 @@ const (
 	LeftOut
 	// Unmatched means that a patch selects no object.
 	Unmatched
+	// Mistaken means that the real tool takes a patch, and does not do what its text seems to say.
+	Mistaken
 )
 
 // Problem is something that a build could not do, at the entry that asks for it.

@@ -134,7 +134,7 @@ func previewBuild(a *analysis.Analysis, unit *build.Unit) string {
 	var out strings.Builder
 	out.WriteString(comment(fmt.Sprintf("Built from %s %q.", unit.Noun, unit.Name)))
 	for _, problem := range a.Problems() {
-		if problem.Kind != origin.Unmatched && slices.Contains(problem.Units, unit) {
+		if (problem.Kind == origin.Failed || problem.Kind == origin.LeftOut) && slices.Contains(problem.Units, unit) {
 			out.WriteString(comment("Left out: the entry at " + lineOf(problem.At.File, problem.Span()) + "."))
 		}
 	}

@@ -7,5 +7,6 @@ import (
 
 // Family lists the rules, in the order of the manual.
 var Family = rule.Family("Kustomize, Helm, Flux and Argo CD",
-	buildFailed, buildSkipped, overlayMatchesNothing, overlayReplacesList, fluxVariableUnset,
+	buildFailed, buildSkipped, overlayMatchesNothing,
+	overlayOperationKey, overlayReplacesList, fluxVariableUnset,
 )

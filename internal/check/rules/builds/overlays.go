@@ -66,6 +66,24 @@ var overlayMatchesNothing = &rule.Rule{
 	},
 }
 
+var overlayOperationKey = &rule.Rule{
+	ID:       "overlay-operation-key",
+	Severity: finding.Warning,
+	Build:    eachBuildProblem(origin.Mistaken),
+	Doc: rule.Doc{
+		Summary: "An operation of a Kustomize JSON patch has a key that is misspelled, absent, repeated or of no effect.",
+		Details: "Kustomize passes over a key that it does not know, and takes an absent `value` for null, which deletes the field.",
+		Example: `
+ # kustomization.yaml
+ resources: [base.yaml]
+ patches:
+ - target: {kind: MachineDeployment}
+-  patch: '[{"op": "add", "path": "/spec/replicas", "vaule": 4}]'
++  patch: '[{"op": "add", "path": "/spec/replicas", "value": 4}]'
+`,
+	},
+}
+
 func eachBuildProblem(kind origin.ProblemKind) func(*rule.BuildPass) {
 	return func(p *rule.BuildPass) {
 		if p.Kind != kind || p.Quiet {
