@@ -44,8 +44,7 @@ type checkedInput struct {
 }
 
 func inputOf(w workspaceState) checkedInput {
-	isForeign := func(file *workspace.File) bool { return !file.IsParsed() && file.Err == nil && file.EncryptedBy == "" }
-	return checkedInput{w.Config, w.Catalog(), w.units.All(), slices.DeleteFunc(w.reported(w.Files()), isForeign)}
+	return checkedInput{w.Config, w.Catalog(), w.units.All(), slices.DeleteFunc(w.reported(w.Files()), (*workspace.File).IsForeign)}
 }
 
 func (in checkedInput) equal(other checkedInput) bool {

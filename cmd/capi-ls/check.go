@@ -91,7 +91,7 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 		}
 		all.Add(found)
 		for _, file := range w.Reported() {
-			if len(file.ClusterAPIObjects()) > 0 {
+			if len(file.Content.Ours) > 0 {
 				options.Files = append(options.Files, file.Path)
 			}
 		}

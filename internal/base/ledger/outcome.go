@@ -39,6 +39,8 @@ const (
 	Remote   Reason = "remote"
 	Plugin   Reason = "plugin"
 	NotBuilt Reason = "not-built"
+	// Nested is a manifest inside another object, or in a string.
+	Nested Reason = "nested"
 	// EmbeddedText is a script or a file inside a field.
 	EmbeddedText Reason = "embedded-text"
 	// Internal is a failure of capi-ls itself.

@@ -14,7 +14,6 @@ import (
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/provider"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
-	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/schema"
 )
 
@@ -27,7 +26,7 @@ func (c *Cache) targetOf(units *build.Units) target.Target {
 		catalog = c.withoutV1Beta2.get(catalog, func() *schema.Catalog { return schema.WithoutBuiltinVersion(catalog, model.V1Beta2) })
 	}
 	t := target.New(running, catalog, units.Config.FeatureGates)
-	t.Packs, t.Policies = c.packsOf(units.Config), c.policiesIn(units.Snapshot)
+	t.Packs, t.Policies = c.packsOf(units.Config), c.policiesIn(units)
 	return t
 }
 
@@ -57,39 +56,20 @@ func (c *Cache) packsOf(settings *config.Config) *provider.Packs {
 	return c.packs.get(content.Sum(), func() *provider.Packs { return &provider.Packs{Own: settings.OwnPacks, Releases: releases} })
 }
 
-func (c *Cache) policiesIn(snapshot *workspace.Snapshot) *policy.Set {
-	var policies, context []*manifest.Object
-	for _, file := range snapshot.Files() {
-		if file.Mentions(workspace.Policies) {
-			policies = append(policies, objectsIn(file, policy.IsPolicyOrBinding)...)
-		}
-	}
-	if policies == nil {
+func (c *Cache) policiesIn(units *build.Units) *policy.Set {
+	policies := units.Foreign(policy.Kinds, func(file *workspace.File) bool { return file.Mentions(workspace.Policies) })
+	if policies = slices.DeleteFunc(policies, func(o *manifest.Object) bool { return o.Group() != policy.Group }); len(policies) == 0 {
 		return nil
 	}
+	var context []*manifest.Object
 	if kinds := policy.ContextKinds(policies); kinds != nil {
-		for _, file := range snapshot.Files() {
-			if slices.ContainsFunc(kinds, func(kind string) bool { return strings.Contains(file.WithText().Text, kind) }) {
-				context = append(context, objectsIn(file, func(o *manifest.Object) bool { return slices.Contains(kinds, o.Kind) })...)
-			}
-		}
+		context = units.Foreign(kinds, func(file *workspace.File) bool {
+			return file.Tool == "" && slices.ContainsFunc(kinds, func(kind string) bool { return strings.Contains(file.WithText().Text, kind) })
+		})
 	}
 	var content digest.Builder
 	for _, object := range slices.Concat(policies, context) {
 		content.JSON(object.Value)
 	}
 	return c.policies.get(content.Sum(), func() *policy.Set { return policy.New(policies, context) })
-}
-
-// allObjects are the objects of a file, whether or not they are Cluster API's.
-type allObjects []*manifest.Object
-
-func objectsIn(file *workspace.File, wanted func(*manifest.Object) bool) []*manifest.Object {
-	all := workspace.Derive(file, func(file *workspace.File) allObjects {
-		if file.IsParsed() {
-			return file.Objects
-		}
-		return manifest.Parse(file.Text, placeholder.Values{}).Objects
-	})
-	return slices.DeleteFunc(slices.Clone(all), func(o *manifest.Object) bool { return !wanted(o) })
 }

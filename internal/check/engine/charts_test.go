@@ -18,6 +18,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/check/rules"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/dev/fixture"
+	"github.com/capi-ls/capi-ls/internal/input/classify"
 	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -114,7 +115,7 @@ func helmTemplate(t *testing.T, chart string, values []string) (objects []string
 	}
 	output, err := helm("template", "demo", chart, "--values", strings.Join(values, ","))
 	for _, object := range manifest.Parse(output, placeholder.Values{Verbatim: true}).Objects {
-		if workspace.IsClusterAPIGroup(object.Group()) {
+		if classify.IsClusterAPIGroup(object.Group()) {
 			objects = append(objects, manifest.JSON(object.Value))
 		}
 	}

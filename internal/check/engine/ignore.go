@@ -59,7 +59,7 @@ func ignoresIn(file *workspace.File) (ignores []*ignore) {
 
 // commentsIn also finds the comments inside an inline patch, which to YAML are a part of a string.
 func commentsIn(file *workspace.File, document *manifest.Document) []text.Span {
-	if len(file.ClusterAPIObjects()) > 0 {
+	if len(file.Content.Ours) > len(file.Content.Carried) {
 		return document.Comments()
 	}
 	var comments []text.Span

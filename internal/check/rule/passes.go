@@ -2,10 +2,12 @@ package rule
 
 import (
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
+	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
+	"github.com/capi-ls/capi-ls/internal/syntax/yamledit"
 )
 
 // BuildPass is one rule's look at something that a build could not do.
@@ -85,3 +87,20 @@ func (u Update) IsChange() bool { return u.Object.Digest() != u.Old.Digest() }
 
 // MostClustersNamed bounds the Clusters in a message and among its related places.
 const MostClustersNamed = 5
+
+// Respell puts other text in place of the key or the string that the problem is at.
+func (p *BuildPass) Respell(meant string) Edit {
+	return Edit{Make: func() finding.Change {
+		at, change := p.At, finding.Change{File: p.At.File}
+		switch {
+		case !at.Editable || !at.Locate().Found:
+		case at.Part != nil:
+			change.Edits = RespellPart(at, meant)
+		case p.OnKey:
+			change.Edits = yamledit.Rename(at.Written, at.Path, meant)
+		default:
+			change.Edits = yamledit.Replace(at.Written, at.Path, meant)
+		}
+		return change
+	}}
+}

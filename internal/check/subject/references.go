@@ -10,9 +10,9 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/cluster/release"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/classify"
 	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/input/pack"
-	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
@@ -97,7 +97,7 @@ func lackingKeys(p *rule.Pass, ref model.Ref) []string {
 
 func judgeReference(p *rule.Pass, ref model.Ref) Reference {
 	judged := Reference{Ref: ref}
-	if !IsBareName(ref) && (workspace.IsClusterAPIGroup(ref.Group) || missesGroup(p, ref)) {
+	if !IsBareName(ref) && (classify.IsClusterAPIGroup(ref.Group) || hasContract(p, ref) || missesGroup(p, ref)) {
 		_, version := manifest.SplitAPIVersion(ref.APIVersion)
 		judged.Named = judgeType(p, ref.Path, ref.Group, version, ref.Kind)
 		// Outside a class, the version comes from the provider's contract.
@@ -131,7 +131,7 @@ func playsSecondRole(p *rule.Pass, ref model.Ref) bool {
 func missesGroup(p *rule.Pass, ref model.Ref) bool {
 	const mostTypos = 3
 	return ref.Group+ref.APIVersion != "" && slices.ContainsFunc(p.Catalog().Kinds(), func(kind *schema.Kind) bool {
-		return kind.Name == ref.Kind && workspace.IsClusterAPIGroup(kind.Group) &&
+		return kind.Name == ref.Kind && classify.IsClusterAPIGroup(kind.Group) &&
 			(ref.Group == "" || text.Distance(ref.Group, kind.Group) <= mostTypos)
 	})
 }
@@ -151,4 +151,10 @@ func Follow(p *rule.Pass, from *build.Object, role model.Role) (model.Ref, *buil
 		}
 	}
 	return model.Ref{}, nil
+}
+
+// hasContract reports whether a reference names a kind that a provider keeps in a group of its own, and whose CRD says so.
+func hasContract(p *rule.Pass, ref model.Ref) bool {
+	kind := p.Catalog().Kind(ref.Group, ref.Kind)
+	return kind != nil && classify.HasContract(kind.Labels())
 }

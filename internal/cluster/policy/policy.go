@@ -59,10 +59,8 @@ func ContextKinds(objects []*manifest.Object) (kinds []string) {
 	return kinds
 }
 
-// IsPolicyOrBinding reports whether an object is for New.
-func IsPolicyOrBinding(object *manifest.Object) bool {
-	return object.Group() == Group && (object.Kind == policyKind || object.Kind == bindingKind)
-}
+// Kinds are those of the objects that New takes.
+var Kinds = []string{policyKind, bindingKind}
 
 // New binds policies. context holds the objects of their ContextKinds. A policy without a binding has no effect, as in a cluster.
 func New(objects, context []*manifest.Object) *Set {

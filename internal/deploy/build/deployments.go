@@ -147,7 +147,7 @@ func (f *finder) loadDeployment(d described) *root {
 			return nil
 		}
 		r = &root{key: d.key, tree: tree, file: d.file, deployment: d.Deployment, parent: d.parent, variables: variables}
-		r.output = lazyOutput(r, f.snapshot.Values())
+		r.output = lazyOutput(r, f.snapshot)
 	}
 	return f.keep(r)
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/dev/fixture"
-	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/input/classify"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 )
@@ -37,7 +37,7 @@ func TestObjectsEqualThoseOfTheCommand(t *testing.T) {
 			}
 			want, got := map[string]map[string]any{}, map[string]map[string]any{}
 			for _, object := range manifest.Parse(string(printed), placeholder.Values{}).Objects {
-				if workspace.IsClusterAPIGroup(object.Group()) {
+				if classify.IsClusterAPIGroup(object.Group()) {
 					want[object.Kind] = object.Value
 				}
 			}

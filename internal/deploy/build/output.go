@@ -13,6 +13,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/deploy/gitops"
 	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
+	"github.com/capi-ls/capi-ls/internal/input/classify"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -43,23 +44,36 @@ type builtKeyValues struct {
 	isPartial bool
 }
 
-func lazyOutput(r *root, values placeholder.Values) func() *output {
+func lazyOutput(r *root, snapshot *workspace.Snapshot) func() *output {
+	values, ours := snapshot.Values(), snapshot.Classifier()
 	return sync.OnceValue(func() *output {
 		values.DistrustDefaults = slices.ContainsFunc(r.tree.Files(), func(f *workspace.File) bool { return f.Values.DistrustDefaults })
-		return newOutput(r, values)
+		return newOutput(r, values, ours)
 	})
 }
 
 // newOutput is given clusterctl's values, which it substitutes after the build unless Flux is the deployer.
-func newOutput(r *root, values placeholder.Values) *output {
+func newOutput(r *root, values placeholder.Values, ours classify.Classifier) *output {
 	o := &output{root: r, build: r.tree.Build(), renamed: map[objectName][]*Object{}}
 	o.problems = slices.Clone(o.build.Problems)
 	o.unit = &Unit{File: r.file, tracer: o, output: o}
 	o.unit.Noun, o.unit.Name = r.name()
+	var others []*kustomize.Resource
 	for _, resource := range o.build.Resources {
-		if workspace.IsClusterAPIGroup(resource.Group()) && resource.Source.File != nil {
+		if resource.Source.File != nil && ours.IsOurs(resource.Group(), resource.Kind) {
 			o.addObject(resource, values)
 		} else if resource.Source.File != nil {
+			others = append(others, resource)
+		}
+	}
+	if others != nil {
+		ours = ours.With(classify.Referenced(manifestsOf(o.unit.Objects))...) // a patch may have brought the reference
+	}
+	for _, resource := range others {
+		if ours.IsOurs(resource.Group(), resource.Kind) {
+			o.addObject(resource, values)
+		} else {
+			o.noteSlip(resource, ours)
 			o.addDescribed(resource)
 		}
 	}
@@ -67,6 +81,26 @@ func newOutput(r *root, values placeholder.Values) *output {
 	o.unit.Outcome = outcomeOf(o.problems)
 	o.keyValues, o.taken, o.patches = sync.OnceValue(o.findKeyValues), sync.OnceValue(o.findTaken), sync.OnceValue(o.judgePatches)
 	return o
+}
+
+func manifestsOf(objects []*Object) []*manifest.Object {
+	manifests := make([]*manifest.Object, len(objects))
+	for i, object := range objects {
+		manifests[i] = object.Object
+	}
+	return manifests
+}
+
+// noteSlip reports a mistake in an apiVersion that the build has brought about. One that is written is reported in its file.
+func (o *output) noteSlip(resource *kustomize.Resource, ours classify.Classifier) {
+	if !classify.MaySlip(resource.Group(), resource.Kind) || resource.Source.At(nil).Written.APIVersion == resource.APIVersion {
+		return
+	}
+	if object, at := o.asApplied(resource); object != nil {
+		if slip, isSlip := ours.SlipOf(object); isSlip {
+			o.problems = append(o.problems, slipProblem(slip, at))
+		}
+	}
 }
 
 func outcomeOf(problems []origin.Problem) ledger.Outcome {

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
@@ -35,6 +36,8 @@ type parts struct {
 	taken    map[*manifest.Document]bool
 	// patches are the files that any kustomization names as one, and resources those that a root names.
 	patches, resources map[string]bool
+	// changedCarriers are the files in which a build changes an object that has one of ours inside it.
+	changedCarriers map[string]bool
 	// readByFlux is false for a file that a build without Flux reads.
 	readByFlux map[string]bool
 	// built has an object of each kind and first name that the builds give.
@@ -46,7 +49,7 @@ type parts struct {
 func findParts(snapshot *workspace.Snapshot, found roots) *parts {
 	p := &parts{
 		snapshot: snapshot, roots: found, taken: map[*manifest.Document]bool{}, patches: map[string]bool{}, resources: map[string]bool{},
-		readByFlux: map[string]bool{}, built: map[objectName]*Object{}, above: map[string]bool{},
+		readByFlux: map[string]bool{}, built: map[objectName]*Object{}, above: map[string]bool{}, changedCarriers: map[string]bool{},
 	}
 	for dir := range found.folders {
 		p.above[filepath.Dir(dir)] = true
@@ -65,6 +68,11 @@ func findParts(snapshot *workspace.Snapshot, found roots) *parts {
 		for _, written := range r.output().taken() {
 			p.taken[written.Document] = true
 		}
+		for _, resource := range r.output().build.Resources {
+			if file := resource.Source.File; file != nil && file.Content.Carried != nil && r.output().changesMoreThanMetadata(resource) {
+				p.changedCarriers[file.Path] = true
+			}
+		}
 		for _, file := range r.tree.Files() {
 			onlyFlux, known := p.readByFlux[file.Path]
 			p.readByFlux[file.Path] = r.variables != nil && (onlyFlux || !known)
@@ -74,6 +82,10 @@ func findParts(snapshot *workspace.Snapshot, found roots) *parts {
 		}
 	}
 	return p
+}
+
+func (o *output) changesMoreThanMetadata(resource *kustomize.Resource) bool {
+	return slices.ContainsFunc(o.build.Changed(resource), func(path manifest.Path) bool { return !path.Under(manifest.Path{"metadata"}) })
 }
 
 // findTaken returns the written objects that the build's own objects answer for: its resources, and the patches that it applies.
@@ -111,6 +123,10 @@ func (p *parts) of(alone *Unit) part {
 
 func (p *parts) roleOf(object *Object) role {
 	switch path := object.File.Path; {
+	case slices.Contains(object.File.Content.Carried, object.Object) && !p.changedCarriers[path] && !p.patches[path]:
+		return appliedAsWritten
+	case slices.Contains(object.File.Content.Carried, object.Object):
+		return unbuilt
 	case p.taken[object.Document] && p.resources[path]:
 		return builtResource
 	case p.taken[object.Document]:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/helm"
+	"github.com/capi-ls/capi-ls/internal/input/classify"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
@@ -44,11 +45,12 @@ func plainUnit(file *workspace.File, around setting) *Unit {
 		return unit
 	}
 	var objects []*Object
-	for _, written := range file.ClusterAPIObjects() {
+	for _, written := range file.Content.Ours {
 		objects = append(objects, &Object{Object: written, File: file})
 	}
 	unit := newUnit(file, objects)
-	unit.NeverClusterctl = around.otherTool || strings.Contains(file.Text, "# Source: ") && helmSource.MatchString(file.Text)
+	unit.NeverClusterctl = around.otherTool || len(objects) == len(file.Content.Carried) && file.Content.Slips == nil ||
+		strings.Contains(file.Text, "# Source: ") && helmSource.MatchString(file.Text)
 	return unit
 }
 
@@ -65,7 +67,7 @@ func (u *Unit) Problems() []manifest.Problem {
 
 // IsReadable reports whether all of the unit's objects can be seen.
 func (u *Unit) IsReadable() bool {
-	return u.Templating == "" && u.File.HeaderSlips == nil &&
+	return u.Templating == "" && u.File.Content.Slips == nil &&
 		!slices.ContainsFunc(u.File.Problems, func(p manifest.Problem) bool {
 			return p.Kind != manifest.DuplicateKey
 		})
@@ -86,8 +88,8 @@ func (u *Unit) hides(kind string) bool {
 	if u.Templating != "" {
 		return strings.Contains(u.File.Text, kind)
 	}
-	isSlipped := func(slip workspace.HeaderSlip) bool { return slip.Object.Kind == kind }
-	return slices.ContainsFunc(u.File.HeaderSlips, isSlipped) || slices.ContainsFunc(u.File.Problems, func(problem manifest.Problem) bool {
+	isSlipped := func(slip classify.Slip) bool { return slip.Object.Kind == kind }
+	return slices.ContainsFunc(u.File.Content.Slips, isSlipped) || slices.ContainsFunc(u.File.Problems, func(problem manifest.Problem) bool {
 		broken := problem.Document
 		return broken == nil || broken.Value == nil && strings.Contains(broken.Span.In(u.File.Text), kind)
 	})

@@ -7,6 +7,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/deploy/gitops"
 	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
+	"github.com/capi-ls/capi-ls/internal/input/classify"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
@@ -87,7 +88,7 @@ func (o *output) judgePatches() (uses []patchUse) {
 			use.unmatched = &problem
 		}
 		isOurs := func(r *kustomize.Resource) bool {
-			return (workspace.IsClusterAPIGroup(r.Group()) || gitops.Describes(r.Group(), r.Kind) || gitops.NamesCharts(r.Group(), r.Kind)) &&
+			return (classify.IsClusterAPIGroup(r.Group()) || gitops.Describes(r.Group(), r.Kind) || gitops.NamesCharts(r.Group(), r.Kind)) &&
 				patch.Selects(r)
 		}
 		if slips := patch.Slips(); slips != nil && slices.ContainsFunc(o.build.Resources, isOurs) {
@@ -104,7 +105,7 @@ func (use patchUse) concernsClusterAPI(snapshot *workspace.Snapshot, unit *Unit)
 	isMeant := func(o *Object) bool {
 		return o.Kind == use.kind || nearest != "" && (o.Kind == nearest || o.Name == nearest)
 	}
-	return workspace.IsClusterAPIGroup(use.group) || slices.ContainsFunc(unit.Objects, isMeant) ||
+	return classify.IsClusterAPIGroup(use.group) || slices.ContainsFunc(unit.Objects, isMeant) ||
 		use.group == "" && isClusterAPIKind(snapshot, use.kind)
 }
 

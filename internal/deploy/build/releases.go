@@ -16,6 +16,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/deploy/helm"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/chartcache"
+	"github.com/capi-ls/capi-ls/internal/input/classify"
 	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -44,6 +45,7 @@ type release struct {
 	// problems are those that were met before rendering.
 	problems []origin.Problem
 	catalog  *schema.Catalog
+	ours     classify.Classifier
 	// rendered renders the release on first use.
 	rendered func() *rendered
 }
@@ -217,7 +219,7 @@ func (f *releaseFinder) add(r *release) {
 	if r == nil {
 		return
 	}
-	r.catalog = f.snapshot.Catalog()
+	r.catalog, r.ours = f.snapshot.Catalog(), f.snapshot.Classifier()
 	if earlier := f.before.byKey[r.key]; earlier != nil && earlier.isSame(r) {
 		r = earlier
 	} else {
@@ -236,7 +238,7 @@ func (r *release) isSame(other *release) bool {
 	sameProblem := func(a, b origin.Problem) bool { return a.Message == b.Message }
 	sameFile := func(a, b *workspace.File) bool { return a.Path == b.Path && a.SameText(b) }
 	return r.Chart == other.Chart && r.catalog == other.catalog && r.Name == other.Name && r.Namespace == other.Namespace &&
-		r.reference == other.reference && r.file == other.file && slices.Equal(r.Values, other.Values) &&
+		r.reference == other.reference && r.file == other.file && slices.Equal(r.ours, other.ours) && slices.Equal(r.Values, other.Values) &&
 		slices.EqualFunc(r.inputs, other.inputs, sameFile) && slices.EqualFunc(r.problems, other.problems, sameProblem)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/deploy/helm"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/chartcache"
+	"github.com/capi-ls/capi-ls/internal/input/classify"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
@@ -44,9 +45,7 @@ func (r *release) render() *rendered {
 		spec.APIVersions = servedBy(r.catalog)
 		o.rendering = helm.Render(&spec)
 		o.problems = append(o.problems, o.rendering.Problems...)
-		for _, object := range o.rendering.Objects(isOurs) {
-			o.add(object)
-		}
+		o.addPrinted()
 	}
 	if r.isExample && r.Values == nil && r.Chart.TestValues() != nil { // the tests have the values that the defaults lack
 		o.problems = slices.DeleteFunc(o.problems, func(p origin.Problem) bool { return p.Remedy == helm.GiveValues })
@@ -56,8 +55,24 @@ func (r *release) render() *rendered {
 	return o
 }
 
-// isOurs picks the objects that are checked, among all that a chart prints.
-func isOurs(printed *manifest.Object) bool { return workspace.IsClusterAPIGroup(printed.Group()) }
+// classifier also knows the kinds that the release's own objects refer to.
+func (o *rendered) classifier() classify.Classifier {
+	return o.release.ours.With(classify.Referenced(o.rendering.Printed())...)
+}
+
+func (o *rendered) addPrinted() {
+	ours := o.classifier()
+	for _, object := range o.rendering.Objects(func(printed *manifest.Object) bool {
+		_, isSlip := ours.SlipOf(printed)
+		return isSlip || ours.Takes(printed)
+	}) {
+		if slip, isSlip := ours.SlipOf(object.Object); isSlip {
+			o.problems = append(o.problems, slipProblem(slip, func(path manifest.Path) Origin { return o.rendering.Origin(object, path) }))
+		} else {
+			o.add(object)
+		}
+	}
+}
 
 // servedBy returns what a management cluster with some CRDs adds to a chart's .Capabilities.APIVersions.
 func servedBy(catalog *schema.Catalog) (served []string) {

@@ -3,7 +3,6 @@ package build
 import (
 	"slices"
 
-	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 )
 
@@ -31,7 +30,7 @@ func (u *Units) Resolve(from *Unit, wanted Referent) Resolution {
 	if len(candidates) == 0 {
 		mayBeLeftOut := from.output != nil && from.output.build.MayLackObjects && from.Renamed(wanted) == nil ||
 			from.IsRelease() && (!from.Outcome.IsChecked() || from.rendered.release.LacksValues)
-		return Resolution{Missing: !mayBeLeftOut && !x.mayHold(wanted)}
+		return Resolution{Missing: !mayBeLeftOut && u.Classifier().IsOurs(wanted.Group, wanted.Kind) && !x.mayHold(wanted)}
 	}
 	if slices.ContainsFunc(candidates[1:], func(other *Object) bool { return other.Digest() != candidates[0].Digest() }) {
 		return Resolution{Candidates: candidates}
@@ -68,7 +67,7 @@ func SameNamespace(a, b string) bool { return a == b || IsOpen(a) || IsOpen(b) }
 
 // mayHold reports whether an object that was not found by its name may exist all the same.
 func (x *index) mayHold(wanted Referent) bool {
-	if !workspace.IsClusterAPIGroup(wanted.Group) || placeholder.IsUnknown(wanted.Kind) || placeholder.IsWhollyUnknown(wanted.Name) {
+	if placeholder.IsUnknown(wanted.Kind) || placeholder.IsWhollyUnknown(wanted.Name) {
 		return true
 	}
 	kind := groupKind{wanted.Group, wanted.Kind}

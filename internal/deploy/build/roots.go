@@ -52,12 +52,19 @@ type finder struct {
 	mutex    sync.Mutex // guards loaded
 	// written indexes the workspace's ConfigMaps and Secrets, on first use.
 	written func() map[gitops.Reference][]*gitops.KeyValues
+	// hasOurPolicies reports whether an admission policy names one of our groups. An overlay may then patch it, or its binding.
+	hasOurPolicies func() bool
 }
 
 // findRoots returns each deployment's folder, and each kustomization that neither a deployment nor another kustomization includes.
 func findRoots(snapshot *workspace.Snapshot, earlier roots) *finder {
 	f := &finder{snapshot: snapshot, earlier: earlier.loaded, roots: roots{loaded: map[string]*root{}}}
 	f.folders, f.written = kustomizationsOf(snapshot), sync.OnceValue(f.indexKeyValues)
+	f.hasOurPolicies = sync.OnceValue(func() bool {
+		return slices.ContainsFunc(snapshot.Files(), func(file *workspace.File) bool {
+			return file.Mentions(workspace.Policies) && file.Mentions(workspace.APIVersions)
+		})
+	})
 	alone := f.topKustomizations()
 	var deployed []*root
 	mayBeOurs := func(file *workspace.File) bool { return file.IsParsed() || file.Mentions(workspace.Releases) }
@@ -150,7 +157,7 @@ func (f *finder) loadAlone(dir string) *root {
 			return nil
 		}
 		r = &root{key: dir, tree: tree, file: tree.File}
-		r.output = lazyOutput(r, f.snapshot.Values())
+		r.output = lazyOutput(r, f.snapshot)
 	}
 	return f.keep(r)
 }
@@ -197,6 +204,9 @@ func (f *finder) reachesClusterAPI(r *root) bool {
 	if slices.ContainsFunc(slices.Concat(t.Resources, t.Patches), (*workspace.File).IsParsed) {
 		return true
 	}
+	if slices.ContainsFunc(t.Resources, func(file *workspace.File) bool { return file.Mentions(workspace.Policies) }) && f.hasOurPolicies() {
+		return true
+	}
 	if !t.HasGaps() {
 		return false
 	}
@@ -220,7 +230,7 @@ var patchesOurs = regexp.MustCompile(`(apiVersion|group)"?:\s*["']?[a-z0-9.]*clu
 
 func isClusterAPIKind(snapshot *workspace.Snapshot, name string) bool {
 	for _, kind := range snapshot.Catalog().Kinds() {
-		if kind.Name == name && workspace.IsClusterAPIGroup(kind.Group) {
+		if kind.Name == name && snapshot.Classifier().IsOurs(kind.Group, kind.Name) {
 			return true
 		}
 	}

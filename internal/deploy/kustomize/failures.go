@@ -9,13 +9,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/input/workspace"
-
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
+	"github.com/capi-ls/capi-ls/internal/input/classify"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
@@ -64,7 +63,7 @@ func (b *Build) dropPatchesOfWhatIsLeftOut() {
 // leftOut explains a patch whose object was not built. One of another kind than ours needs no word, since the entry that is
 // missing has one.
 func (p *patch) leftOut() []origin.Problem {
-	if !workspace.IsClusterAPIGroup(p.identity().group) {
+	if !classify.IsClusterAPIGroup(p.identity().group) {
 		return nil
 	}
 	return []origin.Problem{origin.Omission(p.body.At("metadata", "name"), ledger.NotBuilt,

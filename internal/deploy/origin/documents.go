@@ -74,24 +74,13 @@ func AtSpan(file *workspace.File, span text.Span) Finder {
 		start := span.End - len(strings.TrimLeft(span.In(source), " \t\r\n"))
 		length := max(min(span.End, text.LineEnd(source, start))-start, 1)
 		// One word of the same length gives a node with the same span.
-		parsed := manifest.Parse(blankBefore(source, start)+strings.Repeat("x", length), placeholder.Values{})
+		parsed := manifest.Parse(manifest.BlankBefore(source, start)+strings.Repeat("x", length), placeholder.Values{})
 		written := &manifest.Object{Document: parsed.Documents[len(parsed.Documents)-1]}
 		if start == len(source) {
 			written.Document.Root().Span = text.At(start)
 		}
 		return InObject(file.WithText(), written).Whole()
 	})
-}
-
-// blankBefore returns white space as long as the text before an offset, which keeps that offset's column.
-// A separator starts a new document at the offset's line, so that the white space is no part of it.
-func blankBefore(source string, offset int) string {
-	line, newline := text.LineStart(source, offset), text.Newline(source)
-	separator := newline + "---" + newline
-	if line < len(separator) {
-		separator = strings.Repeat("\n", line)
-	}
-	return strings.Repeat(" ", line-len(separator)) + separator + strings.Repeat(" ", offset-line)
 }
 
 // Embedded returns the finder of the YAML that is written inside a string. index says which of its documents is meant.
@@ -106,7 +95,7 @@ func (f Finder) Embedded(index int) Finder {
 		if index >= len(spans) {
 			return f.Whole()
 		}
-		parsed := ParseInPlace(host.File.Text, spans[index], host.Written.Document.File.Values)
+		parsed := manifest.ParseInPlace(host.File.Text, spans[index], host.Written.Document.File.Values)
 		written := objectOf(parsed.DocumentAt(spans[index].End), 0)
 		if written == nil {
 			return f.Whole()
@@ -115,11 +104,6 @@ func (f Finder) Embedded(index int) Finder {
 			return Origin{File: host.File, Written: written, Path: path, Editable: editable && host.Editable}
 		}
 	})
-}
-
-// ParseInPlace parses a part of a text alone. The spans of the result, and edits of it, hold in the whole text.
-func ParseInPlace(source string, part text.Span, values placeholder.Values) *manifest.File {
-	return manifest.Parse(blankBefore(source, part.Start)+part.In(source), values)
 }
 
 // embeddedSpans returns the documents inside a string. Only a literal block takes any text as it is, so only that is editable.
@@ -155,7 +139,7 @@ func embeddedSpans(source string, node *manifest.Node) (spans []text.Span, edita
 // The value is empty if it is not on that line. Only a value that is written out, and a key, can be edited.
 func AtEntry(file *workspace.File, key, value text.Span, isWrittenOut bool) Origin {
 	source := file.WithText().Text
-	entry := blankBefore(source, key.Start) + key.In(source) + ":"
+	entry := manifest.BlankBefore(source, key.Start) + key.In(source) + ":"
 	if value.Start = max(value.Start, len(entry)+1); value.Start < value.End {
 		entry += strings.Repeat(" ", value.Start-len(entry))
 		if isWrittenOut {

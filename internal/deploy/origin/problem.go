@@ -5,6 +5,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/input/boundary"
+	"github.com/capi-ls/capi-ls/internal/input/classify"
 )
 
 // ProblemKind says what a problem means for a build.
@@ -20,6 +21,8 @@ const (
 	Unmatched
 	// Mistaken means that the real tool takes a patch, and does not do what its text seems to say.
 	Mistaken
+	// Slipped means that the build prints an object which a mistake in its apiVersion keeps from being Cluster API's.
+	Slipped
 )
 
 // Problem is something that a build could not do, at the entry that asks for it.
@@ -36,7 +39,9 @@ type Problem struct {
 	Sensitive bool
 	// Quiet marks a part that is left out and that most likely holds nothing of ours. It is counted, and draws no finding.
 	Quiet bool
-	// Reason and Remedy are set for LeftOut.
+	// Slip is set for Slipped.
+	Slip classify.Slip
+	// Reason and Remedy are set for LeftOut and Slipped.
 	Reason ledger.Reason
 	Remedy string
 }

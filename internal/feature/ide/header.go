@@ -3,7 +3,6 @@ package ide
 import (
 	"slices"
 
-	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
@@ -13,7 +12,7 @@ import (
 // servedVersions returns every version of every Cluster API kind, each kind's newest first.
 func (c *completer) servedVersions() (versions []*schema.Version) {
 	for _, kind := range c.units.Catalog().Kinds() {
-		if workspace.IsClusterAPIGroup(kind.Group) {
+		if c.units.Classifier().IsOurs(kind.Group, kind.Name) {
 			versions = append(versions, kind.Versions...)
 		}
 	}
@@ -45,7 +44,7 @@ func (c *completer) beginnings(present map[string]any) (completions []Completion
 }
 
 func (c *completer) mayBeOurs() bool {
-	return workspace.IsClusterAPIGroup(c.object.Group()) ||
+	return c.units.Classifier().Takes(c.object.Object) ||
 		c.object.APIVersion == "" && slices.ContainsFunc(c.servedVersions(), func(v *schema.Version) bool {
 			return v.Kind.Name == c.object.Kind
 		})

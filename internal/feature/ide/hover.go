@@ -23,7 +23,7 @@ func Hover(units *build.Units, file *workspace.File, offset int) (Markdown, text
 	s := siteAt(units, file, offset)
 	for _, use := range file.Expansion.UsesIn(text.Span{Start: offset, End: offset + 1}) {
 		if use.Name != "" {
-			inClusterAPI := s != nil && workspace.IsClusterAPIGroup(s.object.Group())
+			inClusterAPI := s != nil && s.units.Classifier().Takes(s.object.Object)
 			return describePlaceholder(units, file, use, inClusterAPI), use.Source
 		}
 	}

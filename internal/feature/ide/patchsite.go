@@ -10,6 +10,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
+	"github.com/capi-ls/capi-ls/internal/input/classify"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -95,7 +96,7 @@ func (p patchPlace) subject(units *build.Units, file *workspace.File, own map[st
 		return built
 	}
 	for _, known := range units.Catalog().Kinds() {
-		if known.Name != kind || !workspace.IsClusterAPIGroup(known.Group) || !isOrUnset(field("group"), known.Group) {
+		if known.Name != kind || !classify.IsClusterAPIGroup(known.Group) || !isOrUnset(field("group"), known.Group) {
 			continue
 		}
 		for _, version := range known.Versions {

@@ -6,7 +6,6 @@ import (
 	"github.com/capi-ls/capi-ls/internal/check/rules"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/input/config"
-	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 )
@@ -17,7 +16,7 @@ func (s *site) schemaAt(path manifest.Path) *shape.Schema {
 	if isConfig(s.object.File) {
 		return shape.At(config.Schema(rules.Summaries()), path)
 	}
-	if !workspace.IsClusterAPIGroup(s.object.Group()) {
+	if !s.units.Classifier().Takes(s.object.Object) {
 		return nil
 	}
 	root := s.units.Catalog().Version(s.object.APIVersion, s.object.Kind).Described()

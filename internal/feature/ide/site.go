@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/deploy/origin"
-
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
@@ -110,7 +108,7 @@ func siteAt(units *build.Units, file *workspace.File, offset int) *site {
 	if isConfig(file) {
 		parsed = manifest.ParseToLocate(file.Text, placeholder.Values{})
 	} else if place.span.Start > 0 || place.isPatch && !file.IsParsed() {
-		parsed = origin.ParseInPlace(file.Text, place.span, placeholder.Values{Set: units.Variables})
+		parsed = manifest.ParseInPlace(file.Text, place.span, placeholder.Values{Set: units.Variables})
 	}
 	for _, document := range parsed.Documents {
 		if document.Span.Touches(offset) {

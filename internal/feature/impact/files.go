@@ -23,7 +23,8 @@ type fileComparison struct {
 	// A Cluster in such a file would otherwise look created or deleted.
 	before, after *build.Units
 	changed       []changedFile
-	skips         []workspace.Gap
+	// ledger has an account for each changed file, and for each build or object that a change may reach unseen.
+	ledger ledger.Ledger[workspace.Gap]
 	// unbuilt marks, by the path of the file that defines it, each unit that is not built alike on both sides.
 	unbuilt map[string]bool
 	// unrendered has the releases that are not rendered alike on both sides.
@@ -34,21 +35,26 @@ type fileComparison struct {
 }
 
 // changedFile is nil on the side where it does not exist.
-type changedFile struct{ old, current *workspace.File }
+type changedFile struct {
+	old, current *workspace.File
+	account      *ledger.Account
+}
 
 func (c changedFile) latest() *workspace.File { return cmp.Or(c.current, c.old) }
 
 const renderBoth = "render both states, and compare them with --base-path"
 
 func newFileComparison(in Input) *fileComparison {
-	f := &fileComparison{Input: in, before: in.Before, after: in.After, skips: slices.Clone(in.Unknown), unbuilt: map[string]bool{}}
+	f := &fileComparison{Input: in, before: in.Before, after: in.After, unbuilt: map[string]bool{}}
 	var unknown []string
-	for _, skip := range in.Unknown {
-		unknown = append(unknown, skip.File.Path)
+	for _, gap := range in.Unknown {
+		f.skipAt(gap)
+		unknown = append(unknown, gap.File.Path)
 	}
 	asNow, asBefore := map[string]string{}, map[string]string{}
 	for _, file := range changedFiles(in.Before.Snapshot, in.After.Snapshot) {
 		path := file.latest().Path
+		file.account = f.ledger.Open(ledger.Change, workspace.Gap{File: file.latest()})
 		switch {
 		case workspace.Within(unknown, path):
 			if file.current != nil {
@@ -69,7 +75,9 @@ func newFileComparison(in Input) *fileComparison {
 			}
 		default:
 			f.changed = append(f.changed, file)
+			continue
 		}
+		file.account.Close(ledger.Exempt(ledger.Elsewhere), ledger.Compare) // the gap has an account of its own, with its place
 	}
 	if len(asNow) > 0 {
 		f.before = in.Before.With(asNow)
@@ -88,7 +96,7 @@ func newFileComparison(in Input) *fileComparison {
 func changedFiles(before, after *workspace.Snapshot) (changed []changedFile) {
 	for _, file := range after.Files() {
 		if old := before.File(file.Path); old == nil || !old.SameText(file) || file.Err != nil && old.Err == nil {
-			changed = append(changed, changedFile{old, file})
+			changed = append(changed, changedFile{old: old, current: file})
 		}
 	}
 	for _, old := range before.Files() {
@@ -100,7 +108,11 @@ func changedFiles(before, after *workspace.Snapshot) (changed []changedFile) {
 }
 
 func (f *fileComparison) skip(reason ledger.Reason, file *workspace.File, span text.Span, detail, remedy string) {
-	f.skips = append(f.skips, workspace.Gap{Reason: reason, File: file, Span: span, Detail: detail, Remedy: remedy})
+	f.skipAt(workspace.Gap{Reason: reason, File: file, Span: span, Detail: detail, Remedy: remedy})
+}
+
+func (f *fileComparison) skipAt(gap workspace.Gap) {
+	f.ledger.Open(ledger.Change, gap).Close(ledger.Skip(gap.Reason, gap.Detail, gap.Remedy), ledger.Compare)
 }
 
 // isUnreadable reports whether some objects of a file cannot be seen on one side, and records why.
@@ -122,7 +134,7 @@ func (f *fileComparison) isUnreadable(side *build.Units, file *workspace.File, w
 		if at := slices.IndexFunc(unit.Problems(), func(p manifest.Problem) bool { return p.Kind != manifest.DuplicateKey }); at >= 0 {
 			span = unit.Problems()[at].Span
 		} else {
-			span = file.HeaderSlips[0].Span()
+			span = file.Content.Slips[0].Span()
 		}
 		f.skip(ledger.Unreadable, file, span, "a document in it cannot be read", "`capi-ls check` says why")
 	default:
@@ -185,14 +197,21 @@ func (f *fileComparison) notCompared(pairs []*pair) []workspace.Gap {
 		reachesOutside = reachesOutside || (p.before.unresolved || p.after.unresolved) && p.liesIn(f.Asked)
 	}
 	f.findUnused(used)
-	f.findTemplateInputs()
+	t := f.findTemplates()
+	for _, file := range f.changed {
+		file.account.Close(f.outcomeOf(file, t), ledger.Compare)
+	}
 	if isPatched {
 		f.findPatches()
 	}
-	// A template outside the paths that were asked for matters only if it may make what a Cluster in them refers to.
-	skips := slices.DeleteFunc(f.skips, func(s workspace.Gap) bool {
-		return s.Reason == ledger.Template && !reachesOutside && !workspace.Within(f.Asked, s.File.Path)
-	})
+	var skips []workspace.Gap
+	for gap, ended := range f.ledger.Gaps() {
+		// A template outside the paths that were asked for matters only if it may make what a Cluster in them refers to.
+		if ended.Reason != ledger.Template || reachesOutside || workspace.Within(f.Asked, gap.File.Path) {
+			gap.Reason, gap.Detail, gap.Remedy = ended.Reason, ended.Detail, ended.Remedy
+			skips = append(skips, gap)
+		}
+	}
 	slices.SortStableFunc(skips, func(a, b workspace.Gap) int { return strings.Compare(a.File.Path, b.File.Path) })
 	return slices.CompactFunc(skips, func(a, b workspace.Gap) bool {
 		return a.File.Path == b.File.Path && a.Kind == b.Kind && a.Name == b.Name
@@ -217,7 +236,7 @@ func (f *fileComparison) findUnused(used map[*build.Object]bool) {
 		}
 		if liesIn(object, f.Asked) {
 			origin, name := object.Origin(manifest.P("kind")), placeholder.Restore(object.Name)
-			f.skips = append(f.skips, workspace.Gap{
+			f.skipAt(workspace.Gap{
 				Reason: ledger.NotCompared, File: origin.File, Span: origin.Locate().KeySpan(), Kind: object.Kind, Name: name,
 				Detail: fmt.Sprintf("%s %q %s, and is not part of any Cluster that was compared", object.Kind, name, verb),
 				Remedy: "add the Clusters that use it to the workspace, or review it by hand",

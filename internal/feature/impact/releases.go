@@ -31,7 +31,7 @@ func (f *fileComparison) findUnrendered(side, other *build.Units, when string) {
 		}
 		f.broken = f.broken || when == "after" && unit.Outcome.IsRefused()
 		at := unit.Definition()
-		f.skips = append(f.skips, workspace.Gap{
+		f.skipAt(workspace.Gap{
 			Reason: cmp.Or(unit.Outcome.Reason, ledger.Unreadable), File: at.File, Span: at.KeySpan(), Kind: unit.Noun, Name: unit.Name,
 			Detail: fmt.Sprintf("%s %q: %s", unit.Noun, unit.Name, detail), Remedy: remedy,
 		})

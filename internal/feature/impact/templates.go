@@ -13,7 +13,6 @@ import (
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
-	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 // templates is what the workspace's templates of Cluster API objects take their input from.
@@ -45,10 +44,8 @@ func (t *templates) add(side *build.Units, file *workspace.File) {
 	}
 }
 
-// findTemplateInputs records the changed files from which another tool may make Cluster API objects.
-func (f *fileComparison) findTemplateInputs() {
-	t := templates{keys: map[string]bool{}}
-	var sources []changedFile
+func (f *fileComparison) findTemplates() *templates {
+	t := &templates{keys: map[string]bool{}}
 	for _, side := range []*build.Units{f.before, f.after} {
 		for _, unit := range side.All() {
 			if unit.Templating != "" {
@@ -58,34 +55,45 @@ func (f *fileComparison) findTemplateInputs() {
 		}
 	}
 	for _, path := range f.Generators {
-		old, current := f.Before.Read(path), f.After.Read(path)
-		for _, file := range []*workspace.File{old, current} {
+		for _, file := range []*workspace.File{f.Before.Read(path), f.After.Read(path)} {
 			if file != nil && strings.Contains(file.Text, workspace.CoreGroup) {
 				t.add(f.after, file)
 			}
 		}
-		if (old == nil) != (current == nil) || old != nil && !sameLines(old.Text, current.Text) {
-			sources = append(sources, changedFile{old, current})
-		}
 	}
-	const detail = "another tool may make Cluster API objects from it"
-	for _, file := range sources {
-		if workspace.Within(t.folders, file.latest().Path) {
-			f.skip(ledger.Template, file.latest(), text.Span{}, detail, renderBoth)
+	return t
+}
+
+// outcomeOf says whether comparing the Clusters covers a changed file that can be read on both sides, or whether it cannot matter.
+func (f *fileComparison) outcomeOf(file changedFile, t *templates) ledger.Outcome {
+	path := file.latest().Path
+	old, current := f.Before.Read(path), f.After.Read(path)
+	byOtherTool := ledger.Skip(ledger.Template, "another tool may make Cluster API objects from it", renderBoth)
+	switch {
+	case old != nil && current != nil && sameLines(old.Text, current.Text):
+		return ledger.Exempt(ledger.Unchanged)
+	case file.latest().Tool != "":
+		isSource := slices.Contains(f.Generators, path) && workspace.Within(t.folders, path)
+		if isSource || hasUnread(f.Before, file.old) || hasUnread(f.After, file.current) {
+			return byOtherTool
 		}
+		return ledger.Exempt(ledger.Foreign)
+	case hasUnread(f.Before, file.old) || hasUnread(f.After, file.current):
+		return ledger.Skip(ledger.Nested, "it has a Cluster API manifest inside another object", "review it by hand")
+	case file.latest().IsParsed() || f.after.BuildsWith(path) != nil || f.before.BuildsWith(path) != nil:
+		return ledger.Judged("the comparison of objects")
+	case t.folders == nil || !t.mayRead(current) && !t.mayRead(old):
+		return ledger.Exempt(ledger.Foreign)
+	case t.hasCharts:
+		return ledger.Skip(ledger.Template, "it may hold values for a chart, and no release names it", helm.GiveValues)
 	}
-	for _, file := range f.changed {
-		path := file.latest().Path
-		isBuilt := f.after.BuildsWith(path) != nil || f.before.BuildsWith(path) != nil
-		if t.folders == nil || file.latest().IsParsed() || isBuilt || !t.mayRead(f.After.Read(path)) && !t.mayRead(f.Before.Read(path)) {
-			continue
-		}
-		if t.hasCharts {
-			f.skip(ledger.Template, file.latest(), text.Span{}, "it may hold values for a chart, and no release names it", helm.GiveValues)
-		} else {
-			f.skip(ledger.Template, file.latest(), text.Span{}, detail, renderBoth)
-		}
-	}
+	return byOtherTool
+}
+
+// hasUnread reports whether a file, which may be nil, has manifests of ours that give no objects.
+func hasUnread(side *build.Units, file *workspace.File) bool {
+	return file != nil && file.Content.Nested != nil &&
+		(file.Tool != "" || slices.ContainsFunc(side.UnreadIn(file), func(u build.Unread) bool { return u.Outcome.IsSkipped() }))
 }
 
 // sameLines lets line ends differ, as they do between a commit and its checkout on Windows.

@@ -27,6 +27,7 @@ var skipWords = map[ledger.Reason]struct{ noun, rest string }{
 	ledger.Remote:          {"remote resource", " not fetched"},
 	ledger.Plugin:          {"plugin", " not run"},
 	ledger.NotBuilt:        {"part", " left out of a build"},
+	ledger.Nested:          {"nested manifest", ""},
 	ledger.EmbeddedText:    {"object", " with a text that was not read"},
 	ledger.Internal:        {"internal error", ""},
 }

@@ -166,7 +166,8 @@ func (s *survey) guessReleases(charts []string, stated []candidate) (found []can
 func (s *survey) chartFor(file *workspace.File, charts []string) string {
 	dir, name := filepath.Dir(file.Path), s.nameOf(file.Path)
 	isChartsOwn := filepath.Base(name) == "values.yaml" && s.workspace.File(filepath.Join(dir, workspace.ChartFile)) != nil
-	if file.IsParsed() || file.EncryptedBy != "" || s.units.ChartOf(file.Path) != "" || isChartsOwn || notValues.MatchString(name) {
+	if file.IsParsed() || file.Tool != "" || file.EncryptedBy != "" || s.units.ChartOf(file.Path) != "" || isChartsOwn ||
+		notValues.MatchString(name) {
 		return ""
 	}
 	keys := topKeys(file)

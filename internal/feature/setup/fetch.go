@@ -14,6 +14,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/chartcache"
 	"github.com/capi-ls/capi-ls/internal/input/chartfetch"
+	"github.com/capi-ls/capi-ls/internal/input/classify"
 	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -112,7 +113,7 @@ func InUseAround(dir string, options workspace.Options) func() []runtimeschema.G
 func typesIn(units *build.Units) (types []runtimeschema.GroupVersionKind) {
 	add := func(apiVersion, kind string) {
 		used := runtimeschema.FromAPIVersionAndKind(apiVersion, kind)
-		if kind != "" && workspace.IsClusterAPIGroup(used.Group) && !placeholder.IsUnknown(apiVersion+kind) {
+		if kind != "" && classify.IsClusterAPIGroup(used.Group) && !placeholder.IsUnknown(apiVersion+kind) {
 			types = append(types, used)
 		}
 	}

@@ -7,6 +7,9 @@ import (
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
+// CoreGroup is the API group of Cluster API's core kinds, and the suffix of the groups that providers share.
+const CoreGroup = "cluster.x-k8s.io"
+
 // TemplateSpec is where a template keeps the spec of the object that is made from it.
 var TemplateSpec = manifest.P("spec.template.spec")
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/input/classify"
 	"github.com/capi-ls/capi-ls/internal/input/crd"
 	"github.com/capi-ls/capi-ls/schema"
 )
@@ -47,7 +48,9 @@ func isBuiltin(group, kind string) bool {
 	return err == nil && builtin.Kind(group, kind) != nil
 }
 
-func isForeign(e *crd.DocumentError) bool { return e.Group != "" && !IsClusterAPIGroup(e.Group) }
+func isForeign(e *crd.DocumentError) bool {
+	return e.Group != "" && !classify.IsClusterAPIGroup(e.Group)
+}
 
 // withoutErrors returns the errors joined in err, less those about documents that do not matter.
 func withoutErrors(err error, irrelevant func(*crd.DocumentError) bool) error {

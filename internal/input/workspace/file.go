@@ -5,26 +5,21 @@ package workspace
 
 import (
 	"hash/maphash"
-	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
+	"github.com/capi-ls/capi-ls/internal/input/classify"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 )
 
-// CoreGroup is the API group of Cluster API's core kinds, and the suffix of every provider's group.
-const CoreGroup = "cluster.x-k8s.io"
+// CoreGroup is the API group of Cluster API's core kinds.
+const CoreGroup = contract.CoreGroup
 
 // Stdin is the path of standard input.
 const Stdin = "<stdin>"
-
-// IsClusterAPIGroup reports whether a group belongs to Cluster API or to one of its providers.
-func IsClusterAPIGroup(group string) bool {
-	return group == CoreGroup || strings.HasSuffix(group, "."+CoreGroup) && group != "clusterctl."+CoreGroup
-}
 
 // File is one text of the workspace. Only a file with Cluster API objects is parsed. Any other file that came from disk is held
 // without its text, which Snapshot.Read fetches when a build asks for it.
@@ -34,8 +29,10 @@ type File struct {
 	Path string
 	// Err says why the file, or a CRD in it, could not be read.
 	Err error
-	// HeaderSlips are the objects that a mistake keeps from being Cluster API's.
-	HeaderSlips []HeaderSlip
+	// Content is what the file holds of Cluster API's. It has only Nested for a file that is not parsed.
+	Content classify.Content
+	// Tool names the program that must run the file, or render it, if its name says that it is no manifest.
+	Tool string
 	// EncryptedBy names the tool that has encrypted so much of the file that nobody can tell whether it concerns Cluster API.
 	EncryptedBy string
 
@@ -48,14 +45,19 @@ type File struct {
 	withoutDefaults func() *File
 	topics          Topic
 	derived         *sync.Map
+	// otherGroups are the API groups in the text that may be a provider's own, and ours the part of the workspace's classifier that
+	// is about them. references are the kinds that the file adds to that classifier.
+	otherGroups []string
+	ours        classify.Classifier
+	references  []classify.Kind
 }
 
 // IsParsed reports whether the file holds Cluster API objects, or text that was meant to be one.
 func (f *File) IsParsed() bool { return f.parsed }
 
-// ClusterAPIObjects returns the objects in the file that belong to Cluster API or to a provider.
-func (f *File) ClusterAPIObjects() []*manifest.Object {
-	return slices.DeleteFunc(slices.Clone(f.Objects), func(o *manifest.Object) bool { return !isClusterAPIObject(o) })
+// IsForeign reports whether the file can draw neither a finding nor a gap by itself.
+func (f *File) IsForeign() bool {
+	return !f.parsed && f.Err == nil && f.EncryptedBy == "" && f.Content.Nested == nil
 }
 
 // SameText reports whether two files were read from the same text, even if that text was dropped.
@@ -67,32 +69,59 @@ func (f *File) holds(content string) bool {
 	return f.Err == nil && f.textHash == maphash.String(hashSeed, content)
 }
 
-// newFile parses only what concerns Cluster API, so that other YAML costs one search and draws no finding.
 func newFile(path, content string, values placeholder.Values) *File {
-	file := &File{Path: path, File: manifest.Unparsed(content), textHash: maphash.String(hashSeed, content)}
-	file.topics, file.derived = topicsIn(content), new(sync.Map)
-	if file.EncryptedBy = encryptedBy(content); file.EncryptedBy == gitCrypt || !mayConcernClusterAPI(content) {
+	file := unparsedFile(path, content)
+	file.topics, file.otherGroups = topicsIn(content), classify.OtherGroups(content)
+	if file.EncryptedBy = encryptedBy(content); file.EncryptedBy == gitCrypt {
 		return file
 	}
-	parsed := manifest.Parse(content, values)
-	if slices.ContainsFunc(parsed.Documents, holdsCRD) || slices.ContainsFunc(parsed.Objects, isCRD) {
+	parsed := file.classify(values)
+	if parsed != nil && (slices.ContainsFunc(parsed.Documents, holdsCRD) || slices.ContainsFunc(parsed.Objects, isCRD)) {
 		file.readCRDs()
 	}
-	file.HeaderSlips = headerSlips(parsed)
-	tooLarge := len(content) > manifest.MaxFileSize && strings.Contains(content, CoreGroup)
-	if !tooLarge && !slices.ContainsFunc(parsed.Objects, isClusterAPIObject) && file.HeaderSlips == nil && !hasUnreadObject(parsed) {
-		return file
+	return file
+}
+
+func unparsedFile(path, content string) *File {
+	return &File{Path: path, File: manifest.Unparsed(content), textHash: maphash.String(hashSeed, content), derived: new(sync.Map)}
+}
+
+// newSource returns a file that a tool turns into manifests, or that applies some. It is only searched for them.
+func newSource(path, content, tool string) *File {
+	file := unparsedFile(path, content)
+	file.Tool, file.Content.Nested = tool, classify.Classifier{}.Headers(content)
+	return file
+}
+
+// classify sorts the text of a new file. It returns what was parsed on the way, which may be nil.
+func (f *File) classify(values placeholder.Values) *manifest.File {
+	content := f.ours.Sort(f.Text, values)
+	if f.parsed, f.Content, f.withoutDefaults = content.ConcernsUs(), (classify.Content{Nested: content.Nested}), nil; !f.parsed {
+		return content.Parsed
 	}
-	file.File, file.parsed = parsed, true
-	if slices.ContainsFunc(parsed.Expansion.Uses, isDefaulted) {
-		file.withoutDefaults = sync.OnceValue(func() *File {
-			reparsed := *file
-			reparsed.derived = new(sync.Map)
-			reparsed.File = parsed.Reparse(placeholder.Values{Set: values.Set, DistrustDefaults: true})
+	f.File, f.Content, f.references = content.Parsed, content, classify.Referenced(content.Ours)
+	if slices.ContainsFunc(f.Expansion.Uses, isDefaulted) {
+		f.withoutDefaults = sync.OnceValue(func() *File {
+			reparsed := *f
+			reparsed.derived, reparsed.File = new(sync.Map), f.Reparse(placeholder.Values{Set: values.Set, DistrustDefaults: true})
+			reparsed.Content = f.ours.SortParsed(reparsed.File)
 			return &reparsed
 		})
 	}
-	return file
+	return content.Parsed
+}
+
+// classifiedBy returns the file as a workspace's classifier sorts it, which is f itself unless it has objects in a provider's own group.
+func (f *File) classifiedBy(ours classify.Classifier, values placeholder.Values) *File {
+	if ours = ours.Within(f.otherGroups); slices.Equal(ours, f.ours) || f.Err != nil {
+		return f
+	}
+	again := *f
+	again.File, again.withText, again.derived, again.ours = manifest.Unparsed(f.WithText().Text), nil, new(sync.Map), ours
+	if again.classify(values); again.parsed {
+		again.topics |= APIVersions
+	}
+	return &again
 }
 
 // withoutText returns a file that was read from a source, less its text if that holds nothing of Cluster API's.
@@ -108,7 +137,7 @@ func (f *File) withoutText(source Source) *File {
 			return unreadable(dropped.Path, err)
 		}
 		return &File{
-			Path: dropped.Path, File: manifest.Unparsed(content), EncryptedBy: dropped.EncryptedBy,
+			Path: dropped.Path, File: manifest.Unparsed(content), EncryptedBy: dropped.EncryptedBy, Tool: dropped.Tool,
 			textHash: dropped.textHash, topics: dropped.topics, derived: new(sync.Map),
 		}
 	})
@@ -117,24 +146,7 @@ func (f *File) withoutText(source Source) *File {
 
 var noText = manifest.Unparsed("")
 
-func isClusterAPIObject(o *manifest.Object) bool { return IsClusterAPIGroup(o.Group()) }
-
 func isDefaulted(use placeholder.Use) bool { return use.State == placeholder.Defaulted }
-
-var (
-	// declaresGroup recognises a Cluster API object in a document that does not parse, and listsGroup one in a List.
-	declaresGroup = regexp.MustCompile(`(?mi)^\x{FEFF}?[ \t{\x{A0}]{0,4}` + groupLine)
-	listsGroup    = regexp.MustCompile(`(?mi)^[ \t]*[-{]?[ \t]*` + groupLine)
-	listKind      = regexp.MustCompile(`(?m)^[ \t]{0,4}"?items"?:`)
-)
-
-const groupLine = `"?apiVersion"?[ \x{A0}]?:?[ \t\x{A0}]*["']?([a-z0-9.]+\.)?cluster\.x-k8s\.io/`
-
-// hasUnreadObject reports whether a file names one of Cluster API's groups where no object could be read.
-func hasUnreadObject(file *manifest.File) bool {
-	return declaresGroup.MatchString(file.Text) ||
-		file.Problems != nil && listKind.MatchString(file.Text) && listsGroup.MatchString(file.Text)
-}
 
 func holdsCRD(d *manifest.Document) bool { return d.Deferred }
 

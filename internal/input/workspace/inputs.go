@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/capi-ls/capi-ls/internal/input/classify"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 )
@@ -25,7 +26,8 @@ const (
 	KeyValues
 	// Releases is a Flux HelmRelease, a source that one names, or an Argo CD Application.
 	Releases
-	// APIVersions is one of Cluster API's groups with a version, as a template of its objects has somewhere.
+	// APIVersions is one of Cluster API's groups with a version, as a template of its objects has somewhere, or a misspelling of
+	// one, or a policy about one.
 	APIVersions
 	// ChartFiles is Helm's .Files, by which a template reads any other file of its chart.
 	ChartFiles
@@ -38,7 +40,9 @@ var apiVersion = regexp.MustCompile(`cluster\.x-k8s\.io/(v\d\w*["']?([^:\w"']|$)
 
 // MentionsAPIVersion is the topic APIVersions for a text that is no file.
 func MentionsAPIVersion(content string) bool {
-	return strings.Contains(content, CoreGroup+"/") && apiVersion.MatchString(content)
+	return strings.Contains(content, CoreGroup+"/") && apiVersion.MatchString(content) ||
+		strings.Contains(content, "ValidatingAdmissionPolicy") && strings.Contains(content, CoreGroup) ||
+		slices.ContainsFunc(classify.OtherGroups(content), classify.IsNearMiss)
 }
 
 func topicsIn(content string) (topics Topic) {

@@ -42,7 +42,7 @@ type Workspace struct {
 	Asked []string
 	// Excluded are those of the paths that were named which the configuration leaves out.
 	Excluded []string
-	// Generators are the sources of tools that make manifests, such as Jsonnet, under the roots. They are not read.
+	// Generators are the sources of tools that make manifests, such as Jsonnet, under the roots.
 	Generators []string
 	// Outside are the links under the roots that lead out of the repository, to a folder or to what may be a manifest.
 	Outside []string
@@ -123,6 +123,7 @@ func load(loader *settingsLoader, configPath string, asked []string) (loaded *Wo
 	if err != nil {
 		return nil, nil, err
 	}
+	settings.named = asked
 	disk := settings.Disk()
 	loaded = &Workspace{Snapshot: emptySnapshot(settings, disk.Read, disk), Asked: asked, Roots: asked, options: loader.options}
 	// Piped text is usually rendered from the workspace's own files, which would only shadow it.
@@ -185,7 +186,7 @@ func (w *Workspace) Reported() []*File {
 
 // Holds reports whether a file at path would belong to the workspace, as far as its name and the configuration tell.
 func (w *Workspace) Holds(path string) bool {
-	mayBeWanted := isWanted(path) || isGenerator(path) && w.ChartOf(path) != ""
+	mayBeWanted := isWanted(path) || toolOf(path) != ""
 	return slices.Contains(w.Asked, path) || mayBeWanted && Within(w.Roots, path) && !w.Config.Excludes(path)
 }
 

@@ -31,6 +31,8 @@ type Settings struct {
 	// AwaitsFetch marks a configuration that names schemas which are not in the cache.
 	AwaitsFetch bool
 
+	// named are the paths that the user has given.
+	named []string
 	// merged is Builtin with Supplied. Workspaces that name the same CRDs share it.
 	merged *schema.Catalog
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/base/parallel"
+	"github.com/capi-ls/capi-ls/internal/input/classify"
 	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -26,6 +27,10 @@ type Snapshot struct {
 	catalog  *schema.Catalog
 	fileCRDs []*foundCRDs
 	outside  *outsideFiles
+	// classifier comes from the files' references and from contracts, which are the kinds of the catalog contractsOf.
+	classifier  classify.Classifier
+	contracts   []classify.Kind
+	contractsOf *schema.Catalog
 }
 
 // NewSnapshot returns a workspace of the given texts, by path, and of nothing else.
@@ -126,7 +131,7 @@ func (s *Snapshot) readFrom(source Source, path string) *File {
 	if known := s.File(path); known != nil && known.holds(content) {
 		return known
 	}
-	return newFile(path, content, s.Values()).withoutText(source)
+	return s.fileOf(path, content).withoutText(source)
 }
 
 // WithoutDefaultsIn returns a snapshot in which every defaulted placeholder of some files is unknown, or s itself if they have none.
@@ -165,5 +170,6 @@ func (s *Snapshot) derive(files []*File) *Snapshot {
 	if !slices.Equal(next.fileCRDs, s.fileCRDs) {
 		next.catalog = s.Settings.catalog(rank(next.fileCRDs)...)
 	}
+	next.classify()
 	return &next
 }

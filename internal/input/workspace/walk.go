@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/input/boundary"
 	"github.com/capi-ls/capi-ls/internal/input/config"
@@ -71,7 +70,7 @@ func (w *Workspace) Scan() (files, folders, configs []string) {
 // Listing is the paths that a workspace has in a tree.
 type Listing struct {
 	Files []string
-	// Generators are the sources of tools that make manifests, such as Jsonnet. They are not part of the workspace.
+	// Generators are the sources of tools that make manifests, such as Jsonnet. They are among the files.
 	Generators []string
 	// Outside are the links that lead out of the repository.
 	Outside []string
@@ -100,14 +99,6 @@ func ListFolder(disk Disk, dir string) Listing {
 
 func isWanted(path string) bool {
 	return (crd.IsManifestName(path) || filepath.Base(path) == "Kustomization") && !config.IsPath(path)
-}
-
-var generatorExtensions = []string{
-	".cue", ".gotmpl", ".j2", ".jinja", ".jinja2", ".jsonnet", ".k", ".libsonnet", ".pkl", ".star", ".tf", ".tftpl", ".tmpl", ".tpl",
-}
-
-func isGenerator(path string) bool {
-	return slices.Contains(generatorExtensions, strings.ToLower(filepath.Ext(path)))
 }
 
 // addRoot takes a path that was asked for, whatever its extension, and even if git ignores it.
@@ -142,9 +133,10 @@ func (w *walker) scopeAbove(dir string) ignoreScope {
 }
 
 func (w *walker) addFile(path string) {
-	if isWanted(path) || w.isChartHelper(path) {
+	if isWanted(path) || toolOf(path) != "" {
 		w.addNamed(path)
-	} else if isGenerator(path) && !w.config.Excludes(path) {
+	}
+	if isGenerator(path) && !w.isChartHelper(path) && !w.config.Excludes(path) {
 		w.generators = append(w.generators, path)
 	}
 }
@@ -183,7 +175,7 @@ func (w *walker) addFolder(dir, resolved string, scope ignoreScope) {
 		path, isDir := filepath.Join(dir, entry.Name), entry.Mode.IsDir()
 		switch {
 		case entry.Name == ".git" || entry.Name == "node_modules" || isDir && w.config.Excludes(path):
-		case entry.Mode.IsRegular() && !isWanted(path) && !isGenerator(path):
+		case entry.Mode.IsRegular() && !isWanted(path) && toolOf(path) == "":
 		case w.ignored.ignores(scope, filepath.Join(resolved, entry.Name), isDir):
 		case isDir:
 			w.addFolder(path, filepath.Join(resolved, entry.Name), scope)

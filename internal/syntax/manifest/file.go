@@ -219,27 +219,35 @@ func (d *Document) sourceSpan(span text.Span) text.Span {
 }
 
 func (f *File) collect(document *Document, prefix Path, value any) {
-	fields, _ := value.(map[string]any)
-	object := &Object{
-		Document: document, Value: fields, prefix: prefix,
-		APIVersion: String(fields, Path{"apiVersion"}), Kind: String(fields, Path{"kind"}),
-		Name: String(fields, Path{"metadata", "name"}), Namespace: String(fields, Path{"metadata", "namespace"}),
-	}
-	if items, ok := fields["items"].([]any); ok && strings.HasSuffix(object.Kind, "List") {
+	object := document.objectAt(prefix, value)
+	if items, ok := object.Value["items"].([]any); ok && strings.HasSuffix(object.Kind, "List") {
 		for i, item := range items {
 			f.collect(document, prefix.Child("items").Index(i), item)
 		}
-		return
+	} else if object.APIVersion != "" || object.Kind != "" {
+		f.Objects = append(f.Objects, object)
 	}
-	if object.APIVersion == "" && object.Kind == "" {
-		return
+}
+
+func (d *Document) objectAt(prefix Path, value any) *Object {
+	fields, _ := value.(map[string]any)
+	object := &Object{
+		Document: d, Value: fields, prefix: prefix,
+		APIVersion: String(fields, Path{"apiVersion"}), Kind: String(fields, Path{"kind"}),
+		Name: String(fields, Path{"metadata", "name"}), Namespace: String(fields, Path{"metadata", "namespace"}),
 	}
-	for _, path := range document.untyped {
+	for _, path := range d.untyped {
 		if path.Under(prefix) {
 			object.Untyped = append(object.Untyped, path[len(prefix):])
 		}
 	}
-	f.Objects = append(f.Objects, object)
+	return object
+}
+
+// Inside returns one of the object's values as an object.
+func (o *Object) Inside(path Path) *Object {
+	value, _ := Get(o.Value, path)
+	return o.Document.objectAt(o.prefix.Child(path...), value)
 }
 
 // SplitAPIVersion returns the group and the version of an apiVersion.

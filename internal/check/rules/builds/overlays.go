@@ -97,25 +97,9 @@ func eachBuildProblem(kind origin.ProblemKind) func(*rule.BuildPass) {
 			i.Relate(rule.InText(other.File, other.Span), "%s", other.Message)
 		}
 		if p.Suggestion != "" {
-			i.Adding("; did you mean %q?", p.Suggestion).Fix(rule.Unsafe, fmt.Sprintf("Change to %q", p.Suggestion), respell(p))
+			i.Adding("; did you mean %q?", p.Suggestion).Fix(rule.Unsafe, fmt.Sprintf("Change to %q", p.Suggestion), p.Respell(p.Suggestion))
 		}
 	}
-}
-
-func respell(p *rule.BuildPass) rule.Edit {
-	return rule.Edit{Make: func() finding.Change {
-		at, change := p.At, finding.Change{File: p.At.File}
-		switch {
-		case !at.Editable || !at.Locate().Found:
-		case at.Part != nil:
-			change.Edits = rule.RespellPart(at, p.Suggestion)
-		case p.OnKey:
-			change.Edits = yamledit.Rename(at.Written, at.Path, p.Suggestion)
-		default:
-			change.Edits = yamledit.Replace(at.Written, at.Path, p.Suggestion)
-		}
-		return change
-	}}
 }
 
 // keyedList is a list whose items an author takes to be merged by a key.

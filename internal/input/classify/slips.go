@@ -1,28 +1,32 @@
-package workspace
+package classify
 
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
-// HeaderSlip is an object that was meant to be Cluster API's, and is not because of a mistake in its apiVersion.
-type HeaderSlip struct {
+// Slip is an object that was meant to be Cluster API's or a deployer's, and is not because of a mistake in its header.
+type Slip struct {
 	Object *manifest.Object
-	// Key is the key that was meant to be apiVersion, or "" if there is none.
+	// Key is the key that was meant to be apiVersion, or "" if there is none. It is "kind" where that is the mistake.
 	Key string
 	// Group is the group that was meant, or "" if only the kind tells that it is one of Cluster API's.
 	Group string
+	// Kind is the kind that was meant, where that is the mistake.
+	Kind string
 }
 
 // Span returns the mistaken value or key, or the kind if there is neither.
-func (s HeaderSlip) Span() text.Span {
-	if s.Key == "apiVersion" {
+func (s Slip) Span() text.Span {
+	if s.Key == "apiVersion" || s.Key == "kind" {
 		return s.Object.Locate(manifest.Path{s.Key}).ValueSpan()
 	}
 	return s.Object.Locate(manifest.Path{cmp.Or(s.Key, "kind")}).KeySpan()
@@ -39,35 +43,35 @@ var (
 	bareVersion = regexp.MustCompile(`^v1(alpha|beta)\d+$`)
 )
 
-// mayConcernClusterAPI is a quick test that lets most other YAML go unparsed.
-func mayConcernClusterAPI(content string) bool {
-	return strings.Contains(content, CoreGroup) || ownKindLine.MatchString(content)
+// MaySlip is a quick test for SlipOf, for an object whose fields are not yet decoded.
+func MaySlip(group, kind string) bool {
+	return !IsClusterAPIGroup(group) && (group == "" && ownKind.MatchString(kind) || nearestOwnGroup(group) != "")
 }
 
-func headerSlips(file *manifest.File) (slips []HeaderSlip) {
-	for _, object := range file.Objects {
-		if slip, found := headerSlipOf(object); found {
-			slips = append(slips, slip)
-		}
-	}
-	return slips
-}
-
-func headerSlipOf(object *manifest.Object) (HeaderSlip, bool) {
-	slip := HeaderSlip{Object: object}
-	if isClusterAPIObject(object) || placeholder.IsUnknown(object.APIVersion) || !manifest.Has(object.Value, manifest.Path{"metadata"}) {
+// SlipOf returns the mistake, if one keeps an object from being Cluster API's.
+func (c Classifier) SlipOf(object *manifest.Object) (Slip, bool) {
+	slip := Slip{Object: object}
+	if c.Takes(object) || placeholder.IsUnknown(object.APIVersion) || !manifest.Has(object.Value, manifest.Path{"metadata"}) {
 		return slip, false
 	}
-	for _, key := range manifest.Keys(object.Value) {
-		if key == "apiVersion" || slip.Key == "" && isMeantAsAPIVersion(key) {
-			slip.Key = key
-		}
-	}
+	slip.Key = apiVersionKey(object)
 	written := strings.TrimFunc(manifest.String(object.Value[slip.Key], nil), isInvisible)
 	group, _ := manifest.SplitAPIVersion(written)
 	slip.Group = nearestOwnGroup(group)
 	lacksGroup := written == "" || bareVersion.MatchString(written)
 	return slip, slip.Group != "" || lacksGroup && ownKind.MatchString(object.Kind) && manifest.Has(object.Value, manifest.Path{"spec"})
+}
+
+// apiVersionKey returns the key that is, or was meant to be, apiVersion, or "".
+func apiVersionKey(object *manifest.Object) string {
+	if _, isWritten := object.Value["apiVersion"]; isWritten {
+		return "apiVersion"
+	}
+	keys := manifest.Keys(object.Value)
+	if at := slices.IndexFunc(keys, isMeantAsAPIVersion); at >= 0 {
+		return keys[at]
+	}
+	return ""
 }
 
 func isInvisible(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }
@@ -81,17 +85,22 @@ const mostTypos = 2
 // nearestOwnGroup returns the group of Cluster API or of a provider that a written one is, or is a near miss of, or "".
 func nearestOwnGroup(written string) string {
 	written = strings.ToLower(written)
-	if written == "clusterctl."+CoreGroup {
+	if len(written) < len(contract.CoreGroup)-mostTypos || written == "clusterctl."+contract.CoreGroup {
 		return ""
 	}
 	for _, prefix := range []string{"", "infrastructure.", "bootstrap.", "controlplane.", "addons.", "ipam.", "runtime."} {
 		lacksCore := prefix != "" && written == prefix+"x-k8s.io"
-		if lacksCore || text.Distance(written, prefix+CoreGroup) <= mostTypos {
-			return prefix + CoreGroup
+		if lacksCore || isNear(written, prefix+contract.CoreGroup) {
+			return prefix + contract.CoreGroup
 		}
 	}
 	if IsClusterAPIGroup(written) {
 		return written
 	}
 	return ""
+}
+
+// isNear compares the lengths first, since every group of every file is held against ours.
+func isNear(written, meant string) bool {
+	return max(len(written)-len(meant), len(meant)-len(written)) <= 3*mostTypos && text.Distance(written, meant) <= mostTypos
 }
