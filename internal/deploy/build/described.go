@@ -1,6 +1,8 @@
 package build
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -114,6 +116,11 @@ func (f *releaseFinder) choose(d describedRelease) gitops.ChartChoice {
 func (f *releaseFinder) resolve(d describedRelease) *release {
 	r := &release{noun: d.Kind, name: placeholder.Restore(d.Name), file: d.file, definition: d.At, patchedKinds: d.PatchedKinds}
 	r.Name, r.Namespace, r.At, r.inputs = d.ReleaseName, d.TargetNamespace, d.ChartAt, []*workspace.File{d.file}
+	const longestName, hashLength = 53, 12
+	if d.Tool == gitops.Flux && len(r.Name) > longestName { // Flux shortens the name that it makes, where Helm would refuse it
+		sum := sha256.Sum256([]byte(r.Name))
+		r.Name = r.Name[:longestName-hashLength-1] + "-" + hex.EncodeToString(sum[:])[:hashLength]
+	}
 	top := ""
 	if d.parent != nil {
 		top = d.parent.top().tree.Dir

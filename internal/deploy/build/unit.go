@@ -39,6 +39,7 @@ type Unit struct {
 	// output is set for a kustomization, and rendered for a release.
 	output   *output
 	rendered *rendered
+	explored explored
 }
 
 // Tracer leads from the fields of a unit's objects to the text that wrote them. It is asked only about findings, so it may be slow.

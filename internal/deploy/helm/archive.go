@@ -41,10 +41,13 @@ func (c *Chart) NotUnpacked(at origin.Origin) origin.Problem {
 
 // FromArchive reads a packaged chart.
 func FromArchive(data []byte) (*Chart, error) {
-	return fromArchive(data, 0)
+	return new(unpacker).fromArchive(data, 0)
 }
 
-func fromArchive(data []byte, depth int) (*Chart, error) {
+// unpacker bounds the archives in an archive together. Helm's own limit holds for each alone.
+type unpacker struct{ charts, bytes int64 }
+
+func (u *unpacker) fromArchive(data []byte, depth int) (*Chart, error) {
 	files, err := archive.LoadArchiveFiles(bytes.NewReader(data))
 	if err != nil {
 		return nil, err
@@ -52,11 +55,18 @@ func fromArchive(data []byte, depth int) (*Chart, error) {
 	var parts []*part
 	for _, file := range files {
 		parts = append(parts, &part{name: file.Name, content: string(file.Data)})
+		u.bytes += int64(len(file.Data))
 	}
-	return fromParts(parts, depth)
+	if u.bytes > archive.MaxDecompressedChartSize {
+		return nil, fmt.Errorf("it unpacks to more than %d MiB", archive.MaxDecompressedChartSize>>20)
+	}
+	return u.fromParts(parts, depth)
 }
 
-func fromParts(all []*part, depth int) (*Chart, error) {
+func (u *unpacker) fromParts(all []*part, depth int) (*Chart, error) {
+	if u.charts++; u.charts > maxCharts {
+		return nil, fmt.Errorf("it holds more than %d subcharts", maxCharts)
+	}
 	var own []*part
 	inner := map[string][]*part{}
 	for _, p := range all {
@@ -75,9 +85,9 @@ func fromParts(all []*part, depth int) (*Chart, error) {
 		var subchart *Chart
 		var err error
 		if parts := inner[name]; path.Ext(name) == workspace.ArchiveExtension {
-			subchart, err = fromArchive([]byte(parts[0].content), depth+1)
+			subchart, err = u.fromArchive([]byte(parts[0].content), depth+1)
 		} else if parts[0].name != "" && name[0] != '_' && name[0] != '.' {
-			subchart, err = fromParts(parts, depth+1)
+			subchart, err = u.fromParts(parts, depth+1)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("its subchart %s: %w", name, err)

@@ -40,13 +40,18 @@ type Chart struct {
 	// remote are the dependencies that come from a repository, and absent those that could not be found.
 	remote []chartcache.Reference
 	absent []absentDependency
+	// faults are what Helm refuses in the chart's folder.
+	faults []origin.Problem
+	// limit says why the chart was not read to its end, or is "".
+	limit string
 	// archive is the file that an archive in the repository was read from.
 	archive *workspace.File
 	// lookups repeat each question that loading asked of the snapshot, and report whether the answer is the same.
 	lookups []func(*workspace.Snapshot) bool
 	// These are worked out on first use.
 	read   func() (*readChart, error)
-	schema func() valuesSchema
+	schema func() *valuesSchema
+	flow   func() *flow
 	// values leads from the name of a file in an archive to a func() *Values.
 	values sync.Map
 }
@@ -71,7 +76,7 @@ func (p *part) text() string {
 func (p *part) forHelm() []byte {
 	content := strings.TrimPrefix(p.text(), text.BOM)
 	if p.name == workspace.ChartFile {
-		content = manifest.FirstDocument(content)
+		content = placeholderVersion.ReplaceAllString(manifest.FirstDocument(content), "version: 0.0.0 ")
 	}
 	return []byte(strings.ReplaceAll(content, "\r\n", "\n"))
 }
@@ -91,7 +96,10 @@ type absentDependency struct {
 	problem origin.Problem
 }
 
-const valuesFile = "values.yaml"
+const (
+	chartFile  = workspace.ChartFile
+	valuesFile = "values.yaml"
+)
 
 func (c *Chart) part(name string) *part {
 	if at := slices.IndexFunc(c.parts, func(p *part) bool { return p.name == name }); at >= 0 {
@@ -106,6 +114,30 @@ func (c *Chart) walk(visit func(*Chart)) {
 	for _, subchart := range c.subcharts {
 		subchart.walk(visit)
 	}
+}
+
+// namesOf returns the names under which a subchart is rendered, one for each alias.
+func (c *Chart) namesOf(subchart *Chart) (names []string) {
+	if read, err := c.read(); err == nil {
+		for _, dependency := range read.Metadata.Dependencies {
+			if dependency.Name == subchart.Name {
+				names = append(names, nameOf(dependency))
+			}
+		}
+	}
+	if names == nil {
+		return []string{subchart.Name}
+	}
+	return names
+}
+
+// countWithAliases returns how many charts Helm would render, or some number above maxCharts.
+func (c *Chart) countWithAliases() int {
+	count := 1
+	for _, subchart := range c.subcharts {
+		count = min(count+len(c.namesOf(subchart))*subchart.countWithAliases(), maxCharts+1)
+	}
+	return count
 }
 
 // HoldsIn reports whether loading the chart from another snapshot would give the same.
@@ -157,7 +189,7 @@ func (c *Chart) Absences() (problems []origin.Problem) {
 // MentionsClusterAPI reports whether the chart may give an object of ours. Its CRDs do not count.
 func (c *Chart) MentionsClusterAPI() (mentions bool) {
 	c.walk(func(c *Chart) {
-		mentions = mentions || slices.ContainsFunc(c.parts, func(p *part) bool {
+		mentions = mentions || c.limit != "" || slices.ContainsFunc(c.parts, func(p *part) bool {
 			return !strings.HasPrefix(p.name, "crds/") && path.Ext(p.name) != ".md" && p.mentionsClusterAPI()
 		})
 	})
@@ -186,7 +218,8 @@ type readChart struct {
 
 func newChart(parts []*part) *Chart {
 	c := &Chart{parts: parts}
-	c.schema = sync.OnceValue(func() valuesSchema { return compileSchema(strings.TrimPrefix(c.part(schemaFile).text(), text.BOM)) })
+	c.flow = sync.OnceValue(c.readFlow)
+	c.schema = sync.OnceValue(func() *valuesSchema { return compileSchema(strings.TrimPrefix(c.part(schemaFile).text(), text.BOM)) })
 	c.read = sync.OnceValues(func() (*readChart, error) {
 		var files []*archive.BufferedFile
 		for _, p := range c.parts {

@@ -11,6 +11,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/syntax/gotemplate"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
@@ -38,6 +39,11 @@ func plainly(message string) string {
 
 // GiveValues is the remedy for a template that cannot run on its chart's defaults.
 const GiveValues = "name the chart's values under charts in .capi-ls.yaml"
+
+// stopped returns the problem of a chart that is past a limit.
+func stopped(at origin.Origin, reason string) origin.Problem {
+	return origin.Omission(at, ledger.NotBuilt, "the chart was stopped: "+reason, "simplify it")
+}
 
 // call is a line of a template.
 type call struct {
@@ -76,17 +82,26 @@ func (r *Rendering) recoverFrom(err error, failed *run) bool {
 		return false
 	}
 	f := r.readFailure(err.Error())
-	if f.calls == nil {
+	if f.calls == nil && strings.Contains(f.cause, gotemplate.ErrLimit.Error()) {
+		r.fail(stopped(r.At(nil), plainly(gotemplate.Reason(err))))
+		return false
+	} else if f.calls == nil {
 		r.fail(origin.Failure(r.At(nil), "Helm cannot render the chart: %s", plainly(f.cause)))
 		return false
 	}
 	problem, absent := r.problemOf(f), r.absentMapping(f)
 	switch {
 	case strings.Contains(f.cause, gotemplate.ErrLimit.Error()):
-		r.fail(origin.Omission(problem.At, ledger.NotBuilt, "the chart was stopped: "+plainly(gotemplate.Reason(err)), "simplify it"))
+		r.fail(stopped(problem.At, plainly(gotemplate.Reason(err))))
 		return false
-	case r.Chart.Absences() != nil && undefinedTemplate.MatchString(f.cause): // that chart's absence is reported
-	case !r.LacksValues || ownMistake.MatchString(f.cause):
+	case undefinedTemplate.MatchString(f.cause) && slices.ContainsFunc(r.Problems, r.isAbsence): // that chart may define it
+	case ownMistake.MatchString(f.cause):
+		r.fail(problem)
+	case failed.lookedUp:
+		r.fail(origin.Omission(problem.At, ledger.NotBuilt, "it needs what `lookup` finds in the cluster", pipeFromCluster))
+	case givenType.MatchString(f.cause):
+		r.fail(r.blamingType(problem, f))
+	case !r.LacksValues:
 		r.fail(problem)
 	case absent != nil && r.isLeftToUser(f.calls[0].name, absent):
 		manifest.Set(r.topValues(), absent, map[string]any{})
@@ -99,6 +114,42 @@ func (r *Rendering) recoverFrom(err error, failed *run) bool {
 	isNew := !r.failed[f.calls[0].name]
 	r.failed[f.calls[0].name] = true
 	return isNew
+}
+
+const pipeFromCluster = "pipe `helm template --dry-run=server` to `capi-ls check -`"
+
+func (r *Rendering) isAbsence(problem origin.Problem) bool {
+	return slices.ContainsFunc(r.Chart.Absences(), func(absence origin.Problem) bool { return absence.Message == problem.Message })
+}
+
+// givenType matches a failure on a number or a boolean. That was given, since what is lacking is nothing, or stands in as a string.
+var givenType = regexp.MustCompile(`wrong type for value; expected string; got (float64|bool|int64)`)
+
+// blamingType moves a problem to the one value of the wrong type that the failing action names.
+func (r *Rendering) blamingType(problem origin.Problem, f failure) origin.Problem {
+	last := f.calls[len(f.calls)-1]
+	t, goType := r.templates[last.name], givenType.FindStringSubmatch(f.cause)[1]
+	var words []string
+	for _, action := range t.actions {
+		if action.Span.Overlaps(t.lineSpan(last.line)) {
+			words = append(words, word.FindAllString(action.Body.In(t.source), -1)...)
+		}
+	}
+	guesses := r.bestGuesses(func(path manifest.Path, value any) int {
+		if fmt.Sprintf("%T", value) == goType && slices.Contains(words, path.Last()) {
+			return 1
+		}
+		return 0
+	})
+	if len(guesses) != 1 {
+		return problem
+	}
+	if at, found := r.valueOrigin(guesses[0].path); found {
+		at.Others = []origin.Contribution{problem.At.As("the template reads it here")}
+		problem = origin.Failure(at, "Helm fails on %s, which the template takes for a string; put it in quotes", guesses[0].path)
+		problem.Sensitive = placeholder.SuggestsCredential(guesses[0].path.String())
+	}
+	return problem
 }
 
 func (r *Rendering) problemOf(f failure) origin.Problem {
@@ -208,9 +259,8 @@ func (r *Rendering) scopeOf(name string) (found scopedValues) {
 	return found
 }
 
-// explainOutput places a fault in a template's output on the nearest key that the template has written out, at or above its line.
+// explainOutput returns the problem of a template whose output is no YAML.
 func (r *Rendering) explainOutput(name string, parsed *manifest.File, fault manifest.Problem) origin.Problem {
-	line := parsed.Lines().Position(fault.Span.Start).Line
 	message := fmt.Sprintf("this does not render to valid YAML: %s", fault.Message)
 	if fault.Document != nil && fault.Document.HoldsSecret() {
 		message = "this Secret does not render to valid YAML"
@@ -218,15 +268,24 @@ func (r *Rendering) explainOutput(name string, parsed *manifest.File, fault mani
 	if fault.Kind == manifest.Limit {
 		return origin.Omission(r.failureAt(call{name, 1}, "", "").At, ledger.Unreadable, fault.Message, "split it up")
 	}
-	tagged := r.tagged(name, "")
-	if lines := strings.SplitAfter(tagged.Text, "\n"); line <= len(lines) {
+	problem, key := r.atOutput(name, parsed, fault.Span.Start, message)
+	if key == nil {
+		return problem
+	}
+	return r.blamingValue(problem, key.below().In(key.in.source))
+}
+
+// atOutput places a message on the nearest key that a template has written out, at or above an offset of its output. That may be nil.
+func (r *Rendering) atOutput(name string, parsed *manifest.File, offset int, message string) (origin.Problem, *literal) {
+	line := parsed.Lines().Position(offset).Line
+	if lines := strings.SplitAfter(r.tagged(name, "").Text, "\n"); line <= len(lines) {
 		if tags := tag.FindAllString(strings.Join(lines[:line], ""), -1); tags != nil {
-			l := r.literalOf(tags[len(tags)-1])
-			at := call{r.nameOf(l.in), 1 + strings.Count(l.in.source[:l.key.Start], "\n")}
-			return r.blamingValue(r.failureAt(at, "", message), l.below().In(l.in.source))
+			if l := r.literalOf(tags[len(tags)-1]); l != nil {
+				return r.failureAt(call{r.nameOf(l.in), 1 + strings.Count(l.in.source[:l.key.Start], "\n")}, "", message), l
+			}
 		}
 	}
-	return r.failureAt(call{name, 1}, "", message)
+	return r.failureAt(call{name, 1}, "", message), nil
 }
 
 func (r *Rendering) nameOf(t *template) string {

@@ -3,8 +3,6 @@ package helm
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -12,13 +10,13 @@ import (
 
 	helmchart "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
-	"helm.sh/helm/v4/pkg/ignore"
 	"sigs.k8s.io/yaml"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/chartcache"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/syntax/gotemplate"
 )
 
 const (
@@ -26,15 +24,20 @@ const (
 	// FetchRemedy says how to get a chart from a repository checked.
 	FetchRemedy = "run `capi-ls fetch`"
 	// These bound charts that include each other, and folders that link to themselves.
-	maxCharts = 500
-	maxDepth  = 12
+	maxCharts  = 500
+	maxDepth   = 12
+	maxEntries = 20_000
 )
 
 type chartLoader struct {
 	snapshot *workspace.Snapshot
 	lookups  []func(*workspace.Snapshot) bool
-	charts   int
+	// charts and entries count the charts, and the files and folders, that have been met. limit says which limit has stopped the loading.
+	charts, entries int
+	limit           string
 }
+
+func (l *chartLoader) stop(limit string) { l.limit = cmp.Or(l.limit, limit) }
 
 // Load reads the chart in a folder, or in an archive. It returns nil if there is none.
 func Load(snapshot *workspace.Snapshot, path string) *Chart {
@@ -42,6 +45,10 @@ func Load(snapshot *workspace.Snapshot, path string) *Chart {
 	c := l.load(path, nil)
 	if c != nil {
 		c.lookups = l.lookups
+	}
+	if c != nil && l.limit != "" { // what was read of it holds the same files many times over
+		c.parts, c.subcharts, c.absent = slices.DeleteFunc(c.parts, func(p *part) bool { return strings.Count(p.name, "/") > 1 }), nil, nil
+		c.limit = l.limit
 	}
 	return c
 }
@@ -71,7 +78,10 @@ func (l *chartLoader) list(dir string) (files, folders []string) {
 
 // load is given the folders of the charts that include this one.
 func (l *chartLoader) load(dir string, includers []string) *Chart {
-	if l.charts++; l.charts > maxCharts || slices.Contains(includers, dir) {
+	if l.charts++; l.charts > maxCharts || len(includers) > maxDepth {
+		l.stop(fmt.Sprintf("it has more than %d subcharts or %d levels of them, as when a folder links to itself", maxCharts, maxDepth))
+	}
+	if l.limit != "" || slices.Contains(includers, dir) {
 		return nil
 	}
 	if filepath.Ext(dir) == workspace.ArchiveExtension {
@@ -81,31 +91,12 @@ func (l *chartLoader) load(dir string, includers []string) *Chart {
 	if file == nil {
 		return nil
 	}
-	parts, outside := l.partsOf(dir)
-	c := newChart(parts)
+	c := newChart(nil)
 	c.Dir, c.File = dir, file.WithText()
+	f := &folder{chartLoader: l, chart: c, leftOut: map[string]bool{}}
+	f.readParts()
 	metadata := c.readMetadata()
-	files, folders := l.list(filepath.Join(dir, subchartsFolder))
-	for _, name := range slices.Concat(folders, files) {
-		if name = path.Join(subchartsFolder, name); l.isOutside(filepath.Join(dir, name)) {
-			outside = append(outside, name)
-		}
-	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(outside))) {
-		c.absent = append(c.absent, absentDependency{problem: origin.Outside(origin.InFile(file).At("name"), "the chart's "+name)})
-	}
-	for _, name := range slices.Concat(folders, files) {
-		if name[0] == '_' || name[0] == '.' || slices.Contains(files, name) && filepath.Ext(name) != workspace.ArchiveExtension {
-			continue
-		}
-		switch subchart := l.load(filepath.Join(dir, subchartsFolder, name), append(includers, dir)); {
-		case subchart == nil:
-		case subchart.Unreadable != "":
-			c.absent = append(c.absent, absentDependency{problem: subchart.NotUnpacked(origin.InFile(file)(nil))})
-		default:
-			c.subcharts = append(c.subcharts, subchart)
-		}
-	}
+	f.readSubcharts(append(includers, dir))
 	for i, dependency := range metadata.Dependencies {
 		if dependency != nil {
 			l.addDependency(c, dependency, origin.InFile(file).Under("dependencies", strconv.Itoa(i)), append(includers, dir))
@@ -118,7 +109,7 @@ func (c *Chart) readMetadata() *helmchart.Metadata {
 	metadata := &helmchart.Metadata{}
 	// Charts of the first API version list their dependencies in a file of their own. Helm's loader reports what is wrong in either.
 	for _, name := range []string{workspace.ChartFile, "requirements.yaml"} {
-		if p := c.part(name); p != nil {
+		if p := c.part(name); p != nil && !gotemplate.ExpandsTooFar(p.text()) {
 			_ = yaml.Unmarshal(p.forHelm(), metadata)
 		}
 	}
@@ -167,7 +158,7 @@ func nameOf(dependency *helmchart.Dependency) string {
 // lockedVersion returns the version that Chart.lock gives a dependency, or else the one that Chart.yaml asks for.
 func (c *Chart) lockedVersion(wanted *helmchart.Dependency) string {
 	var lock helmchart.Lock
-	if p := c.part("Chart.lock"); p != nil && yaml.Unmarshal(p.forHelm(), &lock) == nil {
+	if p := c.part("Chart.lock"); p != nil && !gotemplate.ExpandsTooFar(p.text()) && yaml.Unmarshal(p.forHelm(), &lock) == nil {
 		for _, locked := range lock.Dependencies {
 			if locked != nil && locked.Name == wanted.Name && chartutil.IsCompatibleRange(wanted.Version, locked.Version) {
 				return locked.Version
@@ -176,61 +167,3 @@ func (c *Chart) lockedVersion(wanted *helmchart.Dependency) string {
 	}
 	return wanted.Version
 }
-
-// ownFiles are what Helm reads at the top of a chart.
-var ownFiles = []string{workspace.ChartFile, "Chart.lock", "requirements.yaml", valuesFile, schemaFile}
-
-// partsOf returns the files of a chart, less its subcharts. Those that only .Files can reach are read only if a template uses that.
-// outside names the links among them that lead out of the repository.
-func (l *chartLoader) partsOf(dir string) (parts []*part, outside []string) {
-	rules := ignore.Empty()
-	if list := l.find(filepath.Join(dir, ignore.HelmIgnore)); list != nil {
-		if parsed, err := ignore.Parse(strings.NewReader(list.WithText().Text)); err == nil {
-			rules = parsed
-		}
-	}
-	rules.AddDefaults()
-	var add func(folder string, wanted func(name string) bool)
-	add = func(folder string, wanted func(name string) bool) {
-		files, folders := l.list(filepath.Join(dir, folder))
-		if files == nil && folders == nil && l.isOutside(filepath.Join(dir, folder)) {
-			outside = append(outside, folder)
-		}
-		for _, name := range files {
-			if name = path.Join(folder, name); !wanted(name) || rules.Ignore(name, entryInfo{}) && !isTestValues(name) {
-				continue
-			}
-			if file := l.find(filepath.Join(dir, name)); file != nil && file.Err == nil || file != nil && file.Text != "" {
-				parts = append(parts, &part{name: name, file: file})
-			} else if l.isOutside(filepath.Join(dir, name)) {
-				outside = append(outside, name)
-			}
-		}
-		for _, name := range folders {
-			name = path.Join(folder, name)
-			isIgnored := rules.Ignore(name, entryInfo{isDir: true}) && name != "ci"
-			if wanted(name) && !isIgnored && strings.Count(name, "/") < maxDepth {
-				add(name, wanted)
-			}
-		}
-	}
-	isAlwaysRead := func(name string) bool {
-		top, _, _ := strings.Cut(name, "/")
-		return slices.Contains(ownFiles, name) || top == workspace.TemplatesFolder || name == "ci" || isTestValues(name)
-	}
-	add("", isAlwaysRead)
-	if slices.ContainsFunc(parts, func(p *part) bool { return p.file.Mentions(workspace.ChartFiles) }) {
-		add("", func(name string) bool {
-			return (!isAlwaysRead(name) || name == "ci") && name != subchartsFolder && path.Base(name) != ".git"
-		})
-	}
-	return parts, outside
-}
-
-// entryInfo answers the one question that Helm's ignore rules ask of a file.
-type entryInfo struct {
-	fs.FileInfo
-	isDir bool
-}
-
-func (e entryInfo) IsDir() bool { return e.isDir }

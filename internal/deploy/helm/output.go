@@ -1,14 +1,20 @@
 package helm
 
 import (
-	"path"
+	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 
+	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
+
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
+	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 // Output is what one template prints.
@@ -43,12 +49,16 @@ type Object struct {
 
 // collect reads the output of each template.
 func (r *Rendering) collect(printed map[string]string) {
-	broken := map[string]bool{}
+	broken, size := map[string]bool{}, 0
 	for _, name := range manifest.Keys(printed) {
-		if path.Base(name) == "NOTES.txt" || strings.TrimSpace(printed[name]) == "" {
+		if strings.HasSuffix(name, "NOTES.txt") || strings.TrimSpace(printed[name]) == "" {
 			continue
 		}
-		output := &Output{File: manifest.Parse(printed[name], verbatim), name: name}
+		if size += len(printed[name]); size > manifest.MaxFileSize {
+			r.fail(stopped(r.failureAt(call{name, 1}, "", "").At, fmt.Sprintf("it prints more than %d MiB", manifest.MaxFileSize>>20)))
+			return
+		}
+		output := &Output{File: parseOutput(printed[name]), name: name}
 		if file := r.templates[name].file; file != nil {
 			output.Template = file.WithText()
 		}
@@ -59,13 +69,52 @@ func (r *Rendering) collect(printed map[string]string) {
 	withUnknowns := r.runWithUnknowns(broken)
 	for _, output := range r.Outputs {
 		// An empty value may be all that keeps a line from being YAML.
-		if other := withUnknowns(output.name); other.Text != "" && firstFault(other) == nil {
+		other := withUnknowns(output.name)
+		if other.Text != "" && firstFault(other) == nil {
 			output.File = other
 		}
 		if fault := firstFault(output.File); fault != nil {
-			r.fail(r.explainOutput(output.name, output.File, *fault))
+			problem := r.explainOutput(output.name, output.File, *fault)
+			if r.LacksValues && other.Text == "" && problem.Kind == origin.Failed {
+				problem = origin.Omission(problem.At, ledger.NotBuilt, "it is no YAML without the values that the chart leaves to its user", GiveValues)
+			}
+			r.fail(problem)
 		}
+		r.reportJoined(output)
 	}
+}
+
+// reportJoined reports documents with no separator between them. Helm takes them for one, in which the last of each key wins.
+func (r *Rendering) reportJoined(output *Output) {
+	for _, fault := range output.Problems {
+		startsLine := text.LineStart(output.Text, fault.Span.Start) == fault.Span.Start
+		if fault.Kind != manifest.DuplicateKey || fault.Span.In(output.Text) != "kind" || !startsLine {
+			continue
+		}
+		between := output.Text[fault.First.Start:fault.Span.Start]
+		if !strings.Contains(between, "\nmetadata:") {
+			continue
+		}
+		advice := "put a line `---` between them"
+		if strings.Contains(between, "---\n") {
+			advice = "an action trims the line break before `---`"
+		}
+		problem, _ := r.atOutput(output.name, output.File, fault.Span.Start, "two documents run together here, so Helm loses the first; "+advice)
+		r.fail(problem)
+		return
+	}
+}
+
+// parseOutput cuts a template's output into documents as Helm does, which is not as YAML does.
+func parseOutput(printed string) *manifest.File {
+	documents := releaseutil.SplitManifests(printed)
+	names := manifest.Keys(documents)
+	sort.Sort(releaseutil.BySplitManifestsOrder(names))
+	var joined strings.Builder
+	for _, name := range names {
+		joined.WriteString("---\n" + documents[name] + "\n")
+	}
+	return manifest.Parse(joined.String(), verbatim)
 }
 
 // Printed returns every object of the release, whoever's it is, as it is printed.
@@ -106,18 +155,30 @@ func firstFault(parsed *manifest.File) *manifest.Problem {
 }
 
 func (r *Rendering) newObject(from *Output, written *manifest.Object, withUnknowns *manifest.File) *Object {
-	object := &Object{Object: written, File: from.Template, template: from.name, rendered: written.Value}
-	object.document = slices.Index(withContent(written.Document.File), written.Document)
+	object := r.traceable(from, written, written.Value)
 	if r.LacksValues {
 		r.markUnknowns(object, withUnknowns)
 	}
-	manifest.WalkUnknown(object.Value, nil, func(path manifest.Path, value string) {
+	return object.withUntyped()
+}
+
+// traceable is given the object's value as it was printed.
+func (r *Rendering) traceable(from *Output, object *manifest.Object, printed map[string]any) *Object {
+	document := slices.Index(withContent(from.File), object.Document)
+	return &Object{Object: object, File: from.Template, template: from.name, document: document, rendered: printed}
+}
+
+// withUntyped notes the values that may turn out to have any type.
+func (o *Object) withUntyped() *Object {
+	marked := *o.Object
+	marked.Untyped, o.Object = slices.Clone(marked.Untyped), &marked
+	manifest.WalkUnknown(o.Value, nil, func(path manifest.Path, value string) {
 		if placeholder.IsWhollyUnknown(value) {
-			object.Untyped = append(object.Untyped, slices.Clone(path))
+			o.Untyped = append(o.Untyped, slices.Clone(path))
 		}
 	})
-	slices.SortFunc(object.Untyped, slices.Compare)
-	return object
+	slices.SortFunc(o.Untyped, slices.Compare)
+	return o
 }
 
 func withContent(parsed *manifest.File) []*manifest.Document {

@@ -1,8 +1,6 @@
 package helm
 
 import (
-	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +10,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/syntax/gotemplate"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
@@ -65,7 +64,7 @@ func Assign(name, value string, asString bool, at origin.Finder) *Values {
 func ValuesIn(file *workspace.File) *Values {
 	return workspace.Derive(file, func(file *workspace.File) *Values {
 		values := ParseValues(file.Text, inLastDocument(file))
-		if values.Problem != nil {
+		if values.Problem != nil && values.Problem.Kind == origin.Failed {
 			for _, problem := range origin.Parsed(file).Problems {
 				if problem.Kind != manifest.DuplicateKey {
 					values.Problem = new(origin.Failure(origin.AtSpan(file, problem.Span)(nil), "%s", problem.Message))
@@ -82,29 +81,20 @@ func ValuesIn(file *workspace.File) *Values {
 func ParseValues(source string, at origin.Finder) *Values {
 	source = strings.TrimPrefix(source, text.BOM)
 	values := &Values{At: at}
-	var err error
-	if explodes(source) {
-		err = errors.New("too large")
-	} else {
-		values.Value, err = loader.LoadValues(strings.NewReader(source))
+	if gotemplate.ExpandsTooFar(source) {
+		if at != nil {
+			values.Problem = new(stopped(at(nil), "the aliases in these values expand to more than 4 MiB"))
+		}
+		return values
 	}
-	if err != nil && at != nil { // the library's message may quote a credential
+	var err error
+	if values.Value, err = loader.LoadValues(strings.NewReader(source)); err != nil && at != nil { // the library's message may quote a credential
 		values.Problem = new(origin.Failure(at(nil), "Helm cannot read these values; they must be a YAML mapping"))
 	}
 	return values
 }
 
-// explodes reports whether the aliases of a text are past our limits. Helm would expand them.
-func explodes(source string) bool {
-	isLimit := func(p manifest.Problem) bool { return p.Kind == manifest.Limit }
-	return strings.Contains(source, "&") && alias.MatchString(source) &&
-		slices.ContainsFunc(manifest.Parse(source, verbatim).Problems, isLimit)
-}
-
-var (
-	alias    = regexp.MustCompile(`[:,\[-] *\*[\w-]`)
-	verbatim = placeholder.Values{Verbatim: true}
-)
+var verbatim = placeholder.Values{Verbatim: true}
 
 // inLastDocument leads into the last document of a file that has a path, since Helm merges them all.
 func inLastDocument(file *workspace.File) origin.Finder {

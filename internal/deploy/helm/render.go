@@ -3,6 +3,7 @@ package helm
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -11,11 +12,13 @@ import (
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	"helm.sh/helm/v4/pkg/chart/common/util"
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	helmchart "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
+	"github.com/capi-ls/capi-ls/internal/deploy/helm/explore"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/gotemplate"
@@ -46,6 +49,13 @@ type Rendering struct {
 	failed map[string]bool
 	// usesLookup marks a release that asks the cluster for something, and here gets nothing.
 	usesLookup bool
+	// passed has the branches that the release takes.
+	passed marksPassed
+	// madeUp are the values that a trial has changed. findsObjects makes its lookup find an object with nothing in it.
+	madeUp       []explore.Change
+	findsObjects bool
+	// trials keeps those that start from the release, each a func() *Trial.
+	trials sync.Map
 	// probes keeps the results of the runs that trace fields, each a func() *manifest.File.
 	probes sync.Map
 }
@@ -59,27 +69,32 @@ type scopedValues struct {
 // maxFailures bounds the runs that look for more templates that fail.
 const maxFailures = 40
 
+func newRendering(release *Release) *Rendering {
+	return &Rendering{Release: release, templates: map[string]*template{}, byFile: map[*common.File]*template{}}
+}
+
 // Render runs the release's templates. One that fails is reported and left out.
 func Render(release *Release) *Rendering {
-	r := &Rendering{Release: release, templates: map[string]*template{}, byFile: map[*common.File]*template{}}
+	r := newRendering(release)
 	if !r.prepare() {
 		release.Chart.walk(func(c *Chart) { r.Used = append(r.Used, c.templateFiles()...) })
 		return r
 	}
 	r.failed = map[string]bool{}
+	known, steps := len(r.Problems), 0
 	for range maxFailures {
 		attempt := &run{mutes: func(name string) bool { return r.failed[name] }}
 		output, err := r.run(attempt)
 		if err == nil {
-			r.usesLookup = attempt.usedLookup
+			r.usesLookup, r.passed = attempt.usedLookup, attempt.passed
 			r.collect(output)
 			return r
 		}
-		if !r.recoverFrom(err, attempt) {
+		if steps += attempt.work.Steps(); !r.recoverFrom(err, attempt) || steps > gotemplate.MaxChartSteps {
 			break
 		}
 	}
-	if r.Problems == nil {
+	if len(r.Problems) == known {
 		r.fail(origin.Omission(r.At(nil), ledger.NotBuilt, "it needs many values that the chart leaves to its user", GiveValues))
 	}
 	return r
@@ -120,6 +135,10 @@ func (r *Rendering) prepare() bool {
 	if r.chart = r.assemble(r.Chart, own); r.Problems != nil {
 		return false
 	}
+	if r.Chart.countWithAliases() > maxCharts {
+		r.fail(stopped(r.At(nil), fmt.Sprintf("its aliases make more than %d subcharts", maxCharts)))
+		return false
+	}
 	given := r.Merged()
 	err := chartutil.ProcessDependencies(r.chart, given)
 	if err == nil {
@@ -136,15 +155,31 @@ func (r *Rendering) prepare() bool {
 	}
 	r.index(r.chart, nil, own)
 	r.names = manifest.Keys(r.templates)
+	r.checkInstallable()
 	r.checkSchemas()
 	return true
 }
 
 // assemble returns a copy of a chart for Helm to change. own leads from the first file of each copy to its chart.
 func (r *Rendering) assemble(c *Chart, own map[*common.File]*Chart) *helmchart.Chart {
-	if p := c.part(valuesFile); p != nil && explodes(p.text()) {
-		r.fail(origin.Omission(r.At(nil), ledger.Unreadable, "the aliases in the values of "+c.Name+" expand too far", "simplify them"))
+	if c.limit != "" {
+		r.fail(stopped(origin.InFile(c.File).At("name"), c.limit))
 		return nil
+	}
+	if p := c.tooLarge(); p != nil {
+		r.fail(origin.Failure(r.At(nil), "Helm cannot load the chart %s: its %s is larger than %d MiB", c.Name, p.name,
+			archive.MaxDecompressedFileSize>>20))
+		return nil
+	}
+	for _, p := range c.parts {
+		if slices.Contains(ownFiles, p.name) && gotemplate.ExpandsTooFar(p.text()) {
+			at := r.At(nil)
+			if p.file != nil {
+				at = origin.AtSpan(p.file.WithText(), text.Span{End: text.LineEnd(p.text(), 0)})(nil)
+			}
+			r.fail(stopped(at, "the aliases in its "+p.name+" expand to more than 4 MiB"))
+			return nil
+		}
 	}
 	read, err := c.read()
 	if err != nil {
@@ -184,9 +219,13 @@ func (r *Rendering) index(c *helmchart.Chart, scope manifest.Path, own map[*comm
 	for _, file := range c.Templates {
 		r.templates[path.Join(c.ChartFullPath(), file.Name)] = r.byFile[file]
 	}
+	for _, fault := range source.faults {
+		r.fail(fault)
+	}
 	for _, absent := range source.absent {
 		isWanted := func(d *helmchart.Dependency) bool { return nameOf(d) == absent.name }
-		if absent.name == "" || slices.ContainsFunc(c.Metadata.Dependencies, isWanted) {
+		// Helm wants each dependency of the top chart at hand before it asks which are switched on. It can fetch only the remote ones.
+		if absent.name == "" || scope == nil && absent.problem.Reason != ledger.Remote || slices.ContainsFunc(c.Metadata.Dependencies, isWanted) {
 			absent.problem.Quiet = false // the chart is known to be about Cluster API
 			r.fail(absent.problem)
 		}
@@ -204,9 +243,16 @@ type run struct {
 	insertions func(*template) []text.Edit
 	// change alters the values. It may be nil.
 	change func(values map[string]any)
+
+	work   *gotemplate.ChartRun
+	passed marksPassed
+	// printing is the id of the template that is being printed.
+	printing int
 	// excused is set if a template has asked for a value that is lacking.
 	excused    bool
 	usedLookup bool
+	// lookedUp and hasFailed say that the template which is being printed has called lookup, and fail.
+	lookedUp, hasFailed bool
 }
 
 func (r *Rendering) run(this *run) (map[string]string, error) {
@@ -216,7 +262,9 @@ func (r *Rendering) run(this *run) (map[string]string, error) {
 	if values["Values"] = common.Values(own); this.change != nil {
 		this.change(own)
 	}
-	functions := gotemplate.ChartFunctions()
+	this.work, this.passed = gotemplate.NewChartRun(), marksPassed{}
+	functions := this.work.Functions()
+	functions[markFunction] = this.pass
 	functions["required"] = func(message string, value any) (any, error) {
 		if value != nil && value != "" {
 			return value, nil
@@ -227,13 +275,15 @@ func (r *Rendering) run(this *run) (map[string]string, error) {
 		return nil, errors.New(message)
 	}
 	functions["fail"] = func(message string) (string, error) {
-		if this.excused = r.LacksValues; this.excused {
+		if this.excused, this.hasFailed = r.LacksValues, true; this.excused {
 			return "", nil
 		}
 		return "", errors.New(message)
 	}
 	functions["lookup"] = func(_, _, _, _ string) map[string]any {
-		this.usedLookup = true
+		if this.usedLookup, this.lookedUp = true, true; r.findsObjects {
+			return r.foundObject()
+		}
 		return map[string]any{}
 	}
 	functions[orUnknown] = func(standIn string, value any) any {
@@ -282,6 +332,10 @@ func (r *Rendering) variant(c *helmchart.Chart, this *run) *helmchart.Chart {
 		default:
 			copied.Templates[i].Data = t.limited()
 		}
+	}
+	if r.madeUp != nil {
+		empty := &common.File{Name: "templates/_" + explore.EmptyTemplate, Data: []byte(`{{ define "` + explore.EmptyTemplate + `" }}{{ end }}`)}
+		copied.Templates = append(copied.Templates, empty)
 	}
 	copied.SetDependencies()
 	for _, subchart := range c.Dependencies() {

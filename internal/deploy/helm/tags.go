@@ -28,7 +28,7 @@ func (r *Rendering) probe(name, key string, variant run) *manifest.File {
 		isAlone := !r.includesFiles()
 		variant.mutes = func(other string) bool { return r.failed[other] || isAlone && other != name }
 		output, _ := r.run(&variant)
-		return manifest.Parse(output[name], verbatim)
+		return parseOutput(output[name])
 	}))
 	return entry.(func() *manifest.File)()
 }

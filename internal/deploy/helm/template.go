@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
@@ -17,6 +18,8 @@ import (
 // template is one file under templates/. It is kept for as long as its file is.
 type template struct {
 	*part
+	// id tells the template from any other in the marks that a run passes.
+	id      int
 	source  string
 	actions []gotemplate.Action
 	limits  []text.Edit
@@ -24,6 +27,8 @@ type template struct {
 	limited, definitions func() []byte
 	literals             func() []*literal
 }
+
+var templateCount atomic.Int64
 
 func templateOf(p *part) *template {
 	if p.file == nil {
@@ -33,9 +38,9 @@ func templateOf(p *part) *template {
 }
 
 func newTemplate(p *part) *template {
-	t := &template{part: p, source: p.text()}
+	t := &template{part: p, id: int(templateCount.Add(1)), source: p.text()}
 	t.actions = gotemplate.Actions(t.source)
-	t.limits = gotemplate.Limits(t.source, t.actions)
+	t.limits = slices.Concat(gotemplate.Limits(t.source, t.actions), t.marks())
 	t.limited = sync.OnceValue(func() []byte { return t.with(nil, false) })
 	t.definitions = sync.OnceValue(func() []byte { return t.with(nil, true) })
 	t.literals = sync.OnceValue(t.findLiterals)
@@ -62,8 +67,8 @@ func (t *template) with(insertions []text.Edit, onlyDefinitions bool) []byte {
 		source = string(blank)
 		insertions = slices.DeleteFunc(insertions, func(e text.Edit) bool { return !isInside(defined, e.Span.Start) })
 	}
-	result := strings.TrimPrefix(gotemplate.ApplyInsertions(source, insertions), text.BOM)
-	return []byte(strings.ReplaceAll(result, "\r\n", "\n"))
+	limited := "{{" + t.mark(wholeFile) + "}}" + gotemplate.Limited(source, t.actions, insertions)
+	return []byte(strings.ReplaceAll(limited, "\r\n", "\n"))
 }
 
 func isInside(spans []text.Span, offset int) bool {

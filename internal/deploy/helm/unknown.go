@@ -26,7 +26,7 @@ func (r *Rendering) runWithUnknowns(templates map[string]bool) func(name string)
 		if !templates[name] {
 			return manifest.Unparsed("")
 		}
-		return manifest.Parse(printed[name], verbatim)
+		return parseOutput(printed[name])
 	}
 }
 

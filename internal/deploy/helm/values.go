@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/deploy/helm/explore"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -20,6 +21,9 @@ const maxGuesses = 4
 
 // valueOrigin returns the text that gives the value at a path: that of the last source which has it.
 func (r *Rendering) valueOrigin(path manifest.Path) (at origin.Origin, found bool) {
+	if slices.ContainsFunc(r.madeUp, func(change explore.Change) bool { return path.Under(change.Path) }) {
+		return origin.AtSpan(MadeUp, text.Span{})(nil), true
+	}
 	paths := []manifest.Path{path}
 	if global := slices.Index(path, "global"); global > 0 { // Helm copies those into each subchart
 		paths = []manifest.Path{path[global:], path}

@@ -21,6 +21,9 @@ type Action struct {
 // Opens reports whether the action starts a block that an "end" closes.
 func (a Action) Opens() bool { return openers[a.Keyword] }
 
+// IsClosed reports whether the action has its closing braces.
+func (a Action) IsClosed() bool { return a.Body.End < a.Span.End }
+
 // Defines reports whether the action starts a named template.
 func (a Action) Defines() bool { return a.Keyword == "define" || a.Keyword == "block" }
 

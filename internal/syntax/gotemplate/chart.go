@@ -1,10 +1,8 @@
 package gotemplate
 
 import (
-	"fmt"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -12,122 +10,41 @@ import (
 	"time"
 
 	"github.com/Masterminds/sprig/v3"
-	"sigs.k8s.io/yaml"
+	"gopkg.in/yaml.v3"
 
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
-	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
-// The limits on rendering one release of a chart. Charts merge and print whole trees of values, so these are above a patch's.
+// The limits on one run of a chart. Charts merge and print whole trees of values, so these are above a patch's.
 const (
-	maxChartSteps = 20_000_000
+	// MaxChartSteps limits the work of the run.
+	MaxChartSteps = 30_000_000
 	maxChartValue = 4 << 20
+	// maxChartText counts what a named template prints again in each that includes it, since each keeps a copy.
+	maxChartText = 64 << 20
+	// maxChartBuilt adds up all that functions return, since a template may keep all of it.
+	maxChartBuilt = 192 << 20
+	maxChartDepth = 200
+)
+
+// These turn a chart's work into steps.
+const (
 	// stepsPerChartCall stands for the operands and the conditions around a call too, which are not counted one by one.
 	stepsPerChartCall = 40
+	// stepsPerTemplate is the work of a call of tpl, which copies every named template.
+	stepsPerTemplate = 1000
 )
 
-// Helm parses and runs a chart's templates itself, so calls of these functions are written into their text.
-const (
-	stepFunction  = "capiLsStep"
-	printFunction = "capiLsPrint"
-	limitFunction = "capiLsLimit"
-)
-
-var (
-	assignment = regexp.MustCompile(`^\s*\$\w*\s*(,\s*\$\w*\s*)?:?=`)
-	// structural functions pass on parts of their arguments, which in a chart are often its whole context.
-	structural = set("list", "dict", "set", "unset", "append", "mustAppend", "push", "prepend", "mustPrepend", "concat", "rest", "initial",
-		"keys", "values", "pluck", "pick", "omit", "slice", "reverse", "compact", "merge", "mustMerge", "mergeOverwrite", "mustMergeOverwrite")
-)
-
-// Limits returns the edits that make a chart's template count its work. They keep its lines, and what it prints.
-func Limits(source string, actions []Action) (edits []text.Edit) {
-	insert := func(at int, added string) { edits = append(edits, text.Edit{Span: text.At(at), Text: added}) }
-	for _, action := range actions {
-		body := action.Body.In(source)
-		if action.Keyword == "/*" || action.Body.End == action.Span.End {
-			continue
-		}
-		for _, operand := range templateOperands(source, action.Body) {
-			insert(operand.Start, "("+limitFunction+" ")
-			insert(operand.End, ")")
-		}
-		switch {
-		case action.Closer > 0 && (action.Keyword == "range" || action.Defines()):
-			closing := "}}"
-			if action.Body.End+len(closing) < action.Span.End {
-				closing = " -}}"
-			}
-			// An action's text is about as long as its work is large.
-			steps := 1 + (actions[action.Closer].Span.Start-action.Span.End)/outputBytesPerStep
-			insert(action.Span.End, fmt.Sprintf("{{%s %d%s", stepFunction, steps, closing))
-		case strings.Contains(body, ".Capabilities"): // a version prints otherwise once it has passed through a function
-		case action.Keyword == "" && strings.TrimSpace(body) != "" && !assignment.MatchString(body):
-			insert(action.Body.End, "|"+printFunction)
-		}
-	}
-	return edits
-}
-
-// templateOperands returns the first argument of each call of tpl, which is a template too.
-func templateOperands(source string, body text.Span) (operands []text.Span) {
-	if !strings.Contains(body.In(source), "tpl") {
-		return nil
-	}
-	for at := body.Start; at < body.End; at = skipToken(source, at) {
-		after := at + len("tpl")
-		if after >= body.End || source[at:after] != "tpl" || !isSpace(source[after]) || !strings.ContainsRune(" \t\n({|=", rune(source[at-1])) {
-			continue
-		}
-		operand := text.At(body.End - len(strings.TrimLeft(source[after:body.End], " \t\r\n")))
-		for depth := 0; operand.End < body.End; operand.End = skipToken(source, operand.End) {
-			c := source[operand.End]
-			if depth == 0 && (isSpace(c) || c == ')' || c == '|') {
-				break
-			}
-			depth += strings.Count(string(c), "(") - strings.Count(string(c), ")")
-		}
-		if operand.End > operand.Start && operand.End <= body.End {
-			operands = append(operands, operand)
-		}
-	}
-	return operands
-}
-
-// WithoutLimits takes the calls that Limits adds out of a message.
-func WithoutLimits(message string) string {
-	return strings.NewReplacer(" | "+printFunction, "", "|"+printFunction, "", limitFunction+" ", "").Replace(message)
-}
-
-// ApplyInsertions puts texts into a template. Those at one offset stay in the order given.
-func ApplyInsertions(source string, edits []text.Edit) string {
-	edits = slices.Clone(edits)
-	slices.SortStableFunc(edits, func(a, b text.Edit) int { return a.Span.Start - b.Span.Start })
-	var out strings.Builder
-	done := 0
-	for _, edit := range edits {
-		out.WriteString(source[done:edit.Span.Start])
-		out.WriteString(edit.Text)
-		done = edit.Span.Start
-	}
-	return out.String() + source[done:]
-}
-
-// chartFunctions are those of Helm's that can do much work, or that differ from run to run.
+// chartFunctions are those of Sprig's and Go's that can do much work, or that differ from run to run.
 var chartFunctions = sync.OnceValue(func() template.FuncMap {
 	all := sprig.TxtFuncMap()
 	maps.Copy(all, functions())
 	// Helm takes these away, or has its own.
-	for _, name := range []string{"env", "expandenv", "getHostByName", "fromJson", "mustToJson", "fail"} {
+	for _, name := range []string{"env", "expandenv", "getHostByName", "fail"} {
 		delete(all, name)
 	}
-	maps.DeleteFunc(all, func(name string, _ any) bool { return lookups[name] })
-	// Helm's own cannot be wrapped, and would print a list that holds itself twice at each of many levels.
-	all["toYaml"] = func(value any) string {
-		printed, _ := yaml.Marshal(value) // Helm prints nothing for an error too
-		return strings.TrimSuffix(string(printed), "\n")
-	}
+	maps.DeleteFunc(all, func(name string, _ any) bool { return lookups[name] || argumentGuards[name] != "" })
 	return all
 })
 
@@ -138,10 +55,24 @@ var (
 	fixedNow = time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)
 )
 
-// ChartFunctions returns the functions for one run of templates that have their Limits. They take the place of Helm's.
-func ChartFunctions() template.FuncMap {
-	m := newMeter(maxChartSteps)
-	g := guard{meter: &m, largest: maxChartValue, callSteps: stepsPerChartCall, shallow: structural}
+// ChartRun counts the work of one run of templates that are Limited, and stops it at a limit.
+type ChartRun struct {
+	meter
+	text, depth int
+}
+
+// NewChartRun starts a run.
+func NewChartRun() *ChartRun { return &ChartRun{meter: newMeter(MaxChartSteps)} }
+
+// Steps returns the work that has been done.
+func (r *ChartRun) Steps() int { return r.steps }
+
+// IsBetweenTemplates reports whether no text that is Limited is running.
+func (r *ChartRun) IsBetweenTemplates() bool { return r.depth == 0 }
+
+// Functions returns those that the run's templates need. They take the place of Helm's.
+func (r *ChartRun) Functions() template.FuncMap {
+	g := guard{meter: &r.meter, largest: maxChartValue, callSteps: stepsPerChartCall, isForChart: true}
 	bound := make(template.FuncMap, len(chartFunctions()))
 	for name, function := range chartFunctions() {
 		bound[name] = g.wrap(name, function)
@@ -153,16 +84,92 @@ func ChartFunctions() template.FuncMap {
 			bound[name] = func(...any) map[string]any { return map[string]any{"Cert": standIn, "Key": standIn} }
 		}
 	}
-	bound["now"] = func() time.Time { return fixedNow }
-	bound[stepFunction] = func(steps int) (string, error) { return "", m.spend(stepsPerChartCall + steps) }
-	bound[printFunction] = func(value any) (any, error) {
-		return value, m.spend(stepsPerChartCall + measureUpTo(reflect.ValueOf(value), maxChartSteps).total()/outputBytesPerStep)
-	}
-	bound[limitFunction] = func(source string) (string, error) {
-		return ApplyInsertions(source, Limits(source, Actions(source))), m.spend(len(source) + stepsPerTemplate)
-	}
+	maps.Copy(bound, g.comparisons())
+	maps.Copy(bound, template.FuncMap{
+		"now":         func() time.Time { return fixedNow },
+		enterFunction: r.enter,
+		leaveFunction: func(levels int) string {
+			r.depth -= levels
+			return ""
+		},
+		stepFunction:    r.pass,
+		printFunction:   r.print,
+		measureFunction: func(value any) any { return g.built(value) },
+		encodeFunction:  func(value any) any { return g.encoded(value) },
+		jsonFunction:    func(source string) string { return g.decoded(source) },
+		yamlFunction: func(source string) string {
+			g.refuseIf(ExpandsTooFar(g.decoded(source)), "fromYaml")
+			return source
+		},
+		tomlFunction: func(source string) string {
+			// The parser copies the path of each table, which may be as long as the text.
+			nesting := strings.Count(source, ".") + strings.Count(source, "[") + strings.Count(source, "{")
+			g.pay(nesting * nesting / 4)
+			return g.decoded(source)
+		},
+		limitFunction: func(source string) string {
+			g.pay(len(source) + stepsPerTemplate)
+			actions := Actions(source)
+			return Limited(source, actions, Limits(source, actions))
+		},
+	})
 	return bound
 }
 
-// stepsPerTemplate is the work of a call of tpl, which copies every named template.
-const stepsPerTemplate = 1000
+func (r *ChartRun) enter(steps, text, levels int) (string, error) {
+	if r.depth += levels; r.depth > maxChartDepth {
+		return "", pastLimit("its templates call each other more than %d levels deep", maxChartDepth)
+	}
+	return r.pass(steps, text)
+}
+
+func (r *ChartRun) pass(steps, text int) (string, error) {
+	if r.text += text; r.text > maxChartText {
+		return "", pastLimit("it prints more than %d MiB", maxChartText>>20)
+	}
+	return "", r.spend(stepsPerChartCall + steps)
+}
+
+func (r *ChartRun) print(value any) (any, error) {
+	printed := measureUpTo(reflect.ValueOf(value), maxChartValue)
+	if _, isString := value.(string); !isString && printed.total() > maxChartValue {
+		return nil, pastLimit("it prints a value of more than %d MiB, or one that holds itself", maxChartValue>>20)
+	}
+	_, err := r.pass(printed.steps(), printed.total())
+	return value, err
+}
+
+// ExpandsTooFar reports whether the aliases of a YAML text make more of it than one value of a chart may hold.
+// Helm would write out each of them.
+func ExpandsTooFar(source string) bool {
+	if !strings.Contains(source, "&") || !strings.Contains(source, "*") {
+		return false
+	}
+	sizes, limit := map[*yaml.Node]int{}, maxChartValue+len(source)
+	var sizeOf func(node *yaml.Node) int
+	sizeOf = func(node *yaml.Node) int {
+		const bytesPerNode = 16
+		if node.Alias != nil {
+			return sizes[node.Alias] // an anchor comes before its aliases
+		}
+		size := len(node.Value)
+		for _, child := range node.Content {
+			if size = min(size+sizeOf(child), limit+1); child.Alias != nil || len(child.Content) > 0 {
+				size += bytesPerNode
+			}
+		}
+		if node.Anchor != "" {
+			sizes[node] = size
+		}
+		return size
+	}
+	total := 0
+	for decoder := yaml.NewDecoder(strings.NewReader(source)); total <= limit; {
+		var document yaml.Node
+		if decoder.Decode(&document) != nil {
+			break
+		}
+		total += sizeOf(&document)
+	}
+	return total > limit
+}

@@ -1,7 +1,6 @@
 package gotemplate_test
 
 import (
-	"errors"
 	"strings"
 	"testing"
 	"text/template"
@@ -14,8 +13,9 @@ import (
 func runChartTemplate(source string, limited bool) (string, error) {
 	parsed := template.New("chart").Funcs(sprig.TxtFuncMap()).Funcs(template.FuncMap{"tpl": func(string, any) string { return "tpl" }})
 	if limited {
-		parsed.Funcs(gotemplate.ChartFunctions())
-		source = gotemplate.ApplyInsertions(source, gotemplate.Limits(source, gotemplate.Actions(source)))
+		actions := gotemplate.Actions(source)
+		parsed.Funcs(gotemplate.NewChartRun().Functions())
+		source = gotemplate.Limited(source, actions, gotemplate.Limits(source, actions))
 	}
 	var out strings.Builder
 	_, err := parsed.Parse(source)
@@ -33,27 +33,12 @@ func TestLimitsChangeNothingThatAChartPrints(t *testing.T) {
 		"{{/* {{ range }} */}}{{- /* }} */ -}} {{ \"}} {{ end\" }}{{ `{{ range \"\n` }}{{ '}' }}",
 		"{{\n  list 1 2 |\n  first\n}}{{ with .none }}{{ else with .list }}{{ . }}{{ end }}",
 		`{{ tpl (printf "%s)" "a") . }}{{ . | tpl "a b" }}{{ print "tpl x" (tpl (first (list "a")) $) }}`,
+		`{{ define "d" }} a {{- end }}{{ define "d" }} {{ end }}{{ template "d" }}{{ toJson .list }}{{ .list | toJson | fromJson }} {`,
+		`{{ eq .none nil }}{{ eq .absent "a" }}{{ eq 1 2 (int64 1) }}{{ ne .list nil }}{{ ne "a" "b" }}{{ (dict "YAML" 1).YAML }}{{ .YAML }}`,
 	} {
 		want, err := runChartTemplate(source, false)
 		if got, limitedErr := runChartTemplate(source, true); err != nil || limitedErr != nil || got != want {
 			t.Errorf("%s prints %q (%v), and with limits %q (%v)", source, want, err, got, limitedErr)
-		}
-	}
-}
-
-func TestARunawayChartIsStoppedByItsSteps(t *testing.T) {
-	for _, source := range []string{
-		"{{ range 1000000000000 }}{{ end }}",
-		`{{ define "d" }}{{ if lt . 60 }}{{ template "d" (add1 .) }}{{ template "d" (add1 .) }}{{ end }}{{ end }}{{ template "d" 0 }}`,
-		`{{ $s := "ab" }}{{ range 99 }}{{ $s = print $s $s }}{{ end }}`,
-		`{{ $l := list 1 }}{{ range 99 }}{{ $l = concat $l $l }}{{ end }}`,
-		`{{ $l := list 1 }}{{ range 99 }}{{ $l = list $l $l }}{{ end }}{{ toYaml $l }}`,
-		`{{ $d := dict }}{{ $_ := set $d "self" $d }}{{ deepCopy $d }}`,
-		`{{ $s := repeat 1000000 "a" }}{{ range 100000 }}{{ $s }}{{ end }}`,
-		`{{ repeat 100000000000 "a" }}`,
-	} {
-		if _, err := runChartTemplate(source, true); !errors.Is(err, gotemplate.ErrLimit) || strings.Contains(err.Error(), "runs for") {
-			t.Errorf("%s: %v", source, err)
 		}
 	}
 }
@@ -68,6 +53,6 @@ func FuzzActions(f *testing.F) {
 			}
 			end = action.Span.End
 		}
-		gotemplate.ApplyInsertions(source, gotemplate.Limits(source, actions))
+		gotemplate.Limited(source, actions, gotemplate.Limits(source, actions))
 	})
 }

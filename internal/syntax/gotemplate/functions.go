@@ -34,7 +34,7 @@ var (
 		"genPrivateKey", "genCA", "genCAWithKey", "genSelfSignedCert", "genSelfSignedCertWithKey",
 		"genSignedCert", "genSignedCertWithKey")
 	// multiplying functions can return as much as the product of their arguments' sizes, or take that long.
-	multiplying = set("repeat", "indent", "nindent", "until", "replace", "join", "wrapWith", "printf", "uniq", "mustUniq")
+	multiplying = set("repeat", "join", "wrapWith", "trimAll", "trimall")
 	// lookups return one of their arguments, a part of one or a fact about one, in the same time whatever its size.
 	lookups = set("get", "hasKey", "dig", "default", "empty", "coalesce", "ternary", "first", "last",
 		"kindIs", "kindOf", "typeIs")
@@ -77,8 +77,8 @@ var functionNames = sync.OnceValue(func() map[string]any {
 // FunctionNames returns the functions that a patch's template may call, in order.
 func FunctionNames() []string { return slices.Sorted(maps.Keys(functionNames())) }
 
-// guarded returns a function that counts its work on a meter, and stops the run before it builds too much. It stops the run by
-// a panic, which text/template turns into an error. It returns nil for the builtins that need no guard.
+// guarded returns a function that counts its work on a meter, and stops the run before it builds too much.
+// It returns nil for text/template's builtins.
 func guarded(name string, m *meter) any {
 	original, ok := functions()[name]
 	if !ok {
@@ -91,58 +91,6 @@ func guarded(name string, m *meter) any {
 	return guard{meter: m, largest: maxValue, callSteps: stepsPerCall}.wrap(name, original)
 }
 
-// guard is the limits on the functions of one run.
-type guard struct {
-	*meter
-	// largest bounds the bytes and items of an argument or a result.
-	largest   int
-	callSteps int
-	// shallow names functions that, like the lookups, do not look into what they are given, but may make a list of it.
-	shallow map[string]bool
-}
-
-func (g guard) wrap(name string, original any) any {
-	function := reflect.ValueOf(original)
-	call := function.Call
-	if function.Type().IsVariadic() {
-		call = function.CallSlice
-	}
-	spend := func(steps int) {
-		if err := g.spend(steps); err != nil {
-			panic(err)
-		}
-	}
-	refuseIf := func(isTooLarge bool) {
-		if isTooLarge {
-			panic(pastLimit("%s would return more than %d KiB, or take too long", name, g.largest>>10))
-		}
-	}
-	return reflect.MakeFunc(function.Type(), func(args []reflect.Value) []reflect.Value {
-		if spend(g.callSteps); lookups[name] {
-			return call(args)
-		}
-		if g.shallow[name] {
-			results := call(args)
-			if result := reflect.ValueOf(results[0].Interface()); result.Kind() == reflect.Slice {
-				spend(result.Len())
-			}
-			return results
-		}
-		for _, arg := range args {
-			given := measureUpTo(arg, g.largest)
-			refuseIf(given.total() > g.largest && arg.Kind() != reflect.String)
-			spend(given.steps())
-		}
-		refuseIf(expected(name, args) > 64*float64(g.largest))
-		spend(extraSteps(name, args))
-		results := call(args)
-		returned := measureUpTo(results[0], g.largest)
-		refuseIf(returned.total() > g.largest)
-		spend(returned.steps())
-		return results
-	}).Interface()
-}
-
 // extraSteps returns the work of the functions that do much more than read their arguments and write their result.
 func extraSteps(name string, args []reflect.Value) int {
 	switch {
@@ -150,10 +98,14 @@ func extraSteps(name string, args []reflect.Value) int {
 		const stepsToCompile = 4 // for each instruction of the pattern
 		return int(regexSteps(args[0].String()) * float64(stepsToCompile+args[1].Len()/bytesPerStep))
 	case name == "uniq" || name == "mustUniq":
-		items := measure(args[0]).items
-		return items * items / 4
+		given := measure(args[0])
+		return lengthOf(args[0].Interface()) * given.steps() / 4
+	case name == "without" || name == "mustWithout":
+		return measure(args[0]).steps() * args[1].Len()
 	case strings.HasPrefix(name, "semver"): // versions are parsed with regular expressions
-		return 50 + 4*measure(args[0]).bytes
+		return 50 + 4*(measure(args[0]).bytes+measure(args[len(args)-1]).bytes)
+	case strings.HasSuffix(name, "romJson"):
+		return args[0].Len()
 	}
 	return 0
 }
@@ -178,14 +130,20 @@ func expected(name string, args []reflect.Value) float64 {
 		}
 		return 32 * (slices.Max(append(bounds, 0)) - slices.Min(append(bounds, 0)))
 	case name == "printf":
-		return printfWidth(args[0].String()) + float64(args[0].Len()*measure(args[1]).total())/4
+		// A width pads each item of a list.
+		format, given := args[0].String(), measure(args[1])
+		return printfWidth(format)*float64(given.items) + float64((1+strings.Count(format, "%["))*given.total())
+	case name == "indent" || name == "nindent":
+		return magnitude(args[0]) * float64(1+strings.Count(args[1].String(), "\n"))
+	case name == "replace":
+		return float64(strings.Count(args[2].String(), args[0].String())) * magnitude(args[1])
+	case strings.HasPrefix(name, "split"):
+		return 4 * bytesPerItem * float64(strings.Count(args[len(args)-1].String(), args[0].String()))
 	case isRegex(name, args):
 		replacement := magnitude(args[len(args)-1]) * float64(strings.Count(name, "Replace"))
 		return float64(args[1].Len()) * max(regexSteps(args[0].String()), replacement)
 	case name == "until":
 		return 32 * magnitude(args[0])
-	case name == "uniq" || name == "mustUniq":
-		return magnitude(args[0]) * magnitude(args[0]) / 16
 	case multiplying[name]:
 		// Of three arguments, the last two are the text and what is put into it.
 		return magnitude(args[len(args)-2]) * magnitude(args[len(args)-1])
@@ -195,6 +153,10 @@ func expected(name string, args []reflect.Value) float64 {
 
 // regexSteps is the most work that a pattern does for each byte of the text.
 func regexSteps(pattern string) float64 {
+	const longest = 64 << 10
+	if len(pattern) > longest {
+		return mostExpected
+	}
 	parsed, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
 		return 0

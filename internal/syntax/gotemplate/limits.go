@@ -56,6 +56,8 @@ const (
 // marker puts the marks into one template.
 type marker struct {
 	variables int // how many have been declared so far
+	// guardsPrints passes what each action prints through printFunction.
+	guardsPrints bool
 }
 
 // mark puts a mark at the start of a list of nodes, and of each list inside it.
@@ -75,7 +77,12 @@ func (m *marker) mark(list *parse.ListNode, kind byte) {
 func (m *marker) steps(node parse.Node) int {
 	switch node := node.(type) {
 	case *parse.ActionNode:
-		return m.pipeSteps(node.Pipe)
+		steps := m.pipeSteps(node.Pipe)
+		if m.guardsPrints && len(node.Pipe.Decl) == 0 {
+			guard := &parse.CommandNode{NodeType: parse.NodeCommand, Args: []parse.Node{parse.NewIdentifier(printFunction)}}
+			node.Pipe.Cmds = append(node.Pipe.Cmds, guard)
+		}
+		return steps
 	case *parse.TemplateNode:
 		return m.pipeSteps(node.Pipe)
 	case *parse.PipeNode:
@@ -126,7 +133,9 @@ type meter struct {
 	output                   strings.Builder
 	steps, iterations, calls int
 	maxSteps                 int
-	deadline                 time.Time
+	// kept is the memory of all that functions have returned.
+	kept     int
+	deadline time.Time
 }
 
 func newMeter(maxSteps int) meter {

@@ -3,6 +3,7 @@ package gotemplate
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -73,16 +74,31 @@ func TestARunDoesNotDependOnEarlierOnes(t *testing.T) {
 	}
 }
 
-func TestAFleetSharesOneCostlyRun(t *testing.T) {
-	template := mustCompile(t, `{{ range .builtin.count }}{{ end }}`)
-	for i := range 1000 {
-		_, err := template.Execute(map[string]any{"builtin": map[string]any{"name": fmt.Sprint(i), "count": int64(1e9)}})
-		if !errors.Is(err, ErrLimit) {
-			t.Fatal(err)
+// A mapping that is filled after others have come to hold it makes those as large as two to the power of its depth.
+func TestAValueThatHasGrownUnseenIsNotPrinted(t *testing.T) {
+	const grown = `{{ $top := dict }}{{ $d := $top }}` +
+		`{{ range 60 }}{{ $next := dict }}{{ $_ := set (set $d "a" $next) "b" $next }}{{ $d = $next }}{{ end }}`
+	for _, use := range []string{"{{ $top }}", "{{ eq $top $top }}", "{{ if ne $top dict }}{{ end }}", "{{ toJson $top }}"} {
+		if err := mustCompile(t, grown+use).Run(nil).Err; !errors.Is(err, ErrLimit) {
+			t.Errorf("%s ends with %v", use, err)
 		}
 	}
-	if template.costly.bytes != bytesPerResult {
-		t.Errorf("%d runs were made and remembered, want 1", template.costly.bytes/bytesPerResult)
+}
+
+func TestEveryFunctionOfAPatchIsStoppedOrSmall(t *testing.T) {
+	itself := map[string]any{}
+	itself["a"], itself["b"] = itself, itself
+	large := []any{itself, []any{itself}, 1 << 40, strings.Repeat("[a,", 100_000)}
+	for _, name := range FunctionNames() {
+		for count := 1; count <= 3; count++ {
+			for i := range len(large) * min(count, 2) {
+				data := map[string]any{"a": large[i%len(large)], "b": large[(i+i/len(large))%len(large)]}
+				source := fmt.Sprintf(`{{ $_ := unset dict "" }}{{ %s%s .b }}`, name, strings.Repeat(" .a", count-1))
+				if result := mustCompile(t, source).Run(data); result.Err != nil && strings.Contains(result.Err.Error(), "runs for") {
+					t.Errorf("%s is only stopped by the clock", source)
+				}
+			}
+		}
 	}
 }
 

@@ -65,8 +65,6 @@ func (s scope) inner() scope { return scope{maps.Clone(s.variables), slices.Clip
 type readFinder struct {
 	reads     []Read
 	functions map[string]any
-	// incomplete is set by a variable that is declared in parentheses, whose uses are not followed.
-	incomplete bool
 }
 
 // none is the index of no read.
@@ -248,7 +246,6 @@ func (f *readFinder) operand(node parse.Node, s scope) int {
 		}
 		return f.add(s, node.Ident[0], start, len(node.Ident[0]), node.Ident[1:])
 	case *parse.PipeNode:
-		f.incomplete = f.incomplete || len(node.Decl) > 0
 		return f.pipe(node, s)
 	case *parse.ChainNode:
 		read := f.operand(node.Node, s)

@@ -7,6 +7,7 @@ package gotemplate
 import (
 	"errors"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 	"text/template"
@@ -24,12 +25,9 @@ type Template struct {
 
 	source    string
 	root      *parse.ListNode
-	trees     map[string]*parse.Tree // the root, and the templates that it defines
+	trees     map[string]*parse.Tree // the root and the templates that it defines, as they are run
 	functions []string               // those that it calls
-	// readsUnlisted marks a template that may take more from its data than Reads says.
-	readsUnlisted bool
-	idle          sync.Pool // of *runner
-	costly        costlyRuns
+	idle      sync.Pool              // of *runner
 }
 
 const rootName = "tpl"
@@ -44,16 +42,24 @@ func Compile(source string) (*Template, error) {
 	used := map[string]any{}
 	for name, tree := range trees {
 		finder := readFinder{functions: used}
-		finder.list(tree.Root, newScope(name == rootName))
-		kind := startsCall
-		if name == rootName {
-			t.Reads, t.readsUnlisted, kind = finder.reads, finder.incomplete, startsBranch
+		if finder.list(tree.Root, newScope(name == rootName)); name == rootName {
+			t.Reads = finder.reads
 		}
-		new(marker).mark(tree.Root, kind)
 	}
 	t.functions = slices.Collect(maps.Keys(used))
 	for _, name := range t.functions {
 		t.Mutates, t.Unrepeatable = t.Mutates || mutating[name], t.Unrepeatable || unrepeatable[name]
+	}
+	// Each function refuses to return too much. But what changes a mapping makes all that hold it grow too, unseen until they are printed.
+	if t.Mutates {
+		t.trees, _ = parseTrees(source)
+	}
+	for name, tree := range t.trees {
+		kind := startsCall
+		if name == rootName {
+			kind = startsBranch
+		}
+		(&marker{guardsPrints: t.Mutates}).mark(tree.Root, kind)
 	}
 	return t, nil
 }
@@ -80,16 +86,7 @@ func (t *Template) Execute(data map[string]any) (string, error) {
 }
 
 // Run is Execute for a caller that adds up the steps of several runs.
-func (t *Template) Run(data map[string]any) Result {
-	if !t.costly.seen.Load() {
-		result := t.RunWithin(data, MaxSteps)
-		if result.Steps >= costlySteps {
-			t.costly.seen.Store(true)
-		}
-		return result
-	}
-	return t.costly.recall(t.fingerprint(data), func() Result { return t.RunWithin(data, MaxSteps) })
-}
+func (t *Template) Run(data map[string]any) Result { return t.RunWithin(data, MaxSteps) }
 
 // RunWithin runs the template with a limit of the caller's choice on its steps.
 func (t *Template) RunWithin(data map[string]any, steps int) Result {
@@ -125,6 +122,14 @@ func (t *Template) newRunner() *runner {
 	for _, name := range t.functions {
 		if function := guarded(name, &r.meter); function != nil {
 			bound[name] = function
+		}
+	}
+	if t.Mutates {
+		g := guard{meter: &r.meter, largest: maxValue}
+		maps.Copy(bound, g.comparisons())
+		bound[printFunction] = func(value any) any {
+			g.given(reflect.ValueOf(value), "printing")
+			return value
 		}
 	}
 	r.compiled.Funcs(bound)
