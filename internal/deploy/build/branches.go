@@ -93,6 +93,8 @@ func explore(releases []*rendered) *Exploration {
 			kinds[object.APIVersion+" "+object.Kind] = true
 		}
 	}
+	ours := releases[0].classifier()
+	isOurs := meantAsOurs(ours)
 	found := helm.Explore(renderings, isOurs)
 	result := &Exploration{Branches: found.Branches}
 	if found.Trials == nil {
@@ -102,6 +104,9 @@ func explore(releases []*rendered) *Exploration {
 	for _, trial := range found.Trials {
 		o := starts[trial.Start].varied(trial)
 		for _, object := range novelties.In(trial, isOurs) {
+			if o.reportsSlip(ours, object) {
+				continue
+			}
 			// That a kind has no CRD is said once.
 			if kind := object.APIVersion + " " + object.Kind; !kinds[kind] || o.release.catalog.Version(object.APIVersion, object.Kind) != nil {
 				o.unit.Objects = append(o.unit.Objects, &Object{Object: object.Object, File: object.File, Fragment: true, fromChart: object})
@@ -110,7 +115,7 @@ func explore(releases []*rendered) *Exploration {
 		}
 		o.unit.identify(o.release.key)
 		result.Objects = append(result.Objects, o.unit.Objects...)
-		for _, problem := range trial.Problems {
+		for _, problem := range slices.Concat(trial.Problems, o.problems) {
 			isSame := func(known Problem) bool {
 				return known.At.File == problem.At.File && known.Span() == problem.At.ValueSpan()
 			}

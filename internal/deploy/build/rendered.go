@@ -60,18 +60,30 @@ func (o *rendered) classifier() classify.Classifier {
 	return o.release.ours.With(classify.Referenced(o.rendering.Printed())...)
 }
 
-func (o *rendered) addPrinted() {
-	ours := o.classifier()
-	for _, object := range o.rendering.Objects(func(printed *manifest.Object) bool {
+// meantAsOurs returns the test for an object that is ours, or would be but for a slip in its apiVersion.
+func meantAsOurs(ours classify.Classifier) func(*manifest.Object) bool {
+	return func(printed *manifest.Object) bool {
 		_, isSlip := ours.SlipOf(printed)
 		return isSlip || ours.Takes(printed)
-	}) {
-		if slip, isSlip := ours.SlipOf(object.Object); isSlip {
-			o.problems = append(o.problems, slipProblem(slip, func(path manifest.Path) Origin { return o.rendering.Origin(object, path) }))
-		} else {
+	}
+}
+
+func (o *rendered) addPrinted() {
+	ours := o.classifier()
+	o.problems = append(o.problems, o.rendering.Refusals(meantAsOurs(ours))...)
+	for _, object := range o.rendering.Objects(meantAsOurs(ours)) {
+		if !o.reportsSlip(ours, object) {
 			o.add(object)
 		}
 	}
+}
+
+func (o *rendered) reportsSlip(ours classify.Classifier, object *helm.Object) bool {
+	slip, isSlip := ours.SlipOf(object.Object)
+	if isSlip {
+		o.problems = append(o.problems, slipProblem(slip, func(path manifest.Path) Origin { return o.rendering.Origin(object, path) }))
+	}
+	return isSlip
 }
 
 // servedBy returns what a management cluster with some CRDs adds to a chart's .Capabilities.APIVersions.

@@ -161,14 +161,14 @@ func (e *explorer) searches(isWanted func(*manifest.Object) bool) (searches []*s
 			}
 		}
 	}
-	// What follows the version may be an action.
-	isOurs := func(written string) bool {
-		written = strings.Trim(written, " \t\r\"'")
-		return versions[written] || workspace.MentionsAPIVersion(written+"\n") || workspace.MentionsAPIVersion(written+"{{")
-	}
 	targets := map[mark]*target{}
 	for _, printed := range e.Templates {
 		t := e.templates[printed.File]
+		isOurs := func(written string) bool {
+			written = strings.Trim(written, " \t\r\"'")
+			// What follows the group may be an action.
+			return versions[written] || workspace.MentionsAPIVersion(written+"{{") || t.mayPrint(written, isWanted)
+		}
 		isComputed := func(written string) bool { return strings.TrimSpace(written) == "" && t.mentionsClusterAPI() }
 		mayPrint := printers[printed.Name] || slices.ContainsFunc(printed.APIVersions, isOurs) || slices.ContainsFunc(printed.APIVersions, isComputed)
 		if !mayPrint || e.starts(printed.Name) == nil {
@@ -194,6 +194,20 @@ func (e *explorer) searches(isWanted func(*manifest.Object) bool) (searches []*s
 		searches = append(searches, s)
 	}
 	return searches
+}
+
+// mayPrint reports whether an apiVersion makes a wanted object with one of the kinds that the template writes out, or with any kind.
+func (t *template) mayPrint(apiVersion string, isWanted func(*manifest.Object) bool) bool {
+	kinds := []string{"Object"}
+	for _, l := range t.literals() {
+		if kind, isWritten := l.written(); isWritten && l.path.Equal(manifest.Path{"kind"}) {
+			kinds = append(kinds, textOf(kind))
+		}
+	}
+	return apiVersion != "" && slices.ContainsFunc(kinds, func(kind string) bool {
+		header := manifest.JSON(map[string]any{"apiVersion": apiVersion, "kind": kind, "metadata": map[string]any{}})
+		return slices.ContainsFunc(manifest.Parse(header, verbatim).Objects, isWanted)
+	})
 }
 
 // foreignDocuments returns the documents of a template that have an apiVersion written out, and no wanted one.
