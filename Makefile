@@ -1,13 +1,14 @@
 export CGO_ENABLED ?= 0
 
-PACK := schema/builtin/crds.zip
+# One run of the generator writes this archive and the one of Cluster API's own CRDs.
+PACK := internal/input/schema/builtin/providers.zip
 
 .PHONY: build test race lint bench fuzz demo
 
 build: $(PACK)
 	go build -ldflags '-s -w' -o bin/capi-ls ./cmd/capi-ls
 
-$(PACK): go.mod $(wildcard internal/input/crd/*.go)
+$(PACK): go.mod $(wildcard internal/input/crd/*.go internal/dev/modules/*.go internal/provider/builtin/*/provider.yaml)
 	go generate ./schema
 
 test: $(PACK)

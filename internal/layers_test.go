@@ -31,6 +31,7 @@ var groups = []struct {
 	{"schema", [][]string{{"source"}}},
 	{"internal/input", [][]string{{"revision", "chartfetch"}, {"workspace"}}},
 	{"", [][]string{{"schema"}}},
+	{"internal/input", [][]string{{"schema", "clusterctl"}}},
 	{"internal/input", [][]string{{"config", "chartcache"}, {"boundary"}, {"classify", "crd", "pack", "git"}, {"contract"}}},
 	{"internal/syntax", [][]string{{"shape", "yamledit", "gotemplate"}, {"manifest"}, {"placeholder"}, {"text"}}},
 	{"internal/base", [][]string{{"atomicfile"}, {"charset", "digest", "ledger", "parallel"}}},

@@ -13,8 +13,8 @@ import (
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/feature/ide"
 	"github.com/capi-ls/capi-ls/internal/input/config"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 // The pauses before the open files, before the closed ones, and after a request. They keep work out of the way of typing.

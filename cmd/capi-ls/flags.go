@@ -29,7 +29,7 @@ func (f *workspaceFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.exclude, "exclude", nil, "leave out `PATH`, a file or a folder (repeatable)")
 	cmd.Flags().BoolVar(&f.environment, "env", false, "take the values of placeholders from the environment too")
 	cmd.Flags().StringVar(&f.release, "capi-version", "",
-		fmt.Sprintf("the management cluster's `RELEASE` of Cluster API, from %s to %s", config.OldestRelease, config.NewestRelease))
+		fmt.Sprintf("the management cluster's `RELEASE` of Cluster API, from %s on (default %s)", config.OldestRelease, config.NewestRelease))
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("capi-version",
 		cobra.FixedCompletions(config.KnownReleases(), cobra.ShellCompDirectiveNoFileComp)))
 }

@@ -18,7 +18,6 @@ import (
 	"github.com/google/cel-go/interpreter"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
-	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/input/pack"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
@@ -123,12 +122,7 @@ func (e *evaluation) ResolveName(name string) (any, bool) {
 // Parent is for interpreter.Activation.
 func (*evaluation) Parent() interpreter.Activation { return nil }
 
-func (s *session) specPath() manifest.Path {
-	if contract.GeneratedKind(s.Name) != s.Name {
-		return contract.TemplateSpec
-	}
-	return manifest.Path{"spec"}
-}
+func (s *session) specPath() manifest.Path { return specOf(s.Name) }
 
 // evaluate returns nil for an expression that has no value. It is then taken as unknown.
 func (e *evaluation) evaluate(expression pack.Expression) ref.Val {
@@ -145,7 +139,8 @@ func (e *evaluation) evaluate(expression pack.Expression) ref.Val {
 }
 
 func (e *evaluation) fail(line int, err error) {
-	if isExpected := e.sawUnknown || e.mayLackFields && errors.Is(err, errNoSuchField); !isExpected {
+	// Without a CRD, a field may be of any type, and one that is absent has none.
+	if isExpected := e.sawUnknown || e.mayLackFields && errors.Is(err, errNoSuchField) || e.object.Version.IsOpen(); !isExpected {
 		e.err = cmp.Or(e.err, fmt.Errorf("%s:%d: %w", e.file, line, err))
 	}
 	e.sawUnknown = true
@@ -218,7 +213,7 @@ func jsonOf(value ref.Val) any {
 
 // matches returns the paths below another at which a scope applies. An object's spec counts as present, as it is in Go's types.
 func (s *session) matches(scope pack.Scope, from manifest.Path) (paths []manifest.Path) {
-	if scope.Versions != nil && !slices.Contains(scope.Versions, s.object.Version.Name) {
+	if scope.Versions != nil && !slices.Contains(scope.Versions, s.object.Version.Name) || scope.Releases.Excludes(s.release) {
 		return nil
 	}
 	if scope.At == nil {

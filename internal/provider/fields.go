@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
 
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -81,7 +82,10 @@ func (f field) toCEL() ref.Val {
 	switch {
 	case typeName != "" && actual != typeName && (typeName != "number" || actual != "integer"):
 		f.note(true) // the schema reports it
-	case typeName == "object" && len(f.schema.Properties) > 0:
+	case typeName == "" && value == nil && f.Version.IsOpen():
+		f.note(false)
+		return absent{structure{f}}
+	case typeName == "object" && len(f.schema.Properties) > 0, typeName == "" && actual == "object" && f.Version.IsOpen():
 		return structure{f}
 	case actual == "array":
 		f.note(false)
@@ -108,7 +112,7 @@ var (
 // Get returns a field's value.
 func (s structure) Get(name ref.Val) ref.Val {
 	child := s.child(fmt.Sprint(name.Value()))
-	if child.schema == nil {
+	if child.schema == nil && !s.Version.IsOpen() {
 		return types.WrapErr(fmt.Errorf("%w %s", errNoSuchField, child.path))
 	}
 	return child.toCEL()
@@ -151,3 +155,18 @@ func (structure) ConvertToType(to ref.Type) ref.Val {
 func (structure) ConvertToNative(to reflect.Type) (any, error) {
 	return nil, fmt.Errorf("a mapping with fixed keys cannot become a %s", to)
 }
+
+// absent is a field that is not there, in an object without a CRD. Its type is not known, so it passes for the zero value of any.
+// It is no boolean, since CEL takes only its own for those, and a rule that needs one says nothing.
+type absent struct{ structure }
+
+var absentType = types.NewObjectType("absent", traits.SizerType)
+
+// Equal reports whether the other value is a zero value.
+func (absent) Equal(other ref.Val) ref.Val { return types.Bool(isEmpty(other.Value())) }
+
+// Size answers size().
+func (absent) Size() ref.Val { return types.IntZero }
+
+// Type is for ref.Val.
+func (absent) Type() ref.Type { return absentType }

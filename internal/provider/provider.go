@@ -4,28 +4,29 @@
 package provider
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
 	"weak"
 
 	"github.com/capi-ls/capi-ls/internal/input/pack"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/provider/builtin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 // Packs is what is known about a management cluster's providers. A nil *Packs has the built-in packs alone.
 type Packs struct {
 	// Own are the team's packs, which add to the built-in ones.
 	Own []*pack.Pack
-	// Releases has the release of each provider that the configuration pins.
+	// Releases has the release of each provider that the configuration pins, by the name of the pin.
 	Releases map[string]string
 }
 
 // Kinds returns what each pack knows about a kind.
 func (p *Packs) Kinds(group, name string) (kinds []*pack.Kind) {
-	if kind := builtin.Pack(builtin.ProviderOf(name)).Kind(group, name); kind != nil {
+	if kind := builtin.Of(name).Pack().Kind(group, name); kind != nil {
 		kinds = append(kinds, kind)
 	}
 	if p != nil {
@@ -63,9 +64,11 @@ type part struct {
 	*pack.Kind
 	// caveat says why the pack may be wrong about the cluster's release of the provider, or is "".
 	caveat string
+	// release is the cluster's release of the provider, or failing that the one that the pack was written for, or "".
+	release string
 }
 
-// Webhook returns the webhook for a served version, or nil if no pack knows the kind.
+// Webhook returns the webhook for a served version or an open one, or nil if no pack knows the kind.
 func (p *Packs) Webhook(version *schema.Version) *Webhook {
 	if version == nil {
 		return nil
@@ -76,25 +79,55 @@ func (p *Packs) Webhook(version *schema.Version) *Webhook {
 	}
 	w := &Webhook{}
 	for _, kind := range kinds {
-		caveat, from := "", kind.Pack
+		share, from := part{Kind: kind, release: cmp.Or(p.pinned(kind.Name), version.Kind.BuiltinRelease())}, kind.Pack
 		switch {
-		case from.ProvenOn != "":
-			typed := from.Types.Kinds[version.APIVersion()+" "+kind.Name]
-			w.types, w.root = from.Types, from.Types.Types[typed.Root]
-			w.isConverted, w.emptyDiffers = typed.Converted, kind.EmptyDiffers
-			if w.isProven = typed.Outline == outlineOf(version) && p.mayRun(from); !w.isProven {
-				caveat = fmt.Sprintf("that is so in %s of the %s provider, and yours is another release", from.ProvenOn, from.Name)
+		case version.IsOpen():
+			share.caveat = "that is unless its CRD, which is not known, has a default that mends it"
+			if from.IsBuiltin {
+				share.caveat = fmt.Sprintf("that is by the source of the %s provider at %s", from.Name, cmp.Or(from.ReadAt, from.ProvenOn))
 			}
+		case from.ProvenOn != "":
+			w.prove(&share, version)
 		case from.ReadAt != "":
-			caveat = fmt.Sprintf("that is by the source of the %s provider at %s", from.Name, from.ReadAt)
+			share.caveat = fmt.Sprintf("that is by the source of the %s provider at %s", from.Name, from.ReadAt)
 		}
-		w.parts = append(w.parts, part{kind, caveat})
+		share.release = cmp.Or(share.release, from.ProvenOn, from.ReadAt)
+		w.parts = append(w.parts, share)
 	}
 	return w
 }
 
-func (p *Packs) mayRun(proven *pack.Pack) bool {
-	return p == nil || p.Releases[proven.Name] == "" || p.Releases[proven.Name] == proven.ProvenOn
+// prove works out how far a proven pack can be trusted. Its rules hold for the releases that they were compared with. Without a pin,
+// only a CRD with the fields of the proven release shows that the cluster runs one of those.
+func (w *Webhook) prove(share *part, version *schema.Version) {
+	from := share.Pack
+	typed := from.Types.Kinds[version.APIVersion()+" "+share.Name]
+	w.types, w.root = from.Types, from.Types.Types[typed.Root]
+	w.isConverted, w.emptyDiffers = typed.Converted, share.EmptyDiffers
+	hasSameFields := typed.Outline == outlineOf(version)
+	isCovered := from.HoldsFor.Has(share.release) || share.release == "" && hasSameFields
+	switch w.isProven = isCovered && hasSameFields; {
+	case isCovered:
+	case share.release == "":
+		share.caveat = fmt.Sprintf("that is so in %s of the %s provider, and your CRD is another release's, which a pin can name",
+			from.ProvenOn, from.Name)
+	default:
+		share.caveat = fmt.Sprintf("that is so in %s of the %s provider, and your %s has not been compared with it",
+			from.ProvenOn, from.Name, share.release)
+	}
+}
+
+// pinned returns the release at which the provider of a kind is pinned, or "".
+func (p *Packs) pinned(kind string) string {
+	if p == nil {
+		return ""
+	}
+	provider := builtin.Of(kind)
+	release := p.Releases[provider.Name]
+	for _, label := range provider.Labels {
+		release = cmp.Or(release, p.Releases[label])
+	}
+	return release
 }
 
 // outlines is keyed weakly, so that it keeps no CRD alive that a server has replaced.

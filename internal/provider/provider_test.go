@@ -14,9 +14,9 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/input/crd"
 	"github.com/capi-ls/capi-ls/internal/input/pack"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/provider/builtin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 func must[T any](value T, err error) T {
@@ -80,28 +80,64 @@ func TestPacksFromSource(t *testing.T) {
 			`{network: {networkDevices: [{name: net1}]}}`, "leaves a gap"},
 		{"GCPMachine", `{instanceType: n2d-standard-4, confidentialCompute: Enabled, onHostMaintenance: Terminate}`,
 			`{instanceType: e2-small}`, "does not work on a e2-small"},
+		{"K0sControlPlane", `{version: v1.33.1+k0s.0}`, `{version: v1.35.0+k0s.0}`, "skips a minor version"},
+		{"K0sControlPlane", `{updateStrategy: InPlace, k0sConfigSpec: {args: [--single]}}`, `{updateStrategy: Recreate}`, "--single"},
+		{"K0sWorkerConfig", `{files: [{path: a, content: b}]}`, `{files: [{path: a, content: b}, {path: a, content: c}]}`, "earlier file"},
+		{"K0sWorkerConfig", `{files: [{path: a, content: b}]}`, `{files: [{path: a}]}`, "exactly one of"},
+		{"KubevirtMachineTemplate", `{template: {spec: {providerID: a}}}`, `{template: {spec: {providerID: b}}}`, "is immutable"},
+		{"OCICluster", `{compartmentId: ocid1.a, region: us-phoenix-1}`, `{region: US West}`, "identifier"},
+		{"OCICluster", `{compartmentId: ocid1.a}`, `{compartmentId: null}`, "is required"},
+		{"OCIMachineTemplate", `{template: {spec: {shape: a, imageId: ocid1.a}}}`, `{template: {spec: {imageId: ubuntu}}}`, "an OCID"},
+		{"InClusterIPPool", `{addresses: [10.0.0.5-10.0.0.9, 10.0.0.64/28], prefix: 24}`, `{addresses: [10.0.0.5, 10.0.1.5]}`, "one subnet"},
+		{"GlobalInClusterIPPool", `{addresses: [10.0.0.5], gateway: 10.0.0.1}`, `{gateway: "fd00::1"}`, "another IP family"},
+		{"HelmChartProxy", `{repoURL: "oci://charts.example/a"}`, `{repoURL: charts.example}`, "with its scheme"},
 		{"GCPManagedMachinePool", `{scaling: {minCount: 1, maxCount: 3}}`, `{scaling: {minCount: 4}}`, "at least minCount"},
 	} {
-		kinds := builtin.Pack(builtin.ProviderOf(c.kind)).Kinds
+		kinds := builtin.Of(c.kind).Pack().Kinds
 		group := kinds[slices.IndexFunc(kinds, func(k *pack.Kind) bool { return k.Name == c.kind })].Group
 		sound, changed := merged(c.sound), merged(c.sound, c.change)
-		source := crd.Version{Name: "v1", Served: true, Schema: func(bool) ([]byte, error) { return json.Marshal(schemaOf(sound, changed)) }}
+		const name = "v1alpha2"
+		source := crd.Version{Name: name, Served: true, Schema: func(bool) ([]byte, error) { return json.Marshal(schemaOf(sound, changed)) }}
 		catalog := schema.NewCatalog(crd.Bundle{Definitions: []*crd.Definition{{Group: group, Kind: c.kind, Versions: []crd.Version{source}}}})
-		version := catalog.Version(group+"/v1", c.kind)
-		w := (*Packs)(nil).Webhook(version)
-		old := Revision{sound, must(w.Default(Object{Value: sound, Version: version}))}
-		current := Revision{changed, must(w.Default(Object{Value: changed, Version: version}))}
-		if verdict := w.Create(old.Stored, nil); verdict.Faults != nil || verdict.Err != nil {
-			t.Errorf("a sound %s gets %+v", c.kind, verdict)
-		}
-		var said string
-		for _, fault := range slices.Concat(w.Create(current.Stored, nil).Faults, w.Update(old, current, nil).Faults) {
-			if said += fmt.Sprintln(fault.Path, cmp.Or(fault.Message, "is immutable")); fault.IsCertain() {
-				t.Errorf("%s: a pack that is not proven is certain of %+v", c.kind, fault)
+		for _, version := range []*schema.Version{catalog.Version(group+"/"+name, c.kind), schema.Open(group+"/"+name, c.kind)} {
+			if said := judgeChange(t, version, sound, changed); !strings.Contains(said, c.want) {
+				t.Errorf("%s with %s gets %q, want %q; without a CRD: %t", c.kind, c.change, said, c.want, version.IsOpen())
 			}
 		}
-		if !strings.Contains(said, c.want) {
-			t.Errorf("%s with %s gets %q, want %q", c.kind, c.change, said, c.want)
+	}
+}
+
+// judgeChange returns all that a pack says of an object which was sound before.
+func judgeChange(t *testing.T, version *schema.Version, sound, changed map[string]any) (said string) {
+	w := (*Packs)(nil).Webhook(version)
+	old := Revision{sound, must(w.Default(Object{Value: sound, Version: version}))}
+	current := Revision{changed, must(w.Default(Object{Value: changed, Version: version}))}
+	if verdict := w.Create(old.Stored, nil); verdict.Faults != nil || verdict.Err != nil {
+		t.Errorf("a sound %s gets %+v", version.Kind.Name, verdict)
+	}
+	for _, fault := range slices.Concat(w.Create(current.Stored, nil).Faults, w.Update(old, current, nil).Faults) {
+		if said += fmt.Sprintln(fault.Path, cmp.Or(fault.Message, "is immutable")); fault.IsCertain() {
+			t.Errorf("%s: a pack that is not proven is certain of %+v", version.Kind.Name, fault)
+		}
+	}
+	return said
+}
+
+func TestARuleHoldsForItsReleases(t *testing.T) {
+	version := schema.Providers().Version("infrastructure.cluster.x-k8s.io/v1beta2", "AWSMachine")
+	if version == nil {
+		t.Skip("the providers' CRDs are not packed; run `go generate ./schema`")
+	}
+	slow := Object{Value: merged(`{instanceType: a, rootVolume: {size: 8, type: gp3, throughput: 100}}`), Version: version}
+	for pin, want := range map[string]string{
+		"": "error", "v2.10.1": "", "v2.10.2": "error", "2.11.0": "error", "v2.13.0-rc.1": "error", "v2.14.0": "warning", "v2.0.0": "",
+	} {
+		got := ""
+		for _, fault := range (&Packs{Releases: map[string]string{"infrastructure-aws": pin}}).Webhook(version).Create(slow, nil).Faults {
+			got += map[bool]string{true: "error", false: "warning"}[fault.IsCertain()]
+		}
+		if got != want {
+			t.Errorf("at %q: got %q, want %q", pin, got, want)
 		}
 	}
 }
@@ -123,8 +159,8 @@ func TestBuiltinConditionsCompile(t *testing.T) {
 			checkDefaults(d.Defaults)
 		}
 	}
-	for _, name := range builtin.Providers() {
-		for _, kind := range cmp.Or(builtin.Pack(name), &pack.Pack{}).Kinds {
+	for _, provider := range builtin.All() {
+		for _, kind := range cmp.Or(provider.Pack(), &pack.Pack{}).Kinds {
 			checkDefaults(kind.Defaults)
 			kind.Walk(func(chain []*pack.Rule) {
 				check(chain[len(chain)-1].File, chain[len(chain)-1].When, chain[len(chain)-1].Refuse)

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/capi-ls/capi-ls/internal/input/crd"
-	"github.com/capi-ls/capi-ls/schema"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 )
 
 // This file chooses the release of a provider for which no version is given.

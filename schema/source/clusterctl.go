@@ -2,7 +2,6 @@ package source
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,10 +13,10 @@ import (
 
 	"github.com/adrg/xdg"
 	"github.com/drone/envsubst/v2"
-	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
 	clusterctl "sigs.k8s.io/cluster-api/cmd/clusterctl/client/config"
 	"sigs.k8s.io/yaml"
 
+	listed "github.com/capi-ls/capi-ls/internal/input/clusterctl"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
@@ -68,30 +67,11 @@ func parseClusterctlFile(path string) (*clusterctlSettings, error) {
 		githubToken: file.variable(clusterctl.GitHubTokenVariable), gitlabToken: file.variable(clusterctl.GitLabAccessTokenVariable),
 	}
 	var err error
-	if settings.providers, err = providersWith(string(file.value(clusterctl.ProvidersConfigKey))); err != nil {
+	if settings.providers, err = listed.ProvidersWith(string(file.value(clusterctl.ProvidersConfigKey))); err != nil {
 		return nil, err
 	}
 	settings.overrides, err = envsubst.Eval(cmp.Or(file.variable("overridesFolder"), inClusterctlFolders("overrides")), os.Getenv)
 	return settings, err
-}
-
-// Providers returns the providers whose names `schemas add` knows without any configuration of clusterctl's.
-func Providers() []clusterctl.Provider {
-	providers, _ := providersWith("") // only a user's entry can be at fault
-	return providers
-}
-
-// providersWith returns clusterctl's own list with a user's entries, and the Operator, whose CRDs are released as a provider's are.
-func providersWith(entries string) ([]clusterctl.Provider, error) {
-	const operatorURL = "https://github.com/kubernetes-sigs/cluster-api-operator/releases/latest/operator-components.yaml"
-	reader := clusterctl.NewMemoryReader()
-	reader.Set(clusterctl.ProvidersConfigKey, entries)
-	client, err := clusterctl.New(context.Background(), "", clusterctl.InjectReader(reader))
-	if err != nil {
-		return nil, err
-	}
-	providers, err := client.Providers().List()
-	return append(providers, clusterctl.NewProvider("cluster-api-operator", operatorURL, clusterctlv1.CoreProviderType)), err
 }
 
 type clusterctlFile map[string]json.RawMessage

@@ -16,6 +16,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/base/atomicfile"
 	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/input/crd"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
@@ -72,6 +73,8 @@ func (f *pinFile) describe(provider config.Provider) Pin {
 	}
 	if bundle, err := crd.Stored(provider.Name, provider.Digest); err == nil && crd.IsStored(provider.Digest) {
 		pin.Kinds = len(bundle.Definitions)
+	} else {
+		pin.Kinds = schema.KindsBuiltIn(provider)
 	}
 	return pin
 }

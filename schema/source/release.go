@@ -14,8 +14,10 @@ import (
 	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
 	clusterctl "sigs.k8s.io/cluster-api/cmd/clusterctl/client/config"
 
+	listed "github.com/capi-ls/capi-ls/internal/input/clusterctl"
 	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/input/crd"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 )
 
 const latest = "latest"
@@ -61,6 +63,17 @@ func (f *fetcher) completing(wanted config.Provider) config.Provider {
 		return f.pins.providers[i]
 	}
 	return wanted
+}
+
+// isBuiltIn reports whether a release needs no download. One that clusterctl's configuration takes from elsewhere may have other CRDs.
+func (f *fetcher) isBuiltIn(wanted config.Provider) bool {
+	if schema.KindsBuiltIn(wanted) == 0 {
+		return false
+	}
+	components, err := f.components(wanted.Name)
+	return err == nil && !slices.ContainsFunc(components, func(c component) bool {
+		return c.overrides != "" || !slices.ContainsFunc(listed.Providers(), func(p listed.Provider) bool { return p.URL() == c.URL() })
+	})
 }
 
 func releasedTogether(components []component) bool {

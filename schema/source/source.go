@@ -161,6 +161,9 @@ func run(ctx context.Context, options Options, work func(context.Context, *fetch
 
 // add completes a provider's name, version and digest, and holds the content to a digest that is already there.
 func (f *fetcher) add(ctx context.Context, wanted config.Provider) (Pin, error) {
+	if f.isBuiltIn(wanted) {
+		return f.pins.describe(wanted), f.pins.update(ctx, func(file *pinFile) error { return file.set(wanted) })
+	}
 	provider := wanted
 	streams, err := f.fetch(ctx, &provider)
 	if err != nil {

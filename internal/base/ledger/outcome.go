@@ -31,8 +31,10 @@ const (
 	Unreadable      Reason = "unreadable"
 	Excluded        Reason = "excluded"
 	Encrypted       Reason = "encrypted"
-	// OtherRelease is an object that was checked against the CRD of a newer Cluster API than the management cluster runs.
+	// OtherRelease is an object that was checked against the CRD of another release than the management cluster runs.
 	OtherRelease Reason = "other-release"
+	// DeadRule is an entry of a team's rule pack that names what no object can have.
+	DeadRule Reason = "dead-rule"
 	// NotCompared is a file whose state before the change cannot be known.
 	NotCompared Reason = "not-compared"
 	// Remote and Plugin are entries of a build that take the network or a program. NotBuilt is any other that is left out.

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
@@ -8,10 +9,10 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/cluster/topology"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/provider/builtin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 // Admission is the cluster's answer to one object.
@@ -19,6 +20,16 @@ type Admission struct {
 	ledger.Outcome
 	// Result is nil if the object has no usable schema.
 	Result *admission.Result
+	// open is the object as it is written, with its provider's defaults, if only the rule packs know its kind.
+	open *admission.Result
+}
+
+// ForPacks returns the answer that rule packs are to judge, which they can do without a CRD.
+func (a Admission) ForPacks() Admission {
+	if a.open == nil {
+		return a
+	}
+	return Admission{Outcome: ledger.Judged("the rule packs"), Result: a.open}
 }
 
 // Faults returns the reasons for which the cluster refuses the object.
@@ -41,6 +52,10 @@ func (a Admission) Account(account *ledger.Account) {
 	}
 	if !a.Result.RanRules && (a.Result.Stored.Version.HasRules() || slices.ContainsFunc(a.Faults(), isPastLimit)) {
 		account.Close(ledger.Block("its errors keep the rules of its CRD from running"), ledger.Schema)
+	}
+	if assumed := a.Result.Stored.Version.Kind.Assumption(); assumed != nil && assumed.IsUnfetched {
+		detail := fmt.Sprintf("the built-in CRDs of %s stand in for those of the pinned release", assumed)
+		account.Close(ledger.Skip(ledger.OtherRelease, detail, fetchRemedy), ledger.Schema)
 	}
 	switch kind := a.Result.Stored.Version.Kind; {
 	case a.Result.RanWebhooks:
@@ -107,13 +122,27 @@ func (a *Analysis) generatedRequest(object *topology.Object, value map[string]an
 
 func (a *Analysis) create(kind string, request admission.Request) Admission {
 	if usable := schemaOutcome(kind, request.Version); !usable.IsChecked() {
-		return Admission{Outcome: usable}
+		return Admission{Outcome: usable, open: a.createOpen(kind, request)}
 	}
 	return admissionOf(a.Target.Create(request), request)
 }
 
+// createOpen returns nil unless the object is whole, and of a kind that a pack knows and no CRD defines.
+func (a *Analysis) createOpen(kind string, request admission.Request) *admission.Result {
+	apiVersion := manifest.String(request.Object, manifest.Path{"apiVersion"})
+	group, _ := manifest.SplitAPIVersion(apiVersion)
+	if request.Partial || a.Target.Catalog.Kind(group, kind) != nil || a.Target.Packs.Kinds(group, kind) == nil {
+		return nil
+	}
+	request.Version = schema.Open(apiVersion, kind)
+	if result := a.Target.Create(request); result.Err == nil {
+		return result
+	}
+	return nil
+}
+
 func admissionOf(result *admission.Result, request admission.Request) Admission {
-	answer := Admission{ledger.Judged("admission"), result}
+	answer := Admission{Outcome: ledger.Judged("admission"), Result: result}
 	switch {
 	case result.Err != nil:
 		answer.Outcome = ledger.Fail(result.Err)
@@ -139,10 +168,15 @@ func schemaOutcome(kind string, version *schema.Version) ledger.Outcome {
 	return ledger.Judged("the CRD")
 }
 
+const fetchRemedy = "run `capi-ls init --fetch`, or pass --crds"
+
 // CRDRemedy says how to supply the CRD of a kind.
 func CRDRemedy(kind string) string {
-	if provider := builtin.ProviderOf(kind); provider != "" {
-		return "run `capi-ls schemas add " + provider + "`, or pass --crds"
+	switch {
+	case builtin.Of(kind).CRDs != nil && len(schema.Providers().Kinds()) == 0:
+		return fetchRemedy + "; a capi-ls from a release's archive or from `make build` has these CRDs built in"
+	case builtin.ProviderOf(kind) != "":
+		return fetchRemedy
 	}
 	return "run `capi-ls schemas add` with its provider's name or the URL of its components, or pass --crds"
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/cluster/target"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
-	"github.com/capi-ls/capi-ls/schema"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 )
 
 // Analysis answers questions about one snapshot's units on one management cluster. It is safe for concurrent use.

@@ -6,8 +6,8 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/policy"
 	"github.com/capi-ls/capi-ls/internal/cluster/release"
 	"github.com/capi-ls/capi-ls/internal/cluster/target"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/provider"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 // Cache keeps what has been worked out, by the content that it was worked out from. Any number of snapshots and workspaces may
@@ -18,6 +18,7 @@ type Cache struct {
 	admitted memo[contentKey, Admission]
 	prepared memo[contentKey, *Prepared]
 	packs    memo[digest.Sum, *provider.Packs]
+	mistakes memo[contentKey, []provider.Mistake]
 	policies memo[digest.Sum, *policy.Set]
 	// withoutV1Beta2 holds each catalog as a release that lacks the version serves it.
 	withoutV1Beta2 memo[*schema.Catalog, *schema.Catalog]
@@ -48,7 +49,7 @@ type forgetful interface {
 }
 
 func (c *Cache) each(forget func(forgetful)) {
-	for _, m := range []forgetful{&c.refs, &c.written, &c.admitted, &c.prepared, &c.packs, &c.policies, &c.withoutV1Beta2} {
+	for _, m := range []forgetful{&c.refs, &c.written, &c.admitted, &c.prepared, &c.packs, &c.mistakes, &c.policies, &c.withoutV1Beta2} {
 		forget(m)
 	}
 }

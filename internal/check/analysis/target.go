@@ -11,10 +11,10 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/target"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/config"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/provider"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 // targetOf returns the management cluster that a workspace describes. Results are kept by their target, so equal packs and equal
@@ -49,8 +49,7 @@ func (c *Cache) packsOf(settings *config.Config) *provider.Packs {
 	content.Add(settings.OwnPacksDigest)
 	releases := map[string]string{}
 	for _, pin := range settings.Providers {
-		// clusterctl also takes a provider's name after its type, as in infrastructure-aws.
-		releases[strings.TrimPrefix(pin.Name, "infrastructure-")] = pin.Version
+		releases[pin.Name] = pin.Version
 		content.Strings(pin.Name, pin.Version)
 	}
 	return c.packs.get(content.Sum(), func() *provider.Packs { return &provider.Packs{Own: settings.OwnPacks, Releases: releases} })

@@ -12,6 +12,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/policy"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/contract"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/provider"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -85,6 +86,9 @@ func (a *Analysis) AdmitCopy(template Admission) (made Admission) {
 	kind := stored.Version.Kind
 	role, isTemplate := model.RoleOf(kind.Group, kind.Name)
 	version := a.Target.Catalog.Version(stored.Version.APIVersion(), contract.GeneratedKind(kind.Name))
+	if stored.Version.IsOpen() {
+		version = schema.Open(stored.Version.APIVersion(), contract.GeneratedKind(kind.Name))
+	}
 	spec := manifest.Map(stored.Value, contract.TemplateSpec)
 	if !isTemplate || role != model.InfraMachine && role != model.Bootstrap || spec == nil || a.Target.Packs.Webhook(version) == nil {
 		return made
@@ -112,6 +116,8 @@ func (a *Analysis) PolicyVerdict(admitted Admission, old *Admission) PolicyVerdi
 		return PolicyVerdict{Outcome: ledger.Exempt(ledger.NoJudge)}
 	case !admitted.IsWhole():
 		return PolicyVerdict{Outcome: admitted.Outcome}
+	case admitted.Result.Stored.Version.IsOpen(): // a policy sees the CRD's defaults
+		return PolicyVerdict{Outcome: schemaOutcome(admitted.Result.Stored.Version.Kind.Name, nil)}
 	case slices.ContainsFunc(admitted.Faults(), admission.Fault.LosesData): // a policy may read just the part that was lost
 		return PolicyVerdict{Outcome: ledger.Block("its errors keep the admission policies from seeing all of it")}
 	}

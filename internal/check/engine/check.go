@@ -19,8 +19,8 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 // Options adjust a check.
@@ -51,7 +51,8 @@ func Check(ctx context.Context, units *build.Units, files []*workspace.File, opt
 		c.report.Existing = len(c.merge(slices.DeleteFunc(withoutConsequences(all), isNew)))
 		all = slices.DeleteFunc(all, func(l located) bool { return l.isExisting })
 	}
-	shown := inOrder(c.merge(withoutConsequences(all)))
+	shown := inOrder(append(c.merge(withoutConsequences(all)), c.settingsIssues()...))
+	c.noteAssumptions()
 	c.report.Findings = parallel.Map(shown, func(l located) finding.Finding { return c.withoutCredentials(l, l.finding()) })
 	if ctx.Err() == nil {
 		c.readLedger(shown)

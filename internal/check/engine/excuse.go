@@ -60,8 +60,11 @@ func (c *checker) withoutEchoes(issues []*rule.Issue) []*rule.Issue {
 	})
 }
 
-// isDismissed reports whether a comment or the configuration keeps an issue from being an error.
+// isDismissed reports whether its rule's doubt, a comment or the configuration keeps an issue from being an error.
 func (c *checker) isDismissed(i *rule.Issue) bool {
+	if i.IsAssumed {
+		return true
+	}
 	file := i.At.File()
 	if configured := c.Config.Severities(file.Path)[i.Rule.ID]; configured != "" && finding.Severity(configured) != finding.Error {
 		return true

@@ -17,6 +17,8 @@ type Report struct {
 	Files, Objects int
 	// Existing counts the findings left out because the base revision has them too.
 	Existing int
+	// Assumed names, in order, the releases that were taken for the cluster's own, such as "aws v2.11.1".
+	Assumed []string
 	// Failures say what could not be checked: an unreadable file or CRD, or an internal error.
 	Failures []string
 }
@@ -39,6 +41,16 @@ func (r *Report) Add(other Report) {
 	r.Files += other.Files
 	r.Objects += other.Objects
 	r.Existing += other.Existing
+	r.Assume(other.Assumed...)
+}
+
+// Assume adds those of some releases that are not yet listed.
+func (r *Report) Assume(releases ...string) {
+	for _, release := range releases {
+		if at, isListed := slices.BinarySearch(r.Assumed, release); !isListed {
+			r.Assumed = slices.Insert(r.Assumed, at, release)
+		}
+	}
 }
 
 // Unchecked counts the objects whose CRD is not known, and returns their kinds in order.

@@ -30,6 +30,8 @@ type Issue struct {
 	Refused []manifest.Path
 	// Refusal is the cluster's own words for the fault, by which it is recognised when an object that is generated from it has it too.
 	Refusal string
+	// IsAssumed marks an issue that holds only if the cluster runs the release which is assumed.
+	IsAssumed bool
 	// IsAbsence marks an issue about something that is not there.
 	IsAbsence bool
 	// IsAhead marks an issue that only comes on the way to another version of Kubernetes.

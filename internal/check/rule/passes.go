@@ -55,6 +55,25 @@ type IgnorePass struct {
 	Known Set
 }
 
+// SettingsPass is one rule's look at a workspace's configuration.
+type SettingsPass struct {
+	*Reporter
+	*analysis.Analysis
+	// Checked are the objects that are being checked, in no order.
+	Checked []*build.Object
+}
+
+// CheckSettings runs the rules that look at the configuration.
+func (s Set) CheckSettings(a *analysis.Analysis, checked []*build.Object) Result {
+	run := runner{subject: func() string { return a.Config.Path }}
+	for _, rule := range s {
+		if rule.Settings != nil {
+			run.guard(rule, func(r *Reporter) { rule.Settings(&SettingsPass{r, a, checked}) })
+		}
+	}
+	return run.finish()
+}
+
 // TextPass is one rule's look at the text of a file.
 type TextPass struct {
 	*Reporter

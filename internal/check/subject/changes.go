@@ -76,7 +76,12 @@ func notCompared(detail string) ledger.Outcome {
 
 func (c *Change) judgeWritten(u rule.Update) {
 	t, ready := newTransition(u, u.Base.Admit(u.Old), u.Now.Admit(u.Object))
+	cluster := func() *build.Object { return sole(u.Now.Referrers(u.Object, "Cluster")) }
 	if c.close(ready); !ready.IsChecked() {
+		// Without a CRD the change is not checked in full, but the packs may know what is refused.
+		if open, ready := newTransition(u, t.old.ForPacks(), t.current.ForPacks()); ready.IsChecked() {
+			c.Objections = c.objectionsTo(open, cluster)
+		}
 		return
 	}
 	var users []analysis.Admission
@@ -91,7 +96,7 @@ func (c *Change) judgeWritten(u rule.Update) {
 		old, _ := manifest.Get(u.Old.Value, fault.Path)
 		return rule.IsScalar(old) && manifest.HoldsUnknown(old) || t.wasFaulty(fault.Path)
 	})
-	c.Objections, c.Caveat = c.objectionsTo(t, func() *build.Object { return sole(u.Now.Referrers(u.Object, "Cluster")) }), t.caveat
+	c.Objections, c.Caveat = c.objectionsTo(t, cluster), t.caveat
 }
 
 func (c *Change) objectionsTo(t transition, cluster func() *build.Object) (found []ChangeObjection) {

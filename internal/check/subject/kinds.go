@@ -1,15 +1,18 @@
 package subject
 
 import (
+	"regexp"
 	"strings"
+
+	kubeversion "k8s.io/apimachinery/pkg/version"
 
 	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 // The fields that name an object's type.
@@ -25,6 +28,7 @@ type TypeFault int
 const (
 	MayBeServed TypeFault = iota
 	VersionNotServed
+	VersionOfOtherRelease // the kind's CRD is only assumed, and the cluster's release may serve the version
 	InAnotherGroup
 	NoSuchKind
 	NearAnotherKind // a known kind is spelled almost alike, but so may be a provider's that is not known
@@ -41,7 +45,9 @@ type TypeProblem struct {
 }
 
 // IsCertain reports whether no cluster can serve the type.
-func (t TypeProblem) IsCertain() bool { return t.Fault != MayBeServed && t.Fault != NearAnotherKind }
+func (t TypeProblem) IsCertain() bool {
+	return t.Fault != MayBeServed && t.Fault != NearAnotherKind && t.Fault != VersionOfOtherRelease
+}
 
 // OwnType returns the judgement of the object's own group, version and kind.
 var OwnType = rule.Once(judgeOwnType)
@@ -67,7 +73,9 @@ func judgeType(p *rule.Pass, path manifest.Path, group, version, kind string) Ty
 	t := TypeProblem{Path: path, Group: group, Version: version, Kind: kind, Known: p.Catalog().Kind(group, kind)}
 	if t.Known != nil {
 		if GroupPath(p, path).Last() != "apiGroup" && len(t.Known.Versions) > 0 && p.Catalog().Version(group+"/"+version, kind) == nil {
-			t.Fault = VersionNotServed
+			if t.Fault = VersionNotServed; mayServe(t.Known, version) {
+				t.Fault = VersionOfOtherRelease
+			}
 		}
 		return t
 	}
@@ -92,6 +100,15 @@ func judgeType(p *rule.Pass, path manifest.Path, group, version, kind string) Ty
 		t.Fault = NearAnotherKind
 	}
 	return t
+}
+
+var wellFormedVersion = regexp.MustCompile(`^v[1-9]((alpha|beta)[1-9]\d?)?$`)
+
+// mayServe reports whether the cluster's release may serve a version that an assumed CRD lacks. Cluster API itself is assumed only for
+// a newer release, which brings no old version back.
+func mayServe(kind *schema.Kind, name string) bool {
+	return kind.Assumption() != nil && wellFormedVersion.MatchString(name) &&
+		(!kind.IsBuiltin() || kubeversion.CompareKubeAwareVersionStrings(name, kind.Versions[0].Name) > 0)
 }
 
 // isProviderSubgroup reports whether a group is one that a provider has made for itself below the shared group of its type.

@@ -110,6 +110,7 @@ var ObjectionsOf = rule.Once(func(p *rule.Pass) Objections { return objectionsTo
 
 // objectionsTo judges a written object, and for a template also the object that each Machine would get from it.
 func objectionsTo(p *rule.Pass, object *build.Object, admitted analysis.Admission) Objections {
+	admitted = admitted.ForPacks()
 	cluster := func() *build.Object { return sole(p.Referrers(object, "Cluster")) }
 	found := gather(admitted, p.ProviderVerdict(admitted, cluster), p.PolicyVerdict(admitted))
 	made := p.AdmitCopy(admitted)
@@ -179,6 +180,7 @@ func mayBePatched(p *rule.Pass, template *build.Object, o Objection) bool {
 
 // objectionsToGenerated leaves out what the check of the object's template already says.
 func objectionsToGenerated(p *rule.Pass, t *Trial, object *topology.Object, admitted analysis.Admission) Objections {
+	admitted = admitted.ForPacks()
 	found := gather(admitted, p.ProviderVerdict(admitted, func() *build.Object { return t.Cluster }), p.PolicyVerdict(admitted))
 	made := p.AdmitCopy(admitted)
 	ofCopy := gather(made, p.ProviderVerdict(made, noCluster), analysis.PolicyVerdict{})

@@ -13,10 +13,10 @@ import (
 	"github.com/capi-ls/capi-ls/internal/input/classify"
 	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/input/pack"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 // Reference is one of the object's references, with what is wrong with it.
@@ -101,7 +101,8 @@ func judgeReference(p *rule.Pass, ref model.Ref) Reference {
 		_, version := manifest.SplitAPIVersion(ref.APIVersion)
 		judged.Named = judgeType(p, ref.Path, ref.Group, version, ref.Kind)
 		// Outside a class, the version comes from the provider's contract.
-		ignored := judged.Named.Fault == VersionNotServed && !p.Object.Is("ClusterClass")
+		isOtherVersion := judged.Named.Fault == VersionNotServed || judged.Named.Fault == VersionOfOtherRelease
+		ignored := isOtherVersion && !p.Object.Is("ClusterClass")
 		if judged.Named.Fault != MayBeServed && !ignored {
 			judged.Fault = UnservedType
 		} else if !ref.Fits(ref.Group, ref.Kind) && !playsSecondRole(p, ref) {

@@ -17,9 +17,9 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/admission"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/input/contract"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 // Refusal is one reason for which admission refuses the object.
@@ -214,10 +214,14 @@ func noteSupplier(p *rule.Pass, i *rule.Issue, fault admission.Fault) {
 	}
 }
 
-// noteOwnCRD names the file of a CRD that replaces a built-in one, since that file may be what is wrong.
+// noteOwnCRD names the file of a CRD that replaces a built-in one, or the release of one that is only assumed, since either may be
+// what is wrong.
 func noteOwnCRD(i *rule.Issue, version *schema.Version, fault admission.Fault) {
 	if version != nil && fault.Stage != admission.Webhook && fault.Stage != admission.Limit {
 		i.Adding("%s", ByOwnCRD(version.Kind))
+		if version.Kind.Assumption() != nil && otherReleaseMayAllow(version, fault) {
+			NoteAssumption(i, version.Kind)
+		}
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/capi-ls/capi-ls/schema"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 )
 
 func machineRun(t *testing.T) *run {

@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"github.com/capi-ls/capi-ls/internal/input/contract"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 // TopologyPart is the part of a topology that a template serves. Its text is its key under `builtin`.

@@ -3,10 +3,12 @@ package model
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/embedded/kubeflags"
 	"github.com/capi-ls/capi-ls/internal/input/contract"
+	"github.com/capi-ls/capi-ls/internal/provider/builtin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
@@ -27,43 +29,54 @@ type ArgumentList struct {
 	Path      manifest.Path
 }
 
-var (
-	kubeadmLayout = &NodeLayout{
-		IsKubeadm: true,
-		Arguments: []ArgumentList{
-			{kubeflags.APIServer, manifest.P("clusterConfiguration.apiServer.extraArgs")},
-			{kubeflags.ControllerManager, manifest.P("clusterConfiguration.controllerManager.extraArgs")},
-			{kubeflags.Scheduler, manifest.P("clusterConfiguration.scheduler.extraArgs")},
-			{kubeflags.Kubelet, manifest.P("initConfiguration.nodeRegistration.kubeletExtraArgs")},
-			{kubeflags.Kubelet, manifest.P("joinConfiguration.nodeRegistration.kubeletExtraArgs")},
-		},
-		Scripts: [][]manifest.Path{{{"preKubeadmCommands"}, {"postKubeadmCommands"}}, {{"bootCommands"}}},
-		Format:  manifest.Path{"format"},
+var kubeadmLayout = &NodeLayout{
+	IsKubeadm: true,
+	Arguments: []ArgumentList{
+		{kubeflags.APIServer, manifest.P("clusterConfiguration.apiServer.extraArgs")},
+		{kubeflags.ControllerManager, manifest.P("clusterConfiguration.controllerManager.extraArgs")},
+		{kubeflags.Scheduler, manifest.P("clusterConfiguration.scheduler.extraArgs")},
+		{kubeflags.Kubelet, manifest.P("initConfiguration.nodeRegistration.kubeletExtraArgs")},
+		{kubeflags.Kubelet, manifest.P("joinConfiguration.nodeRegistration.kubeletExtraArgs")},
+	},
+	Scripts: [][]manifest.Path{{{"preKubeadmCommands"}, {"postKubeadmCommands"}}, {{"bootCommands"}}},
+	Format:  manifest.Path{"format"},
+}
+
+// providerLayouts has the layout of each kind whose provider states one.
+var providerLayouts = sync.OnceValue(func() map[string]*NodeLayout {
+	layouts := map[string]*NodeLayout{}
+	for _, provider := range builtin.All() {
+		node := provider.Node
+		if node == nil {
+			continue
+		}
+		layout := &NodeLayout{Scripts: [][]manifest.Path{nil}, Format: manifest.P(node.Format), CloudConfig: manifest.P(node.CloudConfig)}
+		for _, program := range manifest.Keys(node.Arguments) {
+			layout.Arguments = append(layout.Arguments, ArgumentList{kubeflags.Component(program), manifest.P(node.Arguments[program])})
+		}
+		for _, commands := range node.Script {
+			layout.Scripts[0] = append(layout.Scripts[0], manifest.P(commands))
+		}
+		for _, kind := range node.Kinds {
+			layouts[kind] = layout
+		}
 	}
-	rke2Layout = &NodeLayout{
-		Arguments: []ArgumentList{
-			{kubeflags.APIServer, manifest.P("serverConfig.kubeAPIServer.extraArgs")},
-			{kubeflags.ControllerManager, manifest.P("serverConfig.kubeControllerManager.extraArgs")},
-			{kubeflags.Scheduler, manifest.P("serverConfig.kubeScheduler.extraArgs")},
-			{kubeflags.Kubelet, manifest.P("agentConfig.kubelet.extraArgs")},
-		},
-		Scripts: [][]manifest.Path{{{"preRKE2Commands"}, {"postRKE2Commands"}}},
-		Format:  manifest.P("agentConfig.format"), CloudConfig: manifest.P("agentConfig.additionalUserData.config"),
-	}
-	rke2Specs = map[string]manifest.Path{
-		"RKE2Config": {"spec"}, "RKE2ControlPlane": {"spec"}, "RKE2ConfigTemplate": contract.TemplateSpec, "RKE2ControlPlaneTemplate": contract.TemplateSpec,
-	}
-)
+	return layouts
+})
 
 // NodeSpec returns where a kind configures nodes, and how. The layout is nil for any other kind.
 func NodeSpec(kind string) (manifest.Path, *NodeLayout) {
 	if kubeadmSpecs[kind] != "" {
 		return KubeadmSpec(kind), kubeadmLayout
 	}
-	if spec := rke2Specs[kind]; spec != nil {
-		return spec, rke2Layout
+	switch layout := providerLayouts()[contract.GeneratedKind(kind)]; {
+	case layout == nil:
+		return nil, nil
+	case contract.GeneratedKind(kind) == kind:
+		return manifest.Path{"spec"}, layout
+	default:
+		return contract.TemplateSpec, layout
 	}
-	return nil, nil
 }
 
 // KubeadmGates is where a kubeadm configuration has kubeadm's own feature gates.

@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/input/contract"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 // IsUpstream reports whether a kind is one of Cluster API's own, whose webhooks capi-ls runs.

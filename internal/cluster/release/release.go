@@ -17,21 +17,30 @@ import (
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
-// Release is a minor release whose behaviour is known. The zero value is the linked one.
+// Release is a minor release whose behaviour is known, or a newer one. The zero value is the linked one.
 type Release struct{ behind config.Release }
 
-// Of returns the known release that is nearest to a stated one.
-func Of(stated config.Release) Release { return Release{config.NewestRelease - stated.Known()} }
+// Of returns a stated release, or the oldest known one for any before it.
+func Of(stated config.Release) Release {
+	return Release{config.NewestRelease - max(stated, config.OldestRelease)}
+}
+
+// WithoutV1Beta1 is the release that is due to drop both that API version and that contract, by Cluster API's book, in
+// reference/versions.md at v1.14.
+const WithoutV1Beta1 config.Release = 16
+
+// DropsV1Beta1 reports whether the release is WithoutV1Beta1 or a later one.
+func (r Release) DropsV1Beta1() bool { return r.minor() >= WithoutV1Beta1 }
 
 func (r Release) minor() config.Release { return config.NewestRelease - r.behind }
 
 func (r Release) String() string { return r.minor().String() }
 
-// IsLinked reports whether the release is the one whose code and CRDs come with capi-ls.
-func (r Release) IsLinked() bool { return r.behind == 0 }
+// IsLinked reports whether the release is judged by the code that comes with capi-ls alone, as that code's own and newer ones are.
+func (r Release) IsLinked() bool { return r.behind <= 0 }
 
 // Version returns the patch release whose source and managers the table was compared with.
-func (r Release) Version() string { return comparedWith[r.minor()] }
+func (r Release) Version() string { return comparedWith[r.minor().Known()] }
 
 // difference is one thing that holds in the releases before some release, and not in the linked one. One field besides before is set.
 type difference struct {

@@ -15,9 +15,9 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/release"
 	"github.com/capi-ls/capi-ls/internal/cluster/topology"
 	"github.com/capi-ls/capi-ls/internal/input/pack"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/provider"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 // Target is a management cluster. Two that compare equal give the same answers. Any number may be in use at once.

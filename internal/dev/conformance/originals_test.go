@@ -13,9 +13,9 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/release"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/dev/fixture"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 // original is a valid object in one API version.

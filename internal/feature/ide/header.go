@@ -3,10 +3,10 @@ package ide
 import (
 	"slices"
 
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 // servedVersions returns every version of every Cluster API kind, each kind's newest first.

@@ -9,12 +9,12 @@ import (
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/feature/migrate/reshape"
 	"github.com/capi-ls/capi-ls/internal/input/boundary"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 	"github.com/capi-ls/capi-ls/internal/syntax/yamledit"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 var (

@@ -11,8 +11,8 @@ import (
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
-	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/provider/builtin"
 	"github.com/capi-ls/capi-ls/internal/syntax/gotemplate"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -46,7 +46,7 @@ func (d *draft) versionSuffix() string {
 	if plane == nil {
 		return ""
 	}
-	return map[string]string{"RKE2ControlPlane": "+rke2r1", "KThreesControlPlane": "+k3s1"}[contract.GeneratedKind(plane.Kind)]
+	return builtin.Of(plane.Kind).VersionSuffix
 }
 
 func newestVersion(clusters []*build.Object) (newest string) {
@@ -96,9 +96,9 @@ func (d *draft) network() manifest.Fields {
 	return manifest.Fields{{Key: "clusterNetwork", Value: network}}
 }
 
-func (d *draft) reads(builtin manifest.Path) bool {
+func (d *draft) reads(variable manifest.Path) bool {
 	return slices.ContainsFunc(d.class.Inputs().ByName[model.Builtin], func(e *analysis.Expression) bool {
-		return slices.ContainsFunc(e.Reads, func(read gotemplate.Read) bool { return read.Path.Overlaps(builtin) })
+		return slices.ContainsFunc(e.Reads, func(read gotemplate.Read) bool { return read.Path.Overlaps(variable) })
 	})
 }
 

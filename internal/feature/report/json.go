@@ -55,17 +55,18 @@ func jsonSkips(skips []workspace.Gap) []jsonSkip {
 }
 
 type jsonSummary struct {
-	Files     int `json:"files"`
-	Objects   int `json:"objects"`
-	Unchecked int `json:"unchecked"`
-	Errors    int `json:"errors"`
-	Warnings  int `json:"warnings"`
-	Existing  int `json:"existing,omitempty"`
+	Files     int      `json:"files"`
+	Objects   int      `json:"objects"`
+	Unchecked int      `json:"unchecked"`
+	Errors    int      `json:"errors"`
+	Warnings  int      `json:"warnings"`
+	Existing  int      `json:"existing,omitempty"`
+	Assumed   []string `json:"assumed,omitempty"`
 }
 
 func writeJSON(w io.Writer, r finding.Report, _ Options) error {
 	unchecked, _ := r.Unchecked()
-	summary := jsonSummary{r.Files, r.Objects, unchecked, r.Count(finding.Error), r.Count(finding.Warning), r.Existing}
+	summary := jsonSummary{r.Files, r.Objects, unchecked, r.Count(finding.Error), r.Count(finding.Warning), r.Existing, r.Assumed}
 	out := jsonReport{1, []jsonDiagnostic{}, summary, jsonSkips(r.Skipped)}
 	for _, f := range r.Findings {
 		diagnostic := jsonDiagnostic{locate(f.File, f.Span), f.Severity, f.Rule, f.Message, []jsonRelated{}, []jsonFix{}}

@@ -22,7 +22,8 @@ var skipWords = map[ledger.Reason]struct{ noun, rest string }{
 	ledger.Unreadable:      {"unreadable part", ""},
 	ledger.Excluded:        {"excluded path", ""},
 	ledger.Encrypted:       {"encrypted file", ""},
-	ledger.OtherRelease:    {"object", " held to a newer release's CRD"},
+	ledger.OtherRelease:    {"object", " held to another release's CRD"},
+	ledger.DeadRule:        {"mistake", " in a rule pack"},
 	ledger.NotCompared:     {"path", " not compared with the base"},
 	ledger.Remote:          {"remote resource", " not fetched"},
 	ledger.Plugin:          {"plugin", " not run"},
@@ -161,6 +162,9 @@ func Summary(r finding.Report) string {
 	}
 	if counts != nil {
 		summary += "; skipped: " + strings.Join(counts, ", ")
+	}
+	if r.Assumed != nil {
+		summary += "; assumed: " + strings.Join(r.Assumed, ", ")
 	}
 	if r.Existing > 0 {
 		summary += fmt.Sprintf("; %s not shown", text.Count(r.Existing, "existing finding"))

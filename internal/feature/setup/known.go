@@ -2,45 +2,27 @@ package setup
 
 import (
 	"cmp"
-	_ "embed"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
-	"gopkg.in/yaml.v3"
 	"k8s.io/apimachinery/pkg/util/version"
 	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
-	clusterctl "sigs.k8s.io/cluster-api/cmd/clusterctl/client/config"
 
+	"github.com/capi-ls/capi-ls/internal/input/clusterctl"
 	"github.com/capi-ls/capi-ls/internal/input/config"
+	"github.com/capi-ls/capi-ls/internal/provider/builtin"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
-	"github.com/capi-ls/capi-ls/schema/source"
 )
 
 // This file has what is known about providers without a network.
 
-//go:embed releases.yaml
-var releasesFile []byte
-
-type release struct {
-	Version string
-	Serves  []string
-}
-
-// knownReleases are by the name of a pin.
-var knownReleases = sync.OnceValue(func() (releases map[string][]release) {
-	if err := yaml.Unmarshal(releasesFile, &releases); err != nil {
-		panic(err) // the file is our own
-	}
-	return releases
-})
-
 // usage counts objects by their API version, without its group.
 type usage map[string]int
 
-func (u usage) servedBy(r release) (objects int) {
+func (u usage) servedBy(r builtin.Release) (objects int) {
 	for _, served := range r.Serves {
 		objects += u[served]
 	}
@@ -48,8 +30,8 @@ func (u usage) servedBy(r release) (objects int) {
 }
 
 // bestRelease returns the newest of the known releases that serve the most objects. Its version is empty if none serves any.
-func bestRelease(pin string, used usage) (best release) {
-	for _, r := range knownReleases()[pin] {
+func bestRelease(pin string, used usage) (best builtin.Release) {
+	for _, r := range builtin.Named(pin).Releases {
 		if used.servedBy(r) > used.servedBy(best) {
 			best = r
 		}
@@ -57,7 +39,7 @@ func bestRelease(pin string, used usage) (best release) {
 	return best
 }
 
-var knownProviders = sync.OnceValue(source.Providers)
+var knownProviders = sync.OnceValue(clusterctl.Providers)
 
 func providerWith(label string) clusterctl.Provider {
 	if i := slices.IndexFunc(knownProviders(), func(p clusterctl.Provider) bool { return p.ManifestLabel() == label }); i >= 0 {

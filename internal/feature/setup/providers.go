@@ -18,8 +18,10 @@ import (
 // need is what the objects of a workspace ask of one provider.
 type need struct {
 	usage
-	// lacking are the kinds in use whose CRDs are not at hand.
+	// lacking are the kinds in use whose CRDs are not at hand, in the API version that is used.
 	lacking []string
+	// assumed is the built-in release that stands in for the cluster's, or "".
+	assumed string
 }
 
 // needs returns the needs by the name of a pin. That of the kinds whose provider is not known is under "".
@@ -31,7 +33,13 @@ func (s *survey) needs() map[string]*need {
 			needs[name] = &need{usage: usage{}}
 		}
 		n := needs[name]
-		if n.usage[used.Version]++; s.units.Catalog().Kind(used.Group, used.Kind) == nil && !slices.Contains(n.lacking, used.Kind) {
+		n.usage[used.Version]++
+		kind := s.units.Catalog().Kind(used.Group, used.Kind)
+		isLacking := kind == nil
+		if assumption := kind.Assumption(); assumption != nil {
+			n.assumed, isLacking = assumption.Release, s.units.Catalog().Version(used.GroupVersion().String(), used.Kind) == nil
+		}
+		if isLacking && !slices.Contains(n.lacking, used.Kind) {
 			n.lacking = append(n.lacking, used.Kind)
 		}
 	}
@@ -42,12 +50,7 @@ func pinFor(group, kind string) string {
 	if model.IsUpstream(group, kind) {
 		return config.CoreProvider
 	}
-	name := builtin.ProviderOf(kind)
-	providerType, _, _ := strings.Cut(group, ".")
-	if label := labelOf(providerType, name); providerWith(label) != nil {
-		return pinName(label)
-	}
-	return name
+	return builtin.ProviderOf(kind)
 }
 
 // newest returns the best statement of a pin, and a remark on those with other versions. isStated is false if there is none.
@@ -129,12 +132,16 @@ func (s *survey) addProvider(name string, n *need) {
 	core, _, _ := s.newest(config.CoreProvider)
 	switch setting.IsGuess = remark != "" || stated.isOffer; {
 	case provider.Version != "":
-	case n.usage != nil && n.lacking == nil:
+	case n.usage != nil && n.lacking == nil && n.assumed == "":
 		s.note("%s needs no pin, since the CRDs of its kinds are at hand", name)
 		return
 	case provider.Source == "" && core.version != "" && isReleasedWithCore(name):
 		provider.Version = core.version
 		setting = Setting{Reason: "it is released with Cluster API, for which " + core.place + " says so", IsGuess: true}
+	case provider.Source == "" && n.usage != nil && n.lacking == nil:
+		// A pin would turn a guess into a fact, and with it each field of another release into an error.
+		s.note("no file states the release of %s, so the built-in %s is assumed; `capi-ls schemas add %[1]s:VERSION` pins yours", name, n.assumed)
+		return
 	case provider.Source == "":
 		provider.Version, setting = guessVersion(name, n, stated.place)
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
 
-// addRelease states the release of Cluster API. An older one is pinned too, since only the newest has its CRDs built in.
+// addRelease states the release of Cluster API. Any other than the linked one is pinned too, since only that has its CRDs built in.
 func (s *survey) addRelease() {
 	stated, remark, _ := s.newest(config.CoreProvider)
 	if stated.version == "" {

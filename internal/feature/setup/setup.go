@@ -19,6 +19,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/input/chartcache"
 	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/input/crd"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
@@ -142,7 +143,7 @@ func Survey(ctx context.Context, w *workspace.Workspace) (Plan, error) {
 		s.Before = w.Config.Source.Text
 	}
 	s.written = config.Parse(s.Path, s.Before, rules.Summaries())
-	if err := s.written.Err(); err != nil {
+	if err := errors.Join(append(w.Config.Misnamed, s.written.Err())...); err != nil {
 		return Plan{}, err
 	}
 	s.After = config.WithVersion(s.Before)
@@ -234,7 +235,7 @@ func (s *survey) noteUnreadable() {
 
 func (s *survey) noteUnfetched() {
 	s.NeedsFetch = slices.ContainsFunc(config.Parse(s.Path, s.After, nil).Providers, func(p config.Provider) bool {
-		return !crd.IsStored(p.Digest)
+		return !crd.IsStored(p.Digest) && schema.KindsBuiltIn(p) == 0
 	})
 	missing := 0
 	for _, reference := range ChartsOf(s.units) {

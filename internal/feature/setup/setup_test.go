@@ -54,6 +54,7 @@ func pins(entries ...string) string {
 
 // run holds each survey to its settings, as it is written and with a BOM and CRLF. A second run must add nothing.
 func run(t *testing.T, surveys map[string]survey) {
+	fixture.NeedProviders(t)
 	t.Setenv("CAPI_LS_CACHE", t.TempDir())
 	for name, c := range surveys {
 		t.Run(name, func(t *testing.T) {
@@ -103,14 +104,16 @@ func TestProvidersInUse(t *testing.T) {
 		"a release that serves both versions": {
 			files{"a.yaml": infra("v1alpha6", "OpenStackCluster") + infra("v1beta1", "OpenStackMachine")}, pins("openstack v0.10.8"), nil,
 		},
-		"left to the fetch": {files{"a.yaml": infra("v1alpha1", "KubevirtCluster")}, pins("kubevirt"), []string{"the fetch takes"}},
+		"left to the fetch": {files{"a.yaml": infra("v1beta1", "MaasCluster")}, pins("maas"), []string{"the fetch takes"}},
+		"built in":          {files{"a.yaml": infra("v1beta2", "AWSCluster")}, "", []string{"the built-in v2.11.1 is assumed"}},
 		"released apart": {
-			files{"a.yaml": object("bootstrap.cluster.x-k8s.io/v1alpha3", "TalosConfig", "a", "{}")}, pins("bootstrap-talos v0.6.12"), nil,
+			files{"a.yaml": object("controlplane.cluster.x-k8s.io/v1alpha3", "TalosControlPlane", "a", "{}")},
+			pins("control-plane-talos v0.5.12"), nil,
 		},
 		"only named by a class": {
 			files{"a.yaml": object("cluster.x-k8s.io/v1beta2", "ClusterClass", "a",
-				"{infrastructure: {templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: AWSClusterTemplate, name: a}}}")},
-			pins("aws v2.11.1"), nil,
+				"{infrastructure: {templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: OCIClusterTemplate, name: a}}}")},
+			pins("oci v0.24.0"), nil,
 		},
 		"CRDs at hand": {
 			files{"a.yaml": infra("v1beta2", "AWSCluster"), "crds.yaml": strings.NewReplacer("Toy", "AWS", "toy", "aws").Replace(toyCRDs(t))},
@@ -127,7 +130,6 @@ func TestProvidersInUse(t *testing.T) {
 func toyCRDs(t *testing.T) string { return fixture.Read(t, fixture.CRDPath()) }
 
 func TestStatedProviders(t *testing.T) {
-	const withOperator = "cluster-api-operator"
 	aws := infra("v1beta2", "AWSCluster")
 	clusterctl := "providers:\n- name: aws\n  type: InfrastructureProvider\n" +
 		"  url: https://github.com/kubernetes-sigs/cluster-api-provider-aws/releases/v2.8.0/infrastructure-components.yaml\n"
@@ -135,7 +137,7 @@ func TestStatedProviders(t *testing.T) {
 		"the Operator": {
 			files{"a.yaml": operator("CoreProvider", "cluster-api", "{version: v1.11.2}") +
 				operator("InfrastructureProvider", "gcp", "\n  version: v1.9.0")},
-			"clusterAPI: v1.11\n" + pins("cluster-api v1.11.2", "kubeadm v1.11.2", withOperator, "gcp v1.9.0"),
+			"clusterAPI: v1.11\n" + pins("cluster-api v1.11.2", "kubeadm v1.11.2", "gcp v1.9.0"),
 			[]string{"gcp v1.9.0, since a.yaml:13 says so"},
 		},
 		"a broken clusterctl.yaml": {
@@ -169,7 +171,7 @@ func TestStatedProviders(t *testing.T) {
 			pins("aws v2.10.0"), nil,
 		},
 		"a test's input says nothing": {
-			files{"a.yaml": aws, "test/e2e/a.yaml": turtles("aws", "{type: infrastructure, version: v1.0.0}")}, pins("aws v2.11.1"), nil,
+			files{"a.yaml": aws, "test/e2e/a.yaml": turtles("aws", "{type: infrastructure, version: v1.0.0}")}, "", nil,
 		},
 		"a script": {
 			files{"a.yaml": aws, "up.sh": "clusterctl init --core cluster-api:v1.12.1 \\\n  --infrastructure aws:v2.9.0,gcp\n"},
@@ -292,13 +294,13 @@ func TestWhatIsWrittenStays(t *testing.T) {
 			files{
 				config.FileName: "version: 1\n" + written,
 				"a.yaml": turtles("cluster-api", "{type: core, version: v1.13.0}") + turtles("aws", "{type: infrastructure, version: v2.9.0}") +
-					infra("v1beta1", "GCPCluster"),
+					infra("v1beta1", "HetznerCluster"),
 			},
-			written + "  - name: gcp\n    version: v1.12.0\n", []string{"the release is left at v1.12", "aws is left at v2.7.0"},
+			written + "  - name: hetzner\n    version: v1.1.8\n", []string{"the release is left at v1.12", "aws is left at v2.7.0"},
 		},
 		"another workspace inside": {
-			files{"a.yaml": infra("v1beta1", "GCPCluster"), "0/" + config.FileName: "version: 1\n", "0/a.yaml": infra("v1beta2", "AWSCluster")},
-			pins("gcp v1.12.0"), nil,
+			files{"a.yaml": infra("v1beta1", "HetznerCluster"), "0/" + config.FileName: "version: 1\n", "0/a.yaml": infra("v1beta2", "OCICluster")},
+			pins("hetzner v1.1.8"), nil,
 		},
 	})
 }

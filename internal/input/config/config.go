@@ -61,6 +61,8 @@ type Config struct {
 	Source *manifest.File `json:"-"`
 	// Problems are the file's mistakes. The settings around them still apply.
 	Problems []Problem `json:"-"`
+	// Misnamed has an error for each file of the workspace that was meant as a configuration, and has another name.
+	Misnamed []error `json:"-"`
 	// Outside are the settings that name a file outside the repository, which is not read.
 	Outside []Problem `json:"-"`
 
@@ -173,9 +175,9 @@ func (c *Config) Reportf(path manifest.Path, format string, args ...any) {
 	c.Problems = append(c.Problems, Problem{c.Source.Documents[0].Locate(path).ValueSpan(), fmt.Sprintf(format, args...)})
 }
 
-// Err returns the problems as one error, a line each, or nil.
+// Err returns the problems and the misnamed files as one error, a line each, or nil.
 func (c *Config) Err() error {
-	var errs []error
+	errs := slices.Clone(c.Misnamed)
 	for _, problem := range c.Problems {
 		at := c.Source.Lines().Position(problem.Span.Start)
 		errs = append(errs, fmt.Errorf("%s:%d:%d: %s", c.Path, at.Line, at.Column, problem.Message))

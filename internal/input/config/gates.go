@@ -29,6 +29,11 @@ const KubeadmProvider = "kubeadm"
 // BuiltInProviders are clusterctl's labels for the providers whose CRDs are built in, and whose controllers have those gates.
 var BuiltInProviders = []string{CoreProvider, "bootstrap-kubeadm", "control-plane-kubeadm"}
 
+// IsClusterAPI reports whether a pin is of Cluster API itself, or of the kubeadm providers that are released with it.
+func (p Provider) IsClusterAPI() bool {
+	return p.Name == KubeadmProvider || slices.Contains(BuiltInProviders, p.Name)
+}
+
 // GatesIn returns those of FeatureGates that a controller's arguments set.
 func GatesIn(arguments []string) map[string]bool {
 	const flag = "--feature-gates"

@@ -31,12 +31,15 @@ func KnownReleases() (names []string) {
 	return names
 }
 
-// ParseRelease reads v1.10, 1.10 or v1.10.3. A release that is newer than this program is an error, and an older one is not.
+// farthestAhead is how many releases may be newer than this program. A version past that is likelier one of Kubernetes.
+const farthestAhead = 10
+
+// ParseRelease reads v1.10, 1.10 or v1.10.3. The release may be older or newer than those whose behaviour is known.
 func ParseRelease(written string) (Release, error) {
 	release, isVersion := releaseOf(written)
-	if !isVersion || release > NewestRelease {
-		return 0, fmt.Errorf("%q is not a release of Cluster API that this capi-ls knows; it knows %s to %s",
-			written, OldestRelease, NewestRelease)
+	if !isVersion || release > NewestRelease+farthestAhead {
+		return 0, fmt.Errorf("%q is not a release of Cluster API, such as %s; this capi-ls knows %s to %s, and takes newer ones up to %s",
+			written, NewestRelease, OldestRelease, NewestRelease, NewestRelease+farthestAhead)
 	}
 	return release, nil
 }

@@ -20,7 +20,7 @@ func TestWhichReleaseIsStated(t *testing.T) {
 		pin + "clusterAPI: v1.13":   "v1.13",
 		"clusterAPI: v1.99":         `2:13: clusterAPI: "v1.99" is not a release`,
 		"clusterAPI: v2.10":         "is not a release",
-		"clusterAPI: latest":        "it knows v1.10 to v1.14",
+		"clusterAPI: latest":        "capi-ls knows v1.10 to v1.14",
 		"clusterAPI: {minor: v1.2}": "is not a release",
 	} {
 		c, got := config.Parse(config.FileName, "version: 1\n"+settings, nil), "none"

@@ -26,8 +26,8 @@ func Schema(rules map[string]string) *shape.Schema {
 	text := shape.Scalar("string", "")
 	root := shape.Object("Settings for capi-ls. This file's folder is the workspace.", shape.Properties{
 		"version": shape.Scalar("integer", "The version of this file's format: 1."),
-		"clusterAPI": shape.Anything(fmt.Sprintf("The management cluster's release of Cluster API, from %s to %s. "+
-			"The default is that of a pinned %s provider, or else the newest.", OldestRelease, NewestRelease, CoreProvider)),
+		"clusterAPI": shape.Anything(fmt.Sprintf("The management cluster's release of Cluster API, from %s on. "+
+			"The default is that of a pinned %s provider, or else %s.", OldestRelease, CoreProvider, NewestRelease)),
 		"crds": shape.ListOf("Files and folders of provider CRDs, relative to this file.", text),
 		"providers": shape.ListOf("Schemas pinned by `capi-ls schemas add`.", shape.Object("", shape.Properties{
 			"name":    shape.Scalar("string", "clusterctl's name for the provider."),

@@ -33,8 +33,11 @@ type Definition struct {
 	Namespaced bool              `json:"namespaced"`
 	Labels     map[string]string `json:"labels,omitempty"`
 	Versions   []Version         `json:"versions"`
-	Origin     string            `json:"-"` // the file or release, for messages
-	File       string            `json:"-"` // empty for a definition from a pack
+	// Provider and Release are set in the pack of the built-in providers.
+	Provider string `json:"provider,omitempty"`
+	Release  string `json:"release,omitempty"`
+	Origin   string `json:"-"` // the file or release, for messages
+	File     string `json:"-"` // empty for a definition from a pack
 }
 
 // Version is one API version of a CRD.

@@ -4,14 +4,18 @@ import (
 	"encoding/json"
 	"io/fs"
 	"path"
+	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
+// ProviderFile is the one YAML file of a provider's folder that is no part of its pack.
+const ProviderFile = "provider.yaml"
+
 // ReadFolder reads a built-in pack, which is spread over the YAML files of a folder. It returns nil if the folder has none.
 func ReadFolder(files fs.FS, folder string) (*Pack, error) {
 	names, err := fs.Glob(files, folder+"/*.yaml")
-	if names == nil {
+	if names = slices.DeleteFunc(names, func(name string) bool { return path.Base(name) == ProviderFile }); len(names) == 0 {
 		return nil, err
 	}
 	parts := map[string]*Pack{}
@@ -26,6 +30,7 @@ func ReadFolder(files fs.FS, folder string) (*Pack, error) {
 	}
 	p := parts["pack.yaml"]
 	own := *p
+	p.Name = folder
 	p.Kinds, p.Rules, p.Defaults, p.IsBuiltin = nil, map[string][]*Rule{}, map[string][]*Default{}, true
 	parts["pack.yaml"] = &own
 	for _, name := range manifest.Keys(parts) {

@@ -1,5 +1,5 @@
 // Package pack holds what providers do that their CRDs do not show: their webhooks' defaults and rules, and the roles of their kinds.
-// It reads the format of a rule pack, and has the built-in packs. docs/providers.md describes the format.
+// It reads the format of a rule pack. docs/providers.md describes the format.
 //
 // It runs no rule, and knows nothing of workspaces.
 package pack
@@ -19,6 +19,8 @@ type Pack struct {
 	Name    string `yaml:"name"`
 	// ProvenOn is the release whose real webhooks the pack is tested against.
 	ProvenOn string `yaml:"provenOn"`
+	// HoldsFor are the releases whose webhooks were compared with those of ProvenOn. Each rule says where it differs.
+	HoldsFor Releases `yaml:"holdsFor"`
 	// ReadAt is the release whose source the pack was written from, without such a test.
 	ReadAt string `yaml:"readAt"`
 	// Group is the API group of the kinds that name none.
@@ -34,6 +36,8 @@ type Pack struct {
 	Types *Types `yaml:"-"`
 	// IsBuiltin is false for a team's own pack.
 	IsBuiltin bool `yaml:"-"`
+	// File is the name of a team's pack, as the configuration writes it.
+	File string `yaml:"-"`
 }
 
 // Kind is what a pack knows about one kind.
@@ -55,7 +59,8 @@ type Kind struct {
 	Defaults     []*Default `yaml:"defaults"`
 	Rules        []*Rule    `yaml:"rules"`
 
-	Pack *Pack `yaml:"-"`
+	Pack  *Pack `yaml:"-"`
+	Place `yaml:"-"`
 }
 
 // ManagedPool marks a pool whose nodes the cloud bootstraps.
@@ -70,12 +75,20 @@ type Scope struct {
 	At       Paths      `yaml:"at"`
 	When     Expression `yaml:"when"`
 	Versions []string   `yaml:"versions"`
+	// Releases are those of the provider that the entry is for. The zero value is all.
+	Releases Releases `yaml:"releases"`
 	// Use names a list of the pack, which is nested here.
 	Use      string `yaml:"use"`
 	Evidence string `yaml:"evidence"`
 
-	// File is where the rule or the default is written.
-	File string `yaml:"-"`
+	Place `yaml:"-"`
+}
+
+// Place is where a kind, a rule or a default is written.
+type Place struct {
+	File string
+	// Entry is its path in the file.
+	Entry manifest.Path
 }
 
 // Operation is the kind of request that a rule is for. The zero value is both.

@@ -13,12 +13,13 @@ import (
 func TestMistakesNameTheFileAndTheCause(t *testing.T) {
 	const head = "version: 1\ngroup: toy.example\nkinds:\n- kind: Toy\n"
 	for content, want := range map[string]string{
-		"":                                                   "a pack must have `version: 1`",
-		"version: 2\nchecks: []":                             "a pack must have `version: 1`",
-		"version: 1\nkinds: [":                               "line 2",
-		"version: 1\nkinds: [{kind: Toy}]":                   "Toy needs a group",
-		"version: 1\nkinds: [null]":                          "each item of kinds needs a kind",
-		"version: 1\nprovenOn: v1.0.0":                       "only a built-in pack",
+		"":                                 "a pack must have `version: 1`",
+		"version: 2\nchecks: []":           "a pack must have `version: 1`",
+		"version: 1\nkinds: [":             "line 2",
+		"version: 1\nkinds: [{kind: Toy}]": "Toy needs a group",
+		"version: 1\nkinds: [null]":        "each item of kinds needs a kind",
+		"version: 1\nprovenOn: v1.0.0":     "only a built-in pack",
+		head + "  rules: [{releases: new, immutable: .}]": "line 5: expected a range of releases",
 		head + "  rule: []":                                  `line 5: a pack has no key "rule" here`,
 		head + "  roles: [worker]":                           `the role "worker"`,
 		head + "  rules: [{refuse: self}]":                   "line 5: the rule needs a message",
@@ -51,14 +52,14 @@ func TestAPackPastItsLimitsIsRefused(t *testing.T) {
 
 func TestBuiltinPacksGiveEvidence(t *testing.T) {
 	kinds := 0
-	for _, name := range builtin.Providers() {
-		p := builtin.Pack(name)
+	for _, provider := range builtin.All() {
+		p := provider.Pack()
 		if p == nil {
 			continue
 		}
 		for _, kind := range p.Kinds {
-			if kinds++; p.Name != name || builtin.ProviderOf(kind.Name) != name {
-				t.Errorf("%s is in the pack %s, and prefixes.yaml gives it to %q", kind.Name, p.Name, builtin.ProviderOf(kind.Name))
+			if kinds++; builtin.Of(kind.Name) != provider {
+				t.Errorf("%s is in the pack %s, and belongs to %q by its name", kind.Name, p.Name, builtin.Of(kind.Name).Name)
 			}
 			if kind.Rules == nil && kind.Defaults == nil && kind.Evidence == "" {
 				t.Errorf("%s has no evidence", kind.Name)

@@ -36,6 +36,7 @@ func Parse(file, content string) (*Pack, error) {
 	if p.ProvenOn != "" {
 		return nil, fmt.Errorf("%s: only a built-in pack can have provenOn; readAt names the release that a pack was written from", file)
 	}
+	p.File = file
 	return p, p.link(file)
 }
 
@@ -56,14 +57,14 @@ func parseFile(file, content string, checksSyntax bool) (*Pack, error) {
 		return nil, fmt.Errorf("%s: %s", file, strings.TrimPrefix(err.Error(), "yaml: "))
 	}
 	c := checker{file: file, checksSyntax: checksSyntax}
-	for _, kind := range p.Kinds {
-		c.kind(p, kind)
+	for i, kind := range p.Kinds {
+		c.kind(p, kind, manifest.Path{"kinds"}.Index(i))
 	}
 	for _, name := range manifest.Keys(p.Rules) {
-		c.rules(p.Rules[name])
+		c.rules(p.Rules[name], manifest.Path{"rules", name})
 	}
 	for _, name := range manifest.Keys(p.Defaults) {
-		c.defaults(p.Defaults[name])
+		c.defaults(p.Defaults[name], manifest.Path{"defaults", name})
 	}
 	return p, c.err
 }
@@ -75,7 +76,7 @@ func withoutGoType(words string) string {
 	return " here"
 }
 
-// checker finds the first mistake in one file that its YAML types do not show, and tells each rule and default its file.
+// checker finds the first mistake in one file that its YAML types do not show, and tells each entry its place.
 type checker struct {
 	file         string
 	checksSyntax bool
@@ -114,7 +115,7 @@ var roles = []string{
 	"infrastructure cluster", "control plane", "infrastructure machine", "infrastructure machine pool", "bootstrap config", "remediation",
 }
 
-func (c *checker) kind(p *Pack, k *Kind) {
+func (c *checker) kind(p *Pack, k *Kind, at manifest.Path) {
 	if !c.require(k != nil && k.Name != "", "each item of kinds needs a kind") {
 		return
 	}
@@ -123,31 +124,32 @@ func (c *checker) kind(p *Pack, k *Kind) {
 	for _, role := range k.Roles {
 		c.require(slices.Contains(roles, role), "%s has the role %q, which is none of: %s", k.Name, role, strings.Join(roles, ", "))
 	}
-	c.rules(k.Rules)
-	c.defaults(k.Defaults)
+	k.Place = Place{c.file, at}
+	c.rules(k.Rules, at.Child("rules"))
+	c.defaults(k.Defaults, at.Child("defaults"))
 }
 
-func (c *checker) rules(rules []*Rule) {
-	for _, r := range rules {
+func (c *checker) rules(rules []*Rule, list manifest.Path) {
+	for i, r := range rules {
 		if !c.require(r != nil, "a list of rules has an empty item") {
 			continue
 		}
-		r.File = c.file
+		r.Place = Place{c.file, list.Index(i)}
 		c.syntax(r.When, r.Refuse)
 		c.require(r.Only == "" || r.Only == Create || r.Only == Update, "only must be create or update, not %q", r.Only)
 		c.require(r.Refuse.Text == "" || r.Message.Text != "", "line %d: the rule needs a message", r.Refuse.Line)
 		c.require(r.Message.Text != "" || r.Immutable != nil || r.Rules != nil || r.Use != "",
 			"the rule at %v does nothing: it needs a message, immutable, rules or use", r.At)
-		c.rules(r.Rules)
+		c.rules(r.Rules, r.Entry.Child("rules"))
 	}
 }
 
-func (c *checker) defaults(defaults []*Default) {
-	for _, d := range defaults {
+func (c *checker) defaults(defaults []*Default, list manifest.Path) {
+	for i, d := range defaults {
 		if c.require(d != nil, "a list of defaults has an empty item") {
-			d.File = c.file
+			d.Place = Place{c.file, list.Index(i)}
 			c.syntax(d.When)
-			c.defaults(d.Defaults)
+			c.defaults(d.Defaults, d.Entry.Child("defaults"))
 		}
 	}
 }

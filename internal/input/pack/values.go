@@ -121,6 +121,8 @@ func jsonOf(node *yaml.Node) (value any, err error) {
 type Assignment struct {
 	Path  manifest.Path
 	Value Literal
+	// Key is Path as it is written.
+	Key string
 }
 
 // Assignments is written as a mapping from paths to values. They are made in the order of the text.
@@ -132,7 +134,7 @@ func (a *Assignments) UnmarshalYAML(node *yaml.Node) error {
 		return mistake(node, "a mapping from paths to values")
 	}
 	for i := 0; i < len(node.Content); i += 2 {
-		assignment := Assignment{Path: parsePath(node.Content[i].Value)}
+		assignment := Assignment{Path: parsePath(node.Content[i].Value), Key: node.Content[i].Value}
 		if err := assignment.Value.UnmarshalYAML(node.Content[i+1]); err != nil {
 			return err
 		}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/input/classify"
 	"github.com/capi-ls/capi-ls/internal/input/crd"
-	"github.com/capi-ls/capi-ls/schema"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 )
 
 // foundCRDs are those of one file of the workspace. Nobody named that file, so it may as well be test data or another project's.

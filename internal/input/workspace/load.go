@@ -134,6 +134,7 @@ func load(loader *settingsLoader, configPath string, asked []string) (loaded *Wo
 	for _, root := range slices.Concat(loaded.Roots, asked) {
 		found.addRoot(root)
 	}
+	settings.Config.Misnamed = misnamedIn(found, disk, loaded.Roots)
 	files := parallel.Map(found.files, func(path string) *File {
 		if path == Stdin {
 			return loaded.readFrom(func(string) (string, error) { return readText(path, loader.options.Stdin) }, path)

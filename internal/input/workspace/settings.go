@@ -14,8 +14,8 @@ import (
 	"github.com/capi-ls/capi-ls/internal/input/boundary"
 	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/input/crd"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 // Settings is all that a snapshot depends on besides its files.
@@ -101,18 +101,20 @@ func (l *settingsLoader) load(configPath string) (settings Settings, err error) 
 		}
 		sources = append(sources, source)
 	}
-	settings.Supplied, settings.merged = l.merge(settings.Builtin, sources)
+	builtin := l.builtinFor(settings.Builtin, settings.Config)
+	settings.Builtin = builtin.catalog
+	settings.Supplied, settings.merged = l.merge(builtin, sources)
 	return settings, nil
 }
 
 func (l *settingsLoader) configuredSources(c *config.Config) (sources []*crdSource) {
 	for i, provider := range c.Providers {
-		if provider.Digest == "" && isReportedAsSkipped(c, provider) {
+		if provider.Digest == "" && l.pinned(provider).err != nil && isReportedAsSkipped(c, provider) {
 			continue
 		}
 		name, source := strings.TrimSpace(provider.Name+" "+provider.Version), l.pinned(provider)
 		at := manifest.P("providers").Index(i).Child("name")
-		if provider.Digest == "" || errors.Is(source.err, fs.ErrNotExist) {
+		if provider.Digest == "" && source.err != nil || errors.Is(source.err, fs.ErrNotExist) {
 			c.Reportf(at, "the schemas of %s are not in the cache; run `capi-ls schemas add` to fetch them", name)
 		} else if source.err != nil {
 			c.Reportf(at, "the cached schemas of %s cannot be read (%v); run `capi-ls schemas add` to fetch them again", name, source.err)
@@ -139,20 +141,13 @@ func (l *settingsLoader) withoutOutsideText(written string, source *crdSource) e
 }
 
 // isReportedAsSkipped tells whether a check can go on without a pin that was never fetched, because it then lists that provider's
-// objects as not checked. Where the built-in CRDs stand in, it does so only for an older release whose behaviour is known.
+// objects as not checked. For Cluster API itself, it does so only for another minor release, from the oldest known one on.
 func isReportedAsSkipped(c *config.Config, provider config.Provider) bool {
-	if provider.Name != config.KubeadmProvider && !slices.Contains(config.BuiltInProviders, provider.Name) {
+	if !provider.IsClusterAPI() {
 		return true
 	}
 	release, isStated := c.Release()
-	return isStated && release >= config.OldestRelease && release < config.NewestRelease
-}
-
-func (l *settingsLoader) pinned(provider config.Provider) *crdSource {
-	name := strings.TrimSpace(provider.Name + " " + provider.Version)
-	return l.source(name+" "+provider.Digest, func() (crd.Bundle, error) {
-		return crd.Stored(name+" in the cache (`capi-ls schemas add` repairs it)", provider.Digest)
-	})
+	return isStated && release >= config.OldestRelease && release != config.NewestRelease
 }
 
 func (l *settingsLoader) sourceAt(path string) *crdSource {
@@ -173,15 +168,15 @@ func (l *settingsLoader) source(name string, read func() (crd.Bundle, error)) *c
 	return l.sources[name]
 }
 
-func (l *settingsLoader) merge(builtin *schema.Catalog, sources []*crdSource) (supplied, merged *schema.Catalog) {
-	var key string
+func (l *settingsLoader) merge(builtin *crdSource, sources []*crdSource) (supplied, merged *schema.Catalog) {
+	key := builtin.name
 	var catalogs []*schema.Catalog
 	for _, source := range sources {
 		key, catalogs = key+source.name+"\x00", append(catalogs, source.catalog)
 	}
 	if _, known := l.catalogs[key]; !known {
 		supplied = schema.NewCatalog(crd.Bundle{}).With(catalogs...)
-		l.catalogs[key] = [2]*schema.Catalog{supplied, builtin.With(supplied)}
+		l.catalogs[key] = [2]*schema.Catalog{supplied, builtin.catalog.With(supplied)}
 	}
 	return l.catalogs[key][0], l.catalogs[key][1]
 }

@@ -18,14 +18,15 @@ type walker struct {
 	// ignored is nil if nothing in the tree is ignored.
 	ignored ignoredPaths
 
-	files      []string
-	generators []string
-	folders    []string
-	configs    []string // of the folders that are workspaces of their own
-	unreadable []*File
-	outside    []string // the links that lead out of the repository
-	seen       map[string]bool
-	links      []string // followed last, so that a folder goes by its real name where it can
+	files       []string
+	generators  []string
+	folders     []string
+	configs     []string // of the folders that are workspaces of their own
+	nearConfigs []string // the files whose names are nearly that of a configuration
+	unreadable  []*File
+	outside     []string // the links that lead out of the repository
+	seen        map[string]bool
+	links       []string // followed last, so that a folder goes by its real name where it can
 	// entered has the name by which each real folder was entered. otherNames are those by which one was reached again.
 	entered    map[string]string
 	otherNames []otherName
@@ -173,6 +174,9 @@ func (w *walker) addFolder(dir, resolved string, scope ignoreScope) {
 	w.folders = append(w.folders, dir)
 	for _, entry := range entries {
 		path, isDir := filepath.Join(dir, entry.Name), entry.Mode.IsDir()
+		if config.IsNearName(entry.Name) {
+			w.nearConfigs = append(w.nearConfigs, path)
+		}
 		switch {
 		case entry.Name == ".git" || entry.Name == "node_modules" || isDir && w.config.Excludes(path):
 		case entry.Mode.IsRegular() && !isWanted(path) && toolOf(path) == "":

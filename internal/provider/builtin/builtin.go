@@ -1,10 +1,10 @@
-// Package builtin holds what capi-ls knows of each provider, as a folder of data.
+// Package builtin holds what capi-ls knows of each provider, as a folder of data. docs/providers.md describes the folder.
 package builtin
 
 import (
+	"bytes"
 	"embed"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -12,71 +12,125 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/capi-ls/capi-ls/internal/input/pack"
-	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
-//go:embed prefixes.yaml */*
+//go:embed */*
 var files embed.FS
 
-type provider struct {
-	name     string
-	prefixes []string
-	// load returns nil for a provider that has no folder.
-	load func() *pack.Pack
+// Provider is the provider.yaml of one folder.
+type Provider struct {
+	// Name is that of the folder, and the one under which the provider is fetched and pinned.
+	Name string `yaml:"-"`
+	// Labels are clusterctl's for its components. A provider without any cannot be fetched by name.
+	Labels []string `yaml:"labels"`
+	// Kinds are the beginnings of the names of its kinds.
+	Kinds []string `yaml:"kinds"`
+	// Releases has, newest first, the last known release to serve each set of API versions of its main kind.
+	Releases    []Release   `yaml:"releases"`
+	OldContract OldContract `yaml:"oldContract"`
+	// CRDs is nil for a provider whose CRDs are not built in.
+	CRDs *Module `yaml:"crds"`
+	// VersionSuffix ends each version of the distribution of Kubernetes that its control plane installs.
+	VersionSuffix string `yaml:"versionSuffix"`
+	Node          *Node  `yaml:"node"`
+
+	pack func() *pack.Pack
 }
 
-// builtins has each provider by clusterctl's name for it. A pack is read when one of its kinds is first asked about.
-var builtins = sync.OnceValue(func() map[string]provider {
-	var prefixes map[string][]string
-	must(yaml.Unmarshal(read("prefixes.yaml"), &prefixes))
-	byName := map[string]provider{}
-	for name := range prefixes {
-		byName[name] = provider{name, prefixes[name], sync.OnceValue(func() *pack.Pack { return load(name) })}
+// Release is one release of a provider, and the API versions that it serves.
+type Release struct {
+	Version string   `yaml:"version"`
+	Serves  []string `yaml:"serves"`
+}
+
+// OldContract says which releases are known to follow only the v1beta1 contract of Cluster API.
+type OldContract struct {
+	Releases pack.Releases `yaml:"releases"`
+	// LeftIn is the first release to follow v1beta2, or "" if none is known.
+	LeftIn string `yaml:"leftIn"`
+}
+
+// Module is the Go module that a provider's CRDs are packed from.
+type Module struct {
+	Module  string `yaml:"module"`
+	Version string `yaml:"version"`
+	// Sum is the module's hash, as go.sum would have it.
+	Sum string `yaml:"sum"`
+	// Paths are its files and folders with CRDs and webhook configurations.
+	Paths []string `yaml:"paths"`
+	// Contracts are the labels that the provider's own build adds to each CRD, by contract.
+	Contracts map[string]string `yaml:"contracts"`
+}
+
+// Node says where some kinds, and their templates, keep what they give to a node. Its paths start at their spec.
+type Node struct {
+	Kinds []string `yaml:"kinds"`
+	// Arguments has the list of arguments of each of Kubernetes' programs.
+	Arguments map[string]string `yaml:"arguments"`
+	// Script names the lists of commands that are joined into one shell script.
+	Script      []string `yaml:"script"`
+	Format      string   `yaml:"format"`
+	CloudConfig string   `yaml:"cloudConfig"`
+}
+
+// All returns the providers, in order of name. The caller must not change them.
+func All() []*Provider { return all() }
+
+var all = sync.OnceValue(func() (providers []*Provider) {
+	folders, err := files.ReadDir(".")
+	must(err)
+	for _, folder := range folders {
+		p := &Provider{Name: folder.Name()}
+		content, err := files.ReadFile(p.Name + "/" + pack.ProviderFile)
+		must(err)
+		decoder := yaml.NewDecoder(bytes.NewReader(content))
+		decoder.KnownFields(true)
+		must(decoder.Decode(p))
+		p.pack = sync.OnceValue(func() *pack.Pack {
+			rules, err := pack.ReadFolder(files, p.Name)
+			must(err)
+			return rules
+		})
+		providers = append(providers, p)
 	}
-	return byName
+	return providers
 })
 
-// builtinList is quicker to go through than the map, which is done for every object.
-var builtinList = sync.OnceValue(func() []provider { return slices.Collect(maps.Values(builtins())) })
+var unknown = &Provider{pack: func() *pack.Pack { return nil }}
 
-// Providers returns clusterctl's names for the providers that are known.
-func Providers() []string { return manifest.Keys(builtins()) }
+func find(matches func(*Provider) bool) *Provider {
+	if i := slices.IndexFunc(all(), matches); i >= 0 {
+		return all()[i]
+	}
+	return unknown
+}
 
-// ProviderOf returns clusterctl's name for the provider of a kind, or "".
+// Named returns the provider that a pin names, by its name or by a label. One that is not known has no data, not even a name.
+func Named(pin string) *Provider {
+	return find(func(p *Provider) bool { return p.Name == pin || slices.Contains(p.Labels, pin) })
+}
+
+// Of returns the provider of a kind. One that is not known has no data, not even a name.
+func Of(kind string) *Provider {
+	return find(func(p *Provider) bool {
+		return slices.ContainsFunc(p.Kinds, func(prefix string) bool { return strings.HasPrefix(kind, prefix) })
+	})
+}
+
+// ProviderOf returns the name under which the provider of a kind can be fetched, or "".
 func ProviderOf(kind string) string {
-	for _, known := range builtinList() {
-		for _, prefix := range known.prefixes {
-			if strings.HasPrefix(kind, prefix) {
-				return known.name
-			}
-		}
+	if p := Of(kind); p.Labels != nil {
+		return p.Name
 	}
 	return ""
 }
 
-// Pack returns the pack of a provider, or nil.
-func Pack(name string) *pack.Pack {
-	if known, exists := builtins()[name]; exists {
-		return known.load()
-	}
-	return nil
-}
+// Pack returns the provider's rule pack, or nil. It is read when it is first asked for.
+func (p *Provider) Pack() *pack.Pack { return p.pack() }
 
-func load(name string) *pack.Pack {
-	p, err := pack.ReadFolder(files, name)
-	must(err)
-	return p
-}
-
-func read(name string) []byte {
-	content, err := files.ReadFile(name)
-	must(err)
-	return content
-}
-
-// must stops on a mistake in a built-in pack. The tests load every one.
+// must stops on a mistake in a provider's folder. The tests load every one.
 func must(err error) {
 	if err != nil {
-		panic(fmt.Errorf("a built-in pack is broken: %w", err))
+		panic(fmt.Errorf("the data of a built-in provider is broken: %w", err))
 	}
 }

@@ -3,6 +3,7 @@ package text
 import (
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -23,6 +24,19 @@ func Nearest(word string, candidates []string) string {
 		return soleCompletion(word, candidates)
 	}
 	return best
+}
+
+// IsSlip reports whether a word is too close to a known one to be another name. Words whose digits differ, as gp2 and gp3, are not.
+func IsSlip(word, known string) bool {
+	digits := func(s string) string {
+		return strings.Map(func(r rune) rune {
+			if unicode.IsDigit(r) {
+				return r
+			}
+			return -1
+		}, s)
+	}
+	return word != known && digits(word) == digits(known) && Distance(word, known) <= min(len(known)/4, 2)
 }
 
 // soleCompletion returns the one candidate that word is a shortening of, as joinConfig is of joinConfiguration, or "".

@@ -7,5 +7,5 @@ import (
 
 // Family lists the rules, in the order of the manual.
 var Family = rule.Family("Providers and policies",
-	providerRule, providerFeatureGate, providerNeeds, admissionPolicy,
+	providerRule, providerFeatureGate, providerNeeds, providerContract, packMistake, admissionPolicy,
 )

@@ -21,7 +21,7 @@ var providerRule = &rule.Rule{
 	Doc: rule.Doc{
 		Summary: "A provider's webhook refuses the object, by a rule of a built-in pack or of your own.",
 		Details: "The rules also run on generated objects, and on what a template makes for each Machine. The finding is a warning\n" +
-			"where the pack is not proven on your release of the provider. See [Providers](providers.md).",
+			"where the pack is not proven, or was not compared with your release of the provider. See [Providers](providers.md).",
 		Example: `
  # .capi-ls.yaml
  version: 1

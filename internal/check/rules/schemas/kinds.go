@@ -9,11 +9,12 @@ import (
 	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/check/subject"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
+	"github.com/capi-ls/capi-ls/internal/cluster/release"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/provider/builtin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 func checkOwnKind(p *rule.Pass) { explainKind(p, subject.OwnType(p)) }
@@ -21,7 +22,7 @@ func checkOwnKind(p *rule.Pass) { explainKind(p, subject.OwnType(p)) }
 var unservedVersion = &rule.Rule{
 	ID:       "unserved-version",
 	Severity: finding.Error,
-	Objects:  []rule.Check{checkOwnVersion, subject.EachReference(subject.UnservedType, explainReferencedVersion)},
+	Objects:  []rule.Check{checkOwnVersion, checkDropped, subject.EachReference(subject.UnservedType, explainReferencedVersion)},
 	Doc: rule.Doc{
 		Summary: "The kind's CRD does not serve this `apiVersion`.",
 		Details: "The API server has no such resource.",
@@ -56,7 +57,7 @@ func explainKind(p *rule.Pass, t subject.TypeProblem) {
 }
 
 func explainVersion(p *rule.Pass, t subject.TypeProblem) {
-	if t.Fault != subject.VersionNotServed {
+	if t.Fault != subject.VersionNotServed && t.Fault != subject.VersionOfOtherRelease {
 		return
 	}
 	var served []string
@@ -67,9 +68,26 @@ func explainVersion(p *rule.Pass, t subject.TypeProblem) {
 	if t.Version < model.V1Beta2 { // the oldest version is then the nearest in shape
 		nearest = t.Known.Versions[len(served)-1]
 	}
-	p.Report(p.At(subject.GroupPath(p, t.Path)), "%s is not served in version %q, only in %s", t.Kind, t.Version,
-		strings.Join(served, " and ")).
-		Adding("%s", subject.ByOwnCRD(t.Known)).OfferValue(nearest.APIVersion())
+	i := p.Report(p.At(subject.GroupPath(p, t.Path)), "%s is not served in version %q, only in %s%s", t.Kind, t.Version,
+		strings.Join(served, " and "), subject.ByOwnCRD(t.Known))
+	if t.Fault == subject.VersionOfOtherRelease {
+		subject.NoteAssumption(i, t.Known)
+	}
+	i.OfferValue(nearest.APIVersion())
+}
+
+// isDropped reports whether an object is in Cluster API's v1beta1, on a release that is to be without it. That release's own CRDs
+// have the last word, where they are at hand.
+func isDropped(p *rule.Pass) bool {
+	version := p.Schema(p.Object)
+	return version != nil && version.Name == model.V1Beta1 && version.Kind.IsBuiltin() && p.Target().Release.DropsV1Beta1()
+}
+
+func checkDropped(p *rule.Pass) {
+	if isDropped(p) {
+		p.Report(p.At(subject.APIVersionPath), "%s must move to v1beta2 before Cluster API %s, which is due to stop serving v1beta1; "+
+			"`capi-ls migrate` moves this file", p.Object.Kind, release.WithoutV1Beta1).Migratable = true
+	}
 }
 
 func checkHasKind(p *rule.Pass) {
@@ -109,7 +127,7 @@ var deprecatedVersion = &rule.Rule{
 func checkDeprecation(p *rule.Pass) {
 	version, at := p.Schema(p.Object), p.At(subject.APIVersionPath)
 	switch {
-	case version == nil || version.Err() != nil || !version.Deprecated:
+	case version == nil || version.Err() != nil || !version.Deprecated || isDropped(p):
 	case version.Name == model.V1Beta1 && version.Kind.IsBuiltin():
 		p.Report(at, "Cluster API's v1beta1 is deprecated, and is due to stop being served in v1.16; "+
 			"`capi-ls migrate` moves this file to v1beta2").Migratable = true
@@ -127,7 +145,7 @@ var noSchema = &rule.Rule{
 	Objects:     []rule.Check{checkHasSchema},
 	Doc: rule.Doc{
 		Summary: "A provider's object was not checked, since its CRD is not known.",
-		Details: "A cluster with the provider installed does check it. Get the CRDs with `capi-ls schemas add`, pass `--crds`, or keep\n" +
+		Details: "A cluster with the provider installed does check it. Get the CRDs with `capi-ls init --fetch`, pass `--crds`, or keep\n" +
 			"them in the workspace.",
 		Example: `
  apiVersion: infrastructure.cluster.x-k8s.io/v1beta2

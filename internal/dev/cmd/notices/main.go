@@ -1,4 +1,5 @@
-// Command notices writes the licences and notices of all that is linked into capi-ls, on any system that it is released for.
+// Command notices writes the licences and notices of all that is linked into capi-ls, on any system that it is released for, and of
+// the providers whose CRDs it holds.
 package main
 
 import (
@@ -14,6 +15,8 @@ import (
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/base/atomicfile"
+	"github.com/capi-ls/capi-ls/internal/dev/modules"
+	"github.com/capi-ls/capi-ls/internal/provider/builtin"
 )
 
 // module is a dependency, and the folders of its linked packages.
@@ -26,10 +29,13 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: notices FILE")
 	}
-	modules, err := linkedModules("./cmd/capi-ls", "linux", "darwin", "windows")
+	contained, err := linkedModules("./cmd/capi-ls", "linux", "darwin", "windows")
 	var content []byte
 	if err == nil {
-		content, err = notices(modules)
+		err = addProviders(contained)
+	}
+	if err == nil {
+		content, err = notices(contained)
 	}
 	if err == nil {
 		err = atomicfile.Write(os.Args[1], content)
@@ -58,6 +64,20 @@ func linkedModules(program string, systems ...string) (map[string]module, error)
 		}
 	}
 	return modules, nil
+}
+
+// addProviders adds the modules that the built-in CRDs are packed from. Each name says where its source is, as some licences ask.
+func addProviders(all map[string]module) error {
+	for _, provider := range builtin.All() {
+		if source := provider.CRDs; source != nil {
+			dir, err := modules.Download(source)
+			if err != nil {
+				return err
+			}
+			all[fmt.Sprintf("%s %s (its CRDs)", source.Module, source.Version)] = module{dir, []string{dir}}
+		}
+	}
+	return nil
 }
 
 func notices(modules map[string]module) ([]byte, error) {

@@ -13,9 +13,9 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/target"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/config"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 const azureTemplate = `apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
@@ -38,7 +38,8 @@ func TestProvenPacksInACheck(t *testing.T) {
 		{name: "sound", spec: sound},
 		{name: "refused", spec: tooLarge, want: "error provider-rule"},
 		{name: "pinned at the proven release", release: "v1.26.0", spec: tooLarge, want: "error provider-rule"},
-		{name: "pinned at another", release: "v1.20.0", spec: tooLarge, want: "warning provider-rule"},
+		{name: "pinned at one that was compared", release: "v1.24.1", spec: tooLarge, want: "error provider-rule"},
+		{name: "pinned at an older one", release: "v1.20.0", spec: tooLarge, want: "warning provider-rule"},
 		{name: "the Machine gets its role from the webhook", spec: `{vmSize: a, osDisk: {}, identity: SystemAssigned}`},
 		{name: "edited", before: sound, spec: `{vmSize: b, osDisk: {osType: Linux}}`, want: "error template-edited"},
 		{name: "a default is written out", before: sound, spec: `{vmSize: a, osDisk: {}, networkInterfaces: [{privateIPConfigs: 1}]}`},

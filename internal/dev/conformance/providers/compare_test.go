@@ -15,10 +15,10 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/admission"
 	"github.com/capi-ls/capi-ls/internal/cluster/target"
 	"github.com/capi-ls/capi-ls/internal/input/pack"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/provider"
 	"github.com/capi-ls/capi-ls/internal/provider/builtin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 type object = map[string]any
@@ -174,16 +174,20 @@ func (a answer) inOneSpelling(o object) object {
 	return o
 }
 
-// leafRules returns the rules of a pack that can find a fault themselves.
+// leafRules returns the rules of a pack that can find a fault themselves, in the release that it is proven on.
 func leafRules(p *pack.Pack) (rules []*pack.Rule) {
 	for _, kind := range p.Kinds {
 		kind.Walk(func(chain []*pack.Rule) {
-			if rule := chain[len(chain)-1]; isLeaf(rule) && !slices.Contains(rules, rule) {
+			if rule := chain[len(chain)-1]; isLeaf(rule) && holdsIn(p.ProvenOn, chain) && !slices.Contains(rules, rule) {
 				rules = append(rules, rule)
 			}
 		})
 	}
 	return rules
+}
+
+func holdsIn(release string, chain []*pack.Rule) bool {
+	return !slices.ContainsFunc(chain, func(r *pack.Rule) bool { return r.Releases.Excludes(release) })
 }
 
 func isLeaf(rule *pack.Rule) bool { return rule.Message.Text != "" || rule.Immutable != nil }
@@ -215,8 +219,8 @@ func (n *tally) conclude(t *testing.T, p *pack.Pack) string {
 }
 
 func provenPacks() (proven []*pack.Pack) {
-	for _, name := range builtin.Providers() {
-		if p := builtin.Pack(name); p != nil && p.ProvenOn != "" {
+	for _, known := range builtin.All() {
+		if p := known.Pack(); p != nil && p.ProvenOn != "" {
 			proven = append(proven, p)
 		}
 	}

@@ -23,10 +23,10 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/target"
 	"github.com/capi-ls/capi-ls/internal/dev/fixture"
 	"github.com/capi-ls/capi-ls/internal/input/pack"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/provider"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 var (
@@ -56,7 +56,7 @@ type aimed struct {
 func TestRealWebhooks(t *testing.T) {
 	for _, p := range provenPacks() {
 		t.Run(p.Name, func(t *testing.T) {
-			w := startWebhooks(t, p.Name, p.ProvenOn)
+			w := startWebhooks(t, p)
 			fixture.GoldenFile(t, "../../../provider/builtin/"+p.Name+"/types.json", w.describeTypes(t, p))
 			run := newTrial(t, p, w)
 			versions := slices.DeleteFunc(w.versions(), func(v *schema.Version) bool { return run.accepted[v] == nil })
@@ -103,7 +103,7 @@ func newTrial(t *testing.T, p *pack.Pack, w *webhooks) *trial {
 	}
 	for _, version := range w.versions() {
 		p.Kind(version.Kind.Group, version.Kind.Name).Walk(func(chain []*pack.Rule) {
-			if !isLeaf(chain[len(chain)-1]) {
+			if !isLeaf(chain[len(chain)-1]) || !holdsIn(p.ProvenOn, chain) {
 				return
 			}
 			if a := run.aimAt(version, chain); run.accepted[version] == nil {

@@ -14,7 +14,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/target"
 	"github.com/capi-ls/capi-ls/internal/dev/fixture"
 	"github.com/capi-ls/capi-ls/internal/input/crd"
-	"github.com/capi-ls/capi-ls/schema"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 )
 
 // record is one run against a provider's webhooks.

@@ -25,19 +25,18 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/capi-ls/capi-ls/internal/input/crd"
+	"github.com/capi-ls/capi-ls/internal/input/pack"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
+	"github.com/capi-ls/capi-ls/internal/provider/builtin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
-// providerModules says where each provider's source is, and which of its feature gates that are off by default a webhook reads.
-var providerModules = map[string]struct {
-	path  string
-	gates []string
-}{
-	"aws":       {"sigs.k8s.io/cluster-api-provider-aws/v2", []string{"BootstrapFormatIgnition"}},
-	"azure":     {"sigs.k8s.io/cluster-api-provider-azure", []string{"EdgeZone", "APIServerILB"}},
-	"openstack": {"sigs.k8s.io/cluster-api-provider-openstack", nil},
-	"vsphere":   {"sigs.k8s.io/cluster-api-provider-vsphere", []string{"MultiNetworks"}},
+// gatesOf returns the feature gates that are off by default, and that a provider's webhooks read.
+func gatesOf(p *pack.Pack) (gates []string) {
+	for _, kind := range p.Kinds {
+		kind.Walk(func(chain []*pack.Rule) { gates = append(gates, chain[len(chain)-1].Gate) })
+	}
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(gates))), func(gate string) bool { return gate == "" })
 }
 
 // webhooks is a provider's real code, in a process of its own, behind what an API server does before and after calling it.
@@ -63,15 +62,14 @@ func goIn(t *testing.T, dir string, arguments ...string) string {
 	return strings.TrimSpace(string(output))
 }
 
-func startWebhooks(t *testing.T, name, release string) *webhooks {
-	dir, program, module := filepath.Join("..", "webhooks", name), filepath.Join(t.TempDir(), name), providerModules[name]
-	// Without optimisation the build takes half as long, and the webhooks are still fast enough.
-	goIn(t, dir, "build", "-gcflags=all=-N -l", "-ldflags=-s -w", "-o", program, ".")
-	if built := goIn(t, dir, "list", "-m", "-f", "{{.Version}}", module.path); built != release {
-		t.Fatalf("the pack says that it is proven on %s, and %s/go.mod has %s", release, dir, built)
+func startWebhooks(t *testing.T, p *pack.Pack) *webhooks {
+	dir, program, module := filepath.Join("..", "webhooks", p.Name), filepath.Join(t.TempDir(), p.Name), builtin.Named(p.Name).CRDs.Module
+	goIn(t, dir, "build", "-ldflags=-s -w", "-o", program, ".")
+	if built := goIn(t, dir, "list", "-m", "-f", "{{.Version}}", module); built != p.ProvenOn {
+		t.Fatalf("the pack says that it is proven on %s, and %s/go.mod has %s", p.ProvenOn, dir, built)
 	}
-	w := &webhooks{gates: module.gates, transitions: map[*schema.Version]*cel.Validator{}}
-	w.readConfiguration(t, filepath.Join(goIn(t, dir, "list", "-m", "-f", "{{.Dir}}", module.path), "config"))
+	w := &webhooks{gates: gatesOf(p), transitions: map[*schema.Version]*cel.Validator{}}
+	w.readConfiguration(t, filepath.Join(goIn(t, dir, "list", "-m", "-f", "{{.Dir}}", module), "config"))
 	command := exec.Command(program)
 	command.Stderr = os.Stderr
 	input, output := must(command.StdinPipe()), must(command.StdoutPipe())

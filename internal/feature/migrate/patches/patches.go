@@ -8,10 +8,10 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/feature/migrate/reshape"
+	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 	"github.com/capi-ls/capi-ls/internal/syntax/yamledit"
-	"github.com/capi-ls/capi-ls/schema"
 )
 
 // Class is a ClusterClass whose references are moving to v1beta2.

@@ -12,7 +12,10 @@ defaults:
         - {description: bgp (calico), protocol: tcp, fromPort: 179, toPort: 179}
         - {description: IP-in-IP (calico), protocol: "4", fromPort: -1, toPort: 65535}
   - when: "!self.bastion.disableIngressRules"
-    set: {bastion.allowedCIDRBlocks: [0.0.0.0/0, "::/0"]}
+    evidence: v2.11.0 adds IPv6 to SetDefaults_Bastion
+    defaults:
+    - {releases: "<2.11.0", set: {bastion.allowedCIDRBlocks: [0.0.0.0/0]}}
+    - set: {bastion.allowedCIDRBlocks: [0.0.0.0/0, "::/0"]}
   cluster:
   - use: network
     set: {controlPlaneLoadBalancer: {scheme: internet-facing, loadBalancerType: classic}}
@@ -69,7 +72,15 @@ rules:
     - vpc.secondaryCidrBlocks.*.ipv4CidrBlock
     - subnets.*.cidrBlock
     - subnets.*.ipv6CidrBlock
+    releases: ">=2.11.0"
+    evidence: v2.11.0 adds these to validateNetwork
     use: optionalCIDR
+  - releases: "<2.11.0"
+    evidence: v2.11.0 takes this out of validateNetwork
+    rules:
+    - {at: vpc.ipv6, use: onlyForEKS}
+    - {at: subnets.*.isIpv6, when: self, use: onlyForEKS}
+    - {at: subnets.*.ipv6CidrBlock, when: "self != ''", use: onlyForEKS}
   - {at: nodePortIngressRuleCidrBlocks.*, use: cidr}
   - at: subnets.*.zoneType
     refuse: self != 'availability-zone' && !has(parent.parentZoneName)
@@ -81,6 +92,8 @@ rules:
   - {at: vpc.elasticIpPool, use: elasticIPPool}
   - use: secondaryRanges
   - {at: [additionalControlPlaneIngressRules.*, additionalNodeIngressRules.*], use: ingressRule}
+  onlyForEKS:
+  - {message: "needs v2.11.0 of the provider, before which only EKS has IPv6"}
   ipamPool:
   - {refuse: "self.id == '' && self.name == ''", field: id, message: "is required, unless the pool has a name"}
   secondaryRanges:

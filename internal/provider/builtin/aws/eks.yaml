@@ -29,19 +29,23 @@ rules:
   - {immutable: eksClusterName}
   - at: accessConfig.bootstrapClusterCreatorAdminPermissions
     only: create
+    releases: ">=2.10.0"
+    evidence: validateAccessConfigCreate, new in v2.10.0
     refuse: "!self && parent.authenticationMode == 'config_map'"
     message: must be true while authenticationMode is config_map, which is the default
     fix: {value: true}
   - only: update
     when: has(oldSelf.accessConfig)
-    evidence: validateAccessConfigUpdate
+    releases: ">=2.10.0"
+    evidence: validateAccessConfigUpdate, new in v2.10.0
     rules:
     - {refuse: "!has(self.accessConfig)", field: accessConfig, message: cannot be removed}
     - at: accessConfig.authenticationMode
       refuse: self != oldSelf && (oldSelf == 'api' || self == 'config_map')
       message: cannot go back from {{ oldSelf }}; the order is config_map, api_and_config_map, api
   - at: accessEntries
-    evidence: validateAccessEntries
+    releases: ">=2.11.0"
+    evidence: validateAccessEntries, new in v2.11.0
     rules:
     - refuse: size(self) > 0 && !(spec.accessConfig.authenticationMode in ['api', 'api_and_config_map'])
       message: needs accessConfig.authenticationMode to be api or api_and_config_map

@@ -5,6 +5,7 @@ defaults:
   - at: ignition
     when: self.storageType != 'UnencryptedUserData'
     set: {version: "2.3"}
+  - {at: ignition, releases: "<2.9.1", set: {version: "2.3"}, evidence: v2.9.1 spares UnencryptedUserData in Default}
   machine:
   - use: ignition
   - when: "!has(self.ignition) && !self.cloudInit.insecureSkipSecretsManager"
@@ -51,6 +52,8 @@ rules:
     - {at: cloudInit.secretPrefix, when: "self != ''", use: notInTemplate}
     - {at: rootVolume.throughput, use: throughput}
     - at: hostAffinity
+      releases: ">=2.10.1"
+      evidence: v2.10.1 adds it to validateHostAllocation
       refuse: self == 'host' && parent.hostID == '' && !has(parent.dynamicHostAllocation)
       message: needs a hostID or dynamicHostAllocation
   - {immutable: ., except: instanceMetadataOptions}
@@ -93,10 +96,17 @@ rules:
   - {at: hostAffinity, when: "self == 'host'", use: hostTenancy}
   - at: dynamicHostAllocation
     use: hostTenancy
-    refuse: parent.hostAffinity != 'host'
-    message: "needs hostAffinity: host"
+    rules:
+    - releases: ">=2.11.1"
+      evidence: v2.11.1 adds it to validateHostAllocation
+      refuse: parent.hostAffinity != 'host'
+      message: "needs hostAffinity: host"
   hostTenancy:
-  - {refuse: "parent.tenancy != 'host'", message: "needs tenancy: host", fix: {sibling: tenancy, value: host}}
+  - releases: ">=2.10.2"
+    evidence: v2.10.2 adds it to validateHostAllocation
+    refuse: parent.tenancy != 'host'
+    message: "needs tenancy: host"
+    fix: {sibling: tenancy, value: host}
 
   volumes:
   - at: [rootVolume, nonRootVolumes.*]
@@ -111,7 +121,11 @@ rules:
   throughput:
   - {refuse: self < 0, message: cannot be negative}
   rootThroughput:
-  - {refuse: self < 125 || self > 2000, message: must be between 125 and 2000 MiB/s}
+  - {releases: "<2.10.2", use: throughput}
+  - releases: ">=2.10.2"
+    evidence: v2.10.2 narrows it in validateRootVolume
+    refuse: self < 125 || self > 2000
+    message: must be between 125 and 2000 MiB/s
 
   market:
   - at: marketType
@@ -168,6 +182,8 @@ rules:
       - {at: rootVolume.throughput, use: rootThroughput}
       - use: market
       - at: capacityReservationId
+        releases: ">=2.9.0"
+        evidence: v2.9.0 adds it to validateInstanceMarketType
         refuse: parent.marketType == 'Spot' || has(parent.spotMarketOptions)
         message: cannot be used for Spot instances
   duration:

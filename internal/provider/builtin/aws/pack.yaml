@@ -1,7 +1,7 @@
 # Evidence names a file or a function in the source of cluster-api-provider-aws, at the release below.
 version: 1
-name: aws
 provenOn: v2.11.1
+holdsFor: ">=2.8.1 <2.14.0"
 group: infrastructure.cluster.x-k8s.io
 encodesUnchanged: true
 kinds:
@@ -69,7 +69,7 @@ kinds:
   rules: [{at: spec, use: rosaPool, evidence: exp/webhooks/rosamachinepool_webhook.go}]
 - kind: ROSANetwork
   mutated: true
-  rules: [{at: spec, only: create, use: rosaNetwork, evidence: exp/webhooks/rosanetwork_webhook.go}]
+  rules: [{at: spec, only: create, releases: ">=2.9.3", use: rosaNetwork, evidence: "exp/webhooks/rosanetwork_webhook.go, new in v2.9.3"}]
 - kind: ROSARoleConfig
   mutated: true
   rules: [{at: spec, only: create, use: rosaRoles, evidence: exp/webhooks/rosaroleconfig_webhook.go}]
@@ -83,7 +83,7 @@ rules:
   - at: additionalTags
     evidence: Tags.Validate in api/v1beta2/tags.go
     rules:
-    - {refuse: size(self) > 50, message: can hold at most 50 tags}
+    - {releases: ">=2.10.0", evidence: before v2.10.0 the count stays at 0, refuse: size(self) > 50, message: can hold at most 50 tags}
     - at: "*"
       rules:
       - {refuse: "key.startsWith('aws:')", onKey: true, message: 'cannot begin with "aws:", which AWS keeps for its own tags'}

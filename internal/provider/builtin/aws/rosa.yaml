@@ -24,6 +24,8 @@ rules:
       refuse: self != ''
       message: cannot be used together with rosaRoleConfigRef, which supplies it
   - when: "!has(self.rosaRoleConfigRef)"
+    releases: ">=2.9.2"
+    evidence: validateRosaRoleConfig, new in v2.9.2
     refuse: >-
       '' in [self.oidcID, self.installerRoleARN, self.supportRoleARN, self.workerRoleARN] ||
       cel.bind(r, self.rolesRef, '' in [r.ingressARN, r.imageRegistryARN, r.storageARN, r.networkARN, r.kubeCloudControllerARN,
@@ -45,6 +47,8 @@ rules:
       message: cannot be used together with rosaNetworkRef, which supplies it
       fix: {remove: true}
     - refuse: "!has(self.rosaNetworkRef) && !(has(self.subnets) && has(self.availabilityZones))"
+      releases: ">=2.9.2"
+      evidence: validateROSANetworkRef, new in v2.9.2
       field: rosaNetworkRef
       message: is required, unless both subnets and availabilityZones are set
   rosaPool:

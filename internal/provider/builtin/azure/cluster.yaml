@@ -92,6 +92,8 @@ defaults:
         natGateway.name: "{{ object.metadata.name }}-node-natgw"
   - at: subnets.*
     when: self.role == 'control-plane' && spec.controlPlaneEnabled
+    releases: ">=1.23.3 <1.24.0 || >=1.24.2"
+    evidence: v1.23.3 and v1.24.2 add nodeRouteTableName
     set: {routeTable.name: "{{ parent.filter(s, s.role in ['node', 'cluster'])[0].routeTable.name }}"}
   controlPlaneLBs:
   - use: apiServerLB

@@ -71,6 +71,7 @@ rules:
     rules:
     - {immutable: networkInterfaces, except: networkInterfaces.0.subnetName}
     - {immutable: [networkInterfaces.0.subnetName, disableVMBootstrapExtension], onceSet: true}
+    - {immutable: disableVMBootstrapExtension, releases: "<1.25.0", evidence: v1.25.0 lets it be set once in ValidateUpdate}
     - {at: acceleratedNetworking, immutable: .}
 
   machineTemplate:
@@ -211,7 +212,7 @@ rules:
     use: virtualMachine
     rules:
     - {at: terminateNotificationTimeout, refuse: self < 5 || self > 15, message: must be between 5 and 15 minutes}
-    - {immutable: disableVMBootstrapExtension, onceSet: true}
+    - {immutable: disableVMBootstrapExtension, onceSet: true, releases: ">=1.25.0", evidence: v1.25.0 adds validateDisableVMBootstrapExtension}
   - at: strategy.rollingUpdate
     refuse: self.maxSurge == 0 && self.maxUnavailable == 0
     field: maxSurge

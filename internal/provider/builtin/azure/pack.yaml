@@ -1,7 +1,7 @@
 # Evidence names a function in the source of cluster-api-provider-azure at the release below, or a file in its internal/webhooks.
 version: 1
-name: azure
 provenOn: v1.26.0
+holdsFor: ">=1.23.0 <1.27.0"
 group: infrastructure.cluster.x-k8s.io
 kinds:
 - kind: AzureCluster

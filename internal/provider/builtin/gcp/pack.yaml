@@ -1,6 +1,5 @@
 # Evidence names a file in the source of cluster-api-provider-gcp, at the release below.
 version: 1
-name: gcp
 readAt: v1.13.1
 group: infrastructure.cluster.x-k8s.io
 kinds:

@@ -1,6 +1,5 @@
 # Evidence names a file under api/v1beta1 in the source of cluster-api-provider-hetzner, at the release below.
 version: 1
-name: hetzner
 readAt: v1.1.8
 group: infrastructure.cluster.x-k8s.io
 kinds:
@@ -40,7 +39,9 @@ rules:
   - immutable: [hcloudNetwork, controlPlaneLoadBalancer.enabled, controlPlaneLoadBalancer.port, controlPlaneLoadBalancer.region]
   - {immutable: controlPlaneLoadBalancer.enableProxyProtocol, onceSet: true}
   - at: hetznerSecretRef.key
-    refuse: self.hcloudToken == '' && (self.hetznerRobotUser == '' || self.hetznerRobotPassword == '')
+    # The CRD has defaults for the last two.
+    refuse: self.hcloudToken == '' && (has(self.hetznerRobotUser) && self.hetznerRobotUser == '' ||
+      has(self.hetznerRobotPassword) && self.hetznerRobotPassword == '')
     message: needs hcloudToken, or both hetznerRobotUser and hetznerRobotPassword
   - at: controlPlaneLoadBalancer
     when: self.enabled

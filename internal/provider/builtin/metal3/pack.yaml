@@ -1,6 +1,5 @@
 # Evidence names a file under internal/webhooks/v1beta2 in the source of cluster-api-provider-metal3, at the release below.
 version: 1
-name: metal3
 readAt: v1.13.2
 group: infrastructure.cluster.x-k8s.io
 kinds:

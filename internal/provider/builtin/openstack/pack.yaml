@@ -1,7 +1,7 @@
 # Evidence names a file under pkg/webhooks in the source of cluster-api-provider-openstack, at the release below.
 version: 1
-name: openstack
 provenOn: v0.14.7
+holdsFor: ">=0.11.0 <0.15.0"
 group: infrastructure.cluster.x-k8s.io
 kinds:
 - kind: OpenStackCluster
@@ -70,6 +70,10 @@ rules:
     - apiServerFloatingIP
     - network
     - subnets
+  - {immutable: managedSubnets, releases: "<0.12.6", evidence: v0.12.6 lets dnsNameservers change}
+  - immutable: [managedSecurityGroups.controlPlaneNodesSecurityGroupRules, managedSecurityGroups.workerNodesSecurityGroupRules]
+    releases: "<0.12.2"
+    evidence: v0.12.2 lets these change
   - refuse: has(oldSelf.managedSecurityGroups) && !has(self.managedSecurityGroups)
     field: managedSecurityGroups
     message: cannot be removed

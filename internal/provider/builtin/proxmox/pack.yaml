@@ -1,6 +1,5 @@
 # Evidence names a file under internal/webhook in the source of cluster-api-provider-proxmox, at the release below.
 version: 1
-name: proxmox
 readAt: v0.9.0
 group: infrastructure.cluster.x-k8s.io
 kinds:

@@ -1,6 +1,5 @@
 # Evidence names a file in the source of cluster-api-provider-rke2, at the release below.
 version: 1
-name: rke2
 readAt: v0.25.0
 group: controlplane.cluster.x-k8s.io
 kinds:

@@ -2,8 +2,8 @@
 # The webhooks get v1beta2, so a rule for v1beta1 says what they make of the converted object.
 # That has lost failureDomain, autoConfigure and preferredAPIServerCidr, which can therefore change.
 version: 1
-name: vsphere
 provenOn: v1.16.1
+holdsFor: ">=1.13.0 <1.17.0"
 group: infrastructure.cluster.x-k8s.io
 kinds:
 - {kind: VSphereCluster, evidence: no webhook gets it}
@@ -47,9 +47,10 @@ kinds:
   rules:
   - at: spec.template.spec
     evidence: vmware/vspheremachinetemplate.go
-    immutable: .
-    except: failureDomain
-    rules: [{use: interfaces}, {use: naming}]
+    rules:
+    - {immutable: ., except: failureDomain, releases: ">=1.14.0", evidence: v1.14.0 adds the comparison to ValidateUpdate}
+    - use: interfaces
+    - use: naming
 
 rules:
   failureDomain:
@@ -76,6 +77,7 @@ rules:
   - use: addresses
   - use: softPowerOff
   - {only: create, use: pciDevices}
+  - use: preferredRange
   - immutable: .
     except:
     - providerID
@@ -92,6 +94,7 @@ rules:
     rules:
     - use: softPowerOff
     - use: pciDevices
+    - use: preferredRange
     - {at: providerID, refuse: "self != ''", message: "belongs to one machine, so a template cannot have it", fix: {remove: true}}
     - at: network.devices.*.ipAddrs
       refuse: size(self) > 0
@@ -110,6 +113,7 @@ rules:
     use: softPowerOff
     rules:
     - {only: create, use: addresses}
+    - use: preferredRange
     - {immutable: biosUUID, onceSet: true}
     - immutable: .
       except:
@@ -122,6 +126,14 @@ rules:
       - network.devices
       - network.preferredAPIServerCidr
 
+  preferredRange:
+  - at: network.preferredAPIServerCidr
+    only: create
+    releases: "<1.16.0"
+    evidence: from v1.16.0 the conversion drops it before ValidateCreate
+    refuse: self != ''
+    message: is no longer used
+    fix: {remove: true}
   addresses:
   - {at: network.devices.*.ipAddrs.*, refuse: "!isCIDR(self)", message: "must be an address with its prefix length, such as 10.0.0.5/24"}
   softPowerOff:

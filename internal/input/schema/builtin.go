@@ -3,6 +3,8 @@ package schema
 import (
 	"bytes"
 	"embed"
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,8 +14,6 @@ import (
 	"github.com/capi-ls/capi-ls/internal/input/crd"
 )
 
-//go:generate go run ../internal/dev/cmd/packcrds builtin/crds.zip
-
 //go:embed builtin
 var embedded embed.FS
 
@@ -21,6 +21,28 @@ const builtinOrigin = "Cluster API " + crd.UpstreamVersion
 
 // Builtin returns the catalog of Cluster API's core and kubeadm kinds.
 func Builtin() (*Catalog, error) { return builtin() }
+
+// Providers returns the catalog of the built-in providers' kinds, each with its Assumption.
+// It is empty in a binary from a plain `go install`.
+func Providers() *Catalog { return providers() }
+
+var providers = sync.OnceValue(func() *Catalog {
+	pack, err := embedded.Open("builtin/providers.zip")
+	if err != nil {
+		return NewCatalog(crd.Bundle{})
+	}
+	info, _ := pack.Stat() // an embedded file always has that
+	bundle, err := crd.Unpack("", pack.(io.ReaderAt), info.Size())
+	if err != nil {
+		panic(fmt.Errorf("the built-in providers' CRDs are broken, and `go generate ./schema` packs them again: %w", err))
+	}
+	catalog := NewCatalog(bundle)
+	for _, kind := range catalog.kinds {
+		kind.assumption = &Assumption{Provider: kind.definition.Provider, Release: kind.definition.Release}
+		kind.definition.Origin = kind.assumption.String()
+	}
+	return catalog
+})
 
 var builtin = sync.OnceValues(func() (*Catalog, error) {
 	pack, err := embedded.ReadFile("builtin/crds.zip")

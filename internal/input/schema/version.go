@@ -7,6 +7,7 @@ import (
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 
 	"github.com/capi-ls/capi-ls/internal/input/crd"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 )
 
@@ -78,3 +79,22 @@ func (v *Version) Described() *structuralschema.Structural {
 	root, _ := v.described()
 	return root
 }
+
+// Open returns a version that takes any fields, to stand for one whose CRD is not known.
+func Open(apiVersion, kind string) *Version {
+	version, known := openVersions.Load([2]string{apiVersion, kind})
+	if !known {
+		group, name := manifest.SplitAPIVersion(apiVersion)
+		anything := func(bool) ([]byte, error) {
+			return []byte(`{"type":"object","x-kubernetes-preserve-unknown-fields":true}`), nil
+		}
+		owner := &Kind{Group: group, Name: kind, definition: &crd.Definition{Group: group, Kind: kind, Namespaced: true}}
+		version, _ = openVersions.LoadOrStore([2]string{apiVersion, kind}, newVersion(owner, crd.Version{Name: name, Schema: anything}))
+	}
+	return version.(*Version)
+}
+
+var openVersions sync.Map
+
+// IsOpen reports whether the version is from Open.
+func (v *Version) IsOpen() bool { return v.Kind.Versions == nil }

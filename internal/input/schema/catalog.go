@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
@@ -16,8 +17,10 @@ import (
 
 // Catalog is an immutable set of kinds.
 type Catalog struct {
-	kinds   map[runtimeschema.GroupKind]*Kind
-	mutated []string
+	kinds    map[runtimeschema.GroupKind]*Kind
+	mutated  []string
+	sortOnce sync.Once
+	sorted   []*Kind
 }
 
 // Kind is what a CRD defines.
@@ -27,6 +30,7 @@ type Kind struct {
 	Versions []*Version
 
 	definition *crd.Definition
+	assumption *Assumption
 }
 
 // NewCatalog returns the kinds of a bundle. Of two definitions of a kind, the later wins.
@@ -95,11 +99,14 @@ func (c *Catalog) Version(apiVersion, kind string) *Version {
 	return nil
 }
 
-// Kinds returns every kind, in order of group and name.
+// Kinds returns every kind, in order of group and name. The caller must not change the list.
 func (c *Catalog) Kinds() []*Kind {
-	return slices.SortedFunc(maps.Values(c.kinds), func(a, b *Kind) int {
-		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Name, b.Name))
+	c.sortOnce.Do(func() {
+		c.sorted = slices.SortedFunc(maps.Values(c.kinds), func(a, b *Kind) int {
+			return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Name, b.Name))
+		})
 	})
+	return c.sorted
 }
 
 // IsMutated reports whether a provider's components declare a mutating webhook for the kind.
@@ -113,13 +120,13 @@ func (k *Kind) Plural() string { return k.definition.Plural }
 // IsNamespaced reports whether objects of the kind lie in a namespace.
 func (k *Kind) IsNamespaced() bool { return k.definition.Namespaced }
 
-// IsBuiltin reports whether the kind's CRD is the one that comes with capi-ls.
+// IsBuiltin reports whether the kind is one of Cluster API's own, with the CRD that comes with capi-ls.
 func (k *Kind) IsBuiltin() bool { return k.definition.Origin == builtinOrigin }
 
 // SourceFile returns the path of the file that the kind's CRD was read from, or "" for a built-in or a pinned one.
 func (k *Kind) SourceFile() string { return k.definition.File }
 
-// ReplacesBuiltin reports whether the kind's CRD is used instead of one that comes with capi-ls.
+// ReplacesBuiltin reports whether the kind is one of Cluster API's own, with another CRD than the one that comes with capi-ls.
 func (k *Kind) ReplacesBuiltin() bool {
 	builtin, err := Builtin()
 	return err == nil && !k.IsBuiltin() && builtin.Kind(k.Group, k.Name) != nil

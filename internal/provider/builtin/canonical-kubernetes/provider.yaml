@@ -1,0 +1,2 @@
+labels: [bootstrap-canonical-kubernetes, control-plane-canonical-kubernetes]
+kinds: [CK8s]

@@ -1,0 +1,2 @@
+labels: [infrastructure-cloudstack]
+kinds: [CloudStack]

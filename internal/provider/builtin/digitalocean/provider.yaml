@@ -1,0 +1,2 @@
+labels: [infrastructure-digitalocean]
+kinds: [DOCluster, DOMachine]

@@ -1,0 +1,13 @@
+labels: [infrastructure-docker]
+kinds: [Docker, Dev]
+releases:
+- {version: v1.14.2, serves: [v1beta1, v1beta2]}
+- {version: v1.5.8, serves: [v1alpha4, v1beta1]}
+- {version: v1.4.9, serves: [v1alpha3, v1alpha4, v1beta1]}
+oldContract: {releases: "<1.11.0", leftIn: v1.11.0}
+crds:
+  module: sigs.k8s.io/cluster-api/test
+  version: v1.14.2
+  sum: h1:nZ/Ql57cR7Huwqd7o3X+2AFSg5kcAmSTUZovLwzIhIs=
+  paths: [infrastructure/docker/config/crd/bases, infrastructure/docker/config/webhook/manifests.yaml]
+  contracts: {v1beta1: v1beta1, v1beta2: v1beta2}

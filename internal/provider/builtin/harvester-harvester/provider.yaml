@@ -1,0 +1,2 @@
+labels: [infrastructure-harvester-harvester]
+kinds: [Harvester]

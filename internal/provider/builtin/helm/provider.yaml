@@ -1,0 +1,5 @@
+labels: [addon-helm]
+kinds: [HelmChartProxy, HelmReleaseProxy]
+releases:
+- {version: v0.6.4, serves: [v1alpha1]}
+oldContract: {releases: "<0.5.0", leftIn: v0.5.0}

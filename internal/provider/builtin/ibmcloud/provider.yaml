@@ -1,0 +1,2 @@
+labels: [infrastructure-ibmcloud]
+kinds: [IBMPowerVS, IBMVPC]

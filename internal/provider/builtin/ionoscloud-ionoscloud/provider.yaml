@@ -1,0 +1,2 @@
+labels: [infrastructure-ionoscloud-ionoscloud]
+kinds: [IonosCloud]

@@ -1,0 +1,3 @@
+labels: [infrastructure-kubevirt]
+kinds: [Kubevirt]
+oldContract: {releases: "<0.11.0", leftIn: v0.11.0}

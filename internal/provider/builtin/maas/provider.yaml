@@ -1,0 +1,2 @@
+labels: [infrastructure-maas]
+kinds: [Maas]

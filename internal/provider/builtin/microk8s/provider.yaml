@@ -1,0 +1,2 @@
+labels: [bootstrap-microk8s, control-plane-microk8s]
+kinds: [MicroK8s]

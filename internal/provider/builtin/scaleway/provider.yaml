@@ -1,0 +1,2 @@
+labels: [infrastructure-scaleway]
+kinds: [Scaleway]

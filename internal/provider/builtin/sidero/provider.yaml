@@ -1,0 +1,2 @@
+labels: [infrastructure-sidero]
+kinds: [MetalCluster, MetalMachine]

@@ -1,0 +1,2 @@
+labels: [infrastructure-tinkerbell-tinkerbell]
+kinds: [Tinkerbell]

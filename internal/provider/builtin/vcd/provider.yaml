@@ -1,0 +1,2 @@
+labels: [infrastructure-vcd]
+kinds: [VCD]

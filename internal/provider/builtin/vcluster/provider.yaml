@@ -1,0 +1,2 @@
+labels: [infrastructure-vcluster]
+kinds: [VCluster]

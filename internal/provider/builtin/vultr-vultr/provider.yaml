@@ -1,0 +1,2 @@
+labels: [infrastructure-vultr-vultr]
+kinds: [Vultr]
