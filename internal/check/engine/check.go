@@ -25,7 +25,8 @@ import (
 
 // Options adjust a check.
 type Options struct {
-	// Quick leaves out the Clusters in other files, whose simulation can turn a class's warning into an error.
+	// Quick leaves out the Clusters in other files, whose simulation can turn a class's warning into an error, and the branches of
+	// charts that no release takes.
 	Quick bool
 	// Base is the workspace before a change. Changed objects then meet the update rules, and only new findings are reported.
 	Base *build.Units
@@ -106,7 +107,7 @@ func (c *checker) isReported(object *build.Object) bool {
 func (c *checker) issues(ctx context.Context) []located {
 	issues := slices.DeleteFunc(c.withoutEchoes(c.runRules(ctx)), func(i *rule.Issue) bool { return i.Cluster == nil && !c.isShown(i.At) })
 	all := c.softenDefaults(ctx, c.withoutIgnored(locateAll(issues)))
-	all = append(all, c.withoutIgnored(c.buildIssues())...)
+	all = append(all, c.withoutIgnored(slices.Concat(c.buildIssues(c.ProblemsWith(c.files)), c.branchIssues(ctx)))...)
 	return c.withSeverities(append(all, c.staleIgnores()...))
 }
 
@@ -152,8 +153,8 @@ func (c *checker) hasPartInRelease(file *workspace.File) bool {
 
 // buildIssues returns the problems of the builds that read a reported file. Such a build is not applied, or not all of it was
 // checked, so they are reported wherever they lie.
-func (c *checker) buildIssues() (found []located) {
-	for _, problem := range c.ProblemsWith(c.files) {
+func (c *checker) buildIssues(problems []build.Problem) (found []located) {
+	for _, problem := range problems {
 		file := problem.At.File
 		if problem.Kind == origin.Unmatched && !c.reported[file.Path] || c.Config.Excludes(file.Path) {
 			continue

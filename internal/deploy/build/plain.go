@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
-	"github.com/capi-ls/capi-ls/internal/deploy/helm"
 	"github.com/capi-ls/capi-ls/internal/input/classify"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -39,8 +38,6 @@ func plainUnit(file *workspace.File, around setting) *Unit {
 			unit.Outcome = ledger.Skip(ledger.Template, "it is a "+tool+" template", "exclude its folder if it holds only tests")
 		case around.use == notRendered:
 			unit.Outcome = ledger.Skip(ledger.Template, "it is a "+tool+" template", "pipe its output to `capi-ls check -`")
-		case around.use == switchedOff:
-			unit.Outcome = ledger.Skip(ledger.Template, "the values of no release switch it on", helm.GiveValues)
 		}
 		return unit
 	}

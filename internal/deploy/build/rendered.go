@@ -3,7 +3,6 @@ package build
 import (
 	"cmp"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
@@ -161,26 +160,17 @@ type templateUse int
 
 const (
 	notRendered templateUse = iota
-	// switchedOff is a template that runs, and gives no object of ours with the values of any release.
-	switchedOff
-	givesObjects
+	// isRendered is a template that a release runs. Its branches answer for what the release's values leave off.
+	isRendered
 )
 
 func templateUses(all []*release) map[string]templateUse {
 	uses := map[string]templateUse{}
 	for _, r := range all {
-		o := r.rendered()
-		if o.rendering == nil {
-			continue
-		}
-		for _, file := range o.rendering.Used {
-			// What a partial has is printed by others, and what a failure has left out is reported with that.
-			if uses[file.Path] = max(uses[file.Path], switchedOff); filepath.Base(file.Path)[0] == '_' || !o.unit.Outcome.IsChecked() {
-				uses[file.Path] = givesObjects
+		if o := r.rendered(); o.rendering != nil {
+			for _, file := range o.rendering.Used {
+				uses[file.Path] = isRendered
 			}
-		}
-		for _, object := range o.unit.Objects {
-			uses[object.File.Path] = givesObjects
 		}
 	}
 	return uses
