@@ -33,7 +33,7 @@ var groups = []struct {
 	{"", [][]string{{"schema"}}},
 	{"internal/input", [][]string{{"schema", "clusterctl"}}},
 	{"internal/input", [][]string{{"config", "chartcache"}, {"boundary"}, {"classify", "crd", "pack", "git"}, {"contract"}}},
-	{"internal/syntax", [][]string{{"shape", "yamledit", "gotemplate"}, {"manifest"}, {"placeholder"}, {"text"}}},
+	{"internal/syntax", [][]string{{"shape", "yamledit", "gotemplate", "secret"}, {"manifest"}, {"placeholder"}, {"text"}}},
 	{"internal/base", [][]string{{"atomicfile"}, {"charset", "digest", "ledger", "parallel"}}},
 }
 

@@ -46,8 +46,8 @@ func (s *session) CodeAction(ctx context.Context, params *protocol.CodeActionPar
 	if wants(protocol.CodeActionKindQuickFix) {
 		actions = s.quickFixes(d, findings, span)
 	}
-	hasSafeFix := func(f finding.Finding) bool { return len(f.Fixes) > 0 && f.Fixes[0].Safe }
-	if wants(fixAllKind) && slices.ContainsFunc(findings, hasSafeFix) {
+	hasFix := func(f finding.Finding) bool { return len(f.Fixes) > 0 }
+	if wants(fixAllKind) && slices.ContainsFunc(findings, hasFix) {
 		edits, err := d.safeEdits(ctx)
 		if err != nil {
 			return nil, err
@@ -125,6 +125,9 @@ func (s *session) quickFixes(d *document, findings []finding.Finding, at text.Sp
 			}
 		}
 		for i, fix := range f.Fixes {
+			if fix.Changes[0].Creates && (!s.client.createsFiles || !s.client.versionedEdits) {
+				continue
+			}
 			offered := action(fix.Title)
 			offered.Edit, offered.IsPreferred = s.editOf(d, fix), new(i == 0)
 			fixes = append(fixes, offered)

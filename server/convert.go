@@ -8,6 +8,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/capi-ls/capi-ls/internal/feature/ide"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
@@ -73,14 +74,20 @@ func (d *document) checkedEdit(edits map[string][]text.Edit, versioned bool) (*p
 }
 
 // workspaceEdit converts edits, by path. With versions, an editor refuses those that its text has outrun.
+// A file that does not exist is created, which takes an editor that has versions and can create files.
 func (d *document) workspaceEdit(edits map[string][]text.Edit, versioned bool) *protocol.WorkspaceEdit {
 	converted := &protocol.WorkspaceEdit{}
 	if !versioned {
 		converted.Changes = map[uri.URI][]protocol.TextEdit{}
 	}
 	for _, path := range manifest.Keys(edits) {
+		file := d.units.Read(path)
+		if file == nil {
+			file = workspace.Unread(path)
+			converted.DocumentChanges = append(converted.DocumentChanges, &protocol.CreateFile{Kind: "create", URI: d.uriOf(path)})
+		}
 		changes := convertAll(edits[path], func(edit text.Edit) protocol.TextEdit {
-			return protocol.TextEdit{Range: rangeOf(d.units.Read(path).Lines(), edit.Span), NewText: edit.Text}
+			return protocol.TextEdit{Range: rangeOf(file.Lines(), edit.Span), NewText: edit.Text}
 		})
 		if !versioned {
 			converted.Changes[d.uriOf(path)] = changes

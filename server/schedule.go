@@ -112,7 +112,7 @@ func (s *scheduler) checkOpen(ctx context.Context, v *view, wanted func(path str
 			continue
 		}
 		start := time.Now()
-		options := engine.Options{Quick: depth == quick, Cache: v.cache}
+		options := engine.Options{Quick: depth == quick, WithoutProofs: true, Cache: v.cache}
 		report, err := engine.Check(ctx, a.units, a.reported(ide.Companions(a.units, files...)), options)
 		if err != nil {
 			return err
@@ -126,7 +126,7 @@ func (s *scheduler) checkOpen(ctx context.Context, v *view, wanted func(path str
 func (s *scheduler) checkInBackground(ctx context.Context, v *view) (reports []finding.Report, err error) {
 	progress := s.client.beginProgress("Checking Cluster API files")
 	defer progress.end()
-	options := engine.Options{Cache: v.cache, Progress: func(done, total int) {
+	options := engine.Options{Cache: v.cache, WithoutProofs: true, Progress: func(done, total int) {
 		progress.set(done, total)
 		for ctx.Err() == nil && time.Since(valueOf(s.lastRequest.Load())) < requestPause {
 			pause(ctx, requestPause)

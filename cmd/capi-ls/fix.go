@@ -82,8 +82,8 @@ func deliver(cmd *cobra.Command, units *build.Units, changes []atomicfile.Change
 	var cache analysis.Cache
 	before, after := cache.Analyze(units), cache.Analyze(units.With(texts))
 	for _, change := range changes {
-		passwords := credential.PasswordsFrom(before, before.Read(change.Path))
-		passwords.AddSet(credential.PasswordsFrom(after, after.Read(change.Path)))
+		passwords := credential.Of(before, after.Read(change.Path))
+		passwords.AddSet(credential.Of(after, after.Read(change.Path)))
 		diff, isExact := report.Diff(change.Path, change.Before, change.After, passwords)
 		if _, err := io.WriteString(cmd.OutOrStdout(), diff); err != nil {
 			return err

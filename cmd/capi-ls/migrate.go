@@ -49,15 +49,14 @@ func (c *migrateCommand) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	var cache analysis.Cache
+	results, err := c.planAll(cmd, workspaces)
+	if err != nil {
+		return err
+	}
 	migrated, left := 0, map[*workspace.File]bool{}
-	for _, w := range workspaces {
-		units := build.Of(w.Snapshot)
-		result, err := c.Plan(cmd.Context(), cache.Analyze(units), w.Reported())
-		if err == nil {
-			err = deliver(cmd, units, rewrite.Changes(units, result.Texts), c.write)
-		}
-		if err != nil {
+	for i, result := range results {
+		units := build.Of(workspaces[i].Snapshot)
+		if err := deliver(cmd, units, rewrite.Changes(units, result.Texts), c.write); err != nil {
 			return err
 		}
 		migrated += len(result.Texts)
@@ -74,6 +73,33 @@ func (c *migrateCommand) run(cmd *cobra.Command, paths []string) error {
 		return errFindings
 	}
 	return nil
+}
+
+// planAll plans every workspace before any is written, since one may have an overlay of another's base.
+func (c *migrateCommand) planAll(cmd *cobra.Command, workspaces []*workspace.Workspace) (results []*migrate.Result, _ error) {
+	var cache analysis.Cache
+	isPending := map[string]bool{}
+	for _, w := range workspaces {
+		for _, file := range w.Reported() {
+			isPending[file.Path] = true
+		}
+	}
+	c.IsNamed = func(path string) bool { return isPending[path] }
+	for _, w := range workspaces {
+		files := slices.DeleteFunc(w.Reported(), func(file *workspace.File) bool { return !isPending[file.Path] })
+		result, err := c.Plan(cmd.Context(), cache.Analyze(build.Of(w.Snapshot)), files)
+		if err != nil {
+			return nil, err
+		}
+		for path := range result.Texts {
+			delete(isPending, path)
+		}
+		for _, leftover := range result.Leftovers {
+			delete(isPending, leftover.File.Path)
+		}
+		results = append(results, result)
+	}
+	return results, nil
 }
 
 func printRemark(cmd *cobra.Command, label string, remark migrate.Remark) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/base/parallel"
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
+	"github.com/capi-ls/capi-ls/internal/check/credential"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/feature/describe"
@@ -25,7 +26,9 @@ import (
 type renderCommand struct {
 	workspaceFlags
 	cluster, class string
-	explain        bool
+	render.Options
+	// hasHidden is set once an output has hidden a credential.
+	hasHidden bool
 }
 
 func newRenderCommand() *cobra.Command {
@@ -36,7 +39,7 @@ func newRenderCommand() *cobra.Command {
 		Long: `Print the objects that each Cluster's topology generates, with its class's patches applied.
 For a Helm release whose Cluster has no topology, print the release's Cluster API objects.
 If the files hold no such Cluster, render for each ClusterClass the Cluster that "capi-ls new cluster" would print.
-Standard error says what could not be applied.
+Credentials are hidden, unless --show-secrets is given. Standard error says so, and what could not be applied.
 
 Exit codes: 0 rendered, 1 a Cluster could not be rendered or would fail to reconcile, 2 could not run.`,
 		RunE: c.run,
@@ -45,7 +48,8 @@ Exit codes: 0 rendered, 1 a Cluster could not be rendered or would fail to recon
 	cmd.Flags().StringVar(&c.cluster, "cluster", "", "render only the Cluster with this `NAME`, or NAMESPACE/NAME")
 	cmd.Flags().StringVar(&c.class, "class", "", "render only a new Cluster of the ClusterClass with this `NAME`, or NAMESPACE/NAME")
 	cmd.MarkFlagsMutuallyExclusive("cluster", "class")
-	cmd.Flags().BoolVar(&c.explain, "explain", false, "comment each patched field with its patch, file and line")
+	cmd.Flags().BoolVar(&c.Explain, "explain", false, "comment each patched field with its patch, file and line")
+	cmd.Flags().BoolVar(&c.ShowSecrets, "show-secrets", false, "print credentials too, as a cluster would get them")
 	return cmd
 }
 
@@ -85,16 +89,16 @@ func (c *renderCommand) run(cmd *cobra.Command, paths []string) error {
 		clusters = withOnePerRelease(clusters)
 		renderCluster := func(cluster *build.Object) render.Output {
 			if analysis.HasTopology(cluster) {
-				return render.Cluster(a, cluster, c.explain)
+				return render.Cluster(a, cluster, c.Options)
 			}
-			return render.Release(cluster.Unit, c.explain)
+			return render.Objects(a, cluster.Unit.Objects, c.Options)
 		}
 		for i, output := range parallel.Map(clusters, renderCluster) {
 			if rendered++; output.Err != nil || output.Failed {
 				result = errFindings
 			}
 			subject := fmt.Sprintf("%s: Cluster %q", report.Path(clusters[i].Unit.File.Path), placeholder.Restore(clusters[i].Name))
-			if err := printRendered(cmd, subject, output); err != nil {
+			if err := c.print(cmd, subject, output); err != nil {
 				return err
 			}
 		}
@@ -123,14 +127,14 @@ func (c *renderCommand) renderExamples(cmd *cobra.Command, classes []classIn, re
 		example, err := newcluster.Write(cmd.Context(), each.units, newcluster.Request{Class: each.class, Name: name})
 		output := render.Output{Err: err}
 		if err == nil {
-			output = render.Cluster(example.Analysis, example.Cluster, c.explain)
+			output = render.Cluster(example.Analysis, example.Cluster, c.Options)
 		}
 		if output.Err != nil || output.Failed {
 			result = errFindings
 		}
 		output.Notes = slices.Insert(output.Notes, 0, "rendered for the made-up Cluster that `capi-ls new cluster "+name+"` prints")
 		subject := fmt.Sprintf("%s: ClusterClass %q", report.Path(each.class.Unit.File.Path), placeholder.Restore(each.class.Name))
-		if err := printRendered(cmd, subject, output); err != nil {
+		if err := c.print(cmd, subject, output); err != nil {
 			return err
 		}
 	}
@@ -199,7 +203,11 @@ func describeProblem(problem build.Problem) string {
 	return fmt.Sprintf("%s:%d: %s", report.Path(file.Path), file.Lines().Position(problem.Span().Start).Line, words)
 }
 
-func printRendered(cmd *cobra.Command, subject string, output render.Output) error {
+func (c *renderCommand) print(cmd *cobra.Command, subject string, output render.Output) error {
+	if output.HidesCredentials && !c.hasHidden {
+		c.hasHidden = true
+		cmd.PrintErrln("note: credentials are printed as " + credential.Hidden + "; --show-secrets gives the real objects")
+	}
 	notes := output.Notes
 	if output.Err != nil {
 		notes = []string{"not rendered: " + output.Err.Error()}

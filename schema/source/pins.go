@@ -94,11 +94,12 @@ func (f *pinFile) update(ctx context.Context, change func(*pinFile) error) error
 		return err
 	}
 	edit := atomicfile.Change{Path: f.path, Before: before, After: current.text}
-	return atomicfile.Save(config.BoundaryOf(f.path).CheckWrite, edit, !current.exists)
+	edit.Creates = !current.exists
+	return atomicfile.RewriteAll(config.BoundaryOf(f.path).CheckWrite, []atomicfile.Change{edit})
 }
 
 // lock makes the processes that share a cache take turns. Without a cache that can be written there is no lock,
-// and atomicfile.Save's check for a changed file is the only guard.
+// and atomicfile's check for a changed file is the only guard.
 func lock(ctx context.Context) (unlock func()) {
 	dir, err := crd.CacheDir()
 	if err != nil {

@@ -44,22 +44,14 @@ func Write(path string, data []byte) error {
 }
 
 // Change is a user's file, with the text that it held and the text that it is to hold.
-type Change struct{ Path, Before, After string }
+type Change struct {
+	Path, Before, After string
+	// Creates marks a file that must not exist yet.
+	Creates bool
+}
 
 // Guard returns why a user's file must not be written, or nil.
 type Guard func(path string) error
-
-// Save makes a user's file, or replaces one that held the text before and keeps its encoding.
-func Save(guard Guard, change Change, isNew bool) error {
-	if !isNew {
-		return RewriteAll(guard, []Change{change})
-	}
-	err := guard(change.Path)
-	if err == nil {
-		err = Write(change.Path, []byte(change.After))
-	}
-	return notWritten(change.Path, err)
-}
 
 // RewriteAll rewrites files that belong together. It replaces none unless each can be written, still holds its text from
 // before, and has its new content on disk. A file that several paths lead to is written once.
@@ -95,7 +87,7 @@ func plan(changes []Change) (all batch, err error) {
 		if err != nil {
 			return nil, notWritten(change.Path, err)
 		}
-		if earlier, isKnown := first[r.id]; !isKnown {
+		if earlier, isKnown := first[r.id]; !isKnown || r.info == nil {
 			first[r.id], all = change, append(all, r)
 		} else if earlier.After != change.After {
 			conflict := fmt.Errorf("it is the same file as %s, and the two need different changes", earlier.Path)
@@ -107,7 +99,9 @@ func plan(changes []Change) (all batch, err error) {
 
 func (c Change) plan() (*replacement, error) {
 	r, err := inspect(c.Path)
-	if err != nil {
+	if c.Creates && errors.Is(err, fs.ErrNotExist) {
+		return &replacement{name: c.Path, path: c.Path, data: []byte(c.After)}, os.MkdirAll(filepath.Dir(c.Path), 0o755)
+	} else if err != nil {
 		return nil, err
 	}
 	if r.original, err = os.ReadFile(r.path); err != nil {

@@ -75,7 +75,9 @@ func (r *replacement) stage() error {
 // checkUnchanged compares the content, since an edit within one tick of the clock leaves a file's time as it was.
 func (r *replacement) checkUnchanged() error {
 	current, err := os.ReadFile(r.path)
-	if err == nil && !bytes.Equal(current, r.original) {
+	if r.info == nil && errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err == nil && !bytes.Equal(current, r.original) {
 		return errChanged
 	}
 	return err

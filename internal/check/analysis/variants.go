@@ -1,9 +1,11 @@
 package analysis
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/base/digest"
+	"github.com/capi-ls/capi-ls/internal/cluster/gates"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
@@ -75,4 +77,13 @@ func (r *Reader) Alternatives(cluster *build.Object) (readers []*Reader) {
 		readers = append(readers, &Reader{r.analysis.assuming(assumption{cluster.ID(), i}), r.inputs})
 	}
 	return readers
+}
+
+// WithoutGate returns an analysis on a cluster that has a feature gate off.
+func (a *Analysis) WithoutGate(gate string) *Analysis {
+	settings := maps.Collect(maps.All(a.Config.FeatureGates))
+	settings[gate] = false
+	without := *a
+	without.Target.Gates, without.indexes = gates.Of(a.Target.Release.Gates(settings)), &indexes{}
+	return &without
 }

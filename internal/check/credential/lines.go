@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
+	"github.com/capi-ls/capi-ls/internal/syntax/secret"
 )
 
 var (
@@ -15,20 +15,20 @@ var (
 
 // IsNamedOn reports whether a line of a file has a placeholder whose name suggests a credential.
 func IsNamedOn(line string) bool {
-	return slices.ContainsFunc(anyPlaceholder.FindAllString(line, -1), placeholder.SuggestsCredential)
+	return slices.ContainsFunc(anyPlaceholder.FindAllString(line, -1), secret.IsPlaceholder)
 }
 
 // WithoutDefaults hides the defaults of those placeholders in some lines whose names suggest a credential.
 func WithoutDefaults(lines string) string {
 	return defaultedPlaceholder.ReplaceAllStringFunc(lines, func(written string) string {
-		if opening := defaultedPlaceholder.FindStringSubmatch(written)[1]; placeholder.SuggestsCredential(opening) {
+		if opening := defaultedPlaceholder.FindStringSubmatch(written)[1]; secret.IsPlaceholder(opening) {
 			return opening + Hidden + "}"
 		}
 		return written
 	})
 }
 
-// InLines hides the credentials that some lines of a file spell out.
+// InLines hides the credentials that some lines of a file spell out. A plain word counts only where it is a whole value.
 func (s *Set) InLines(lines string) string {
 	for _, credential := range s.texts {
 		for part := range strings.Lines(credential) { // a block scalar indents each line
@@ -36,11 +36,16 @@ func (s *Set) InLines(lines string) string {
 				continue
 			}
 			for _, spelling := range append(spellings(part), strings.ReplaceAll(part, "'", "''")) {
-				lines = hideWhole(lines, spelling)
+				if !isPlainWord(part) {
+					lines = hideWhole(lines, spelling)
+				} else if strings.Contains(lines, spelling) {
+					alone := regexp.MustCompile(`(?m)([:-] +["']?)` + regexp.QuoteMeta(strings.ToValidUTF8(spelling, "")) + `(["']?\s*([,}\]#]|$))`)
+					lines = alone.ReplaceAllString(lines, "${1}"+Hidden+"${2}")
+				}
 			}
 		}
 	}
-	return WithoutDefaults(lines)
+	return secret.HideInside(WithoutDefaults(lines))
 }
 
 // IsOnLine reports whether a line of a file spells out a credential.

@@ -28,6 +28,8 @@ type Options struct {
 	// Quick leaves out the Clusters in other files, whose simulation can turn a class's warning into an error, and the branches of
 	// charts that no release takes.
 	Quick bool
+	// WithoutProofs calls no fix safe in a text that builds read, since proving that takes another build.
+	WithoutProofs bool
 	// Base is the workspace before a change. Changed objects then meet the update rules, and only new findings are reported.
 	Base *build.Units
 	// KubernetesVersion, such as v1.36 or v1.36.2, adds what would break on the way if every Cluster moved there.
@@ -56,6 +58,7 @@ func Check(ctx context.Context, units *build.Units, files []*workspace.File, opt
 	c.noteAssumptions()
 	c.report.Findings = parallel.Map(shown, func(l located) finding.Finding { return c.withoutCredentials(l, l.finding()) })
 	if ctx.Err() == nil {
+		c.proveFixes(shown, c.report.Findings)
 		c.readLedger(shown)
 	}
 	return c.report, ctx.Err()
@@ -135,6 +138,7 @@ func (c *checker) runRules(ctx context.Context) (issues []*rule.Issue) {
 		}
 	}
 	c.report.Objects = len(objects)
+	issues = append(issues, c.take(rules.All().CheckWorkspace(c.Analysis, objects))...)
 	objects = slices.Concat(objects, c.dependents())
 	objects = append(objects, c.refusedSuppliers(objects)...)
 	for i, result := range c.checkExcusing(ctx, objects) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/check/credential"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/check/rule"
@@ -21,12 +22,12 @@ func (c *checker) credentialsOf(object *build.Object) *credential.Set {
 				found.AddSet(c.credentialsOf(class))
 			}
 		}
-		found.AddAnalyzed(c.Analysis, object)
+		addCredentials(found, c.Analysis, object)
 		if c.base == nil {
 			return found
 		}
 		if old := c.base.Counterpart(object, c.Units); old != nil {
-			found.AddAnalyzed(c.base, old)
+			addCredentials(found, c.base, old)
 		}
 		return found
 	}))
@@ -48,7 +49,12 @@ func (c *checker) credentialsBehind(l located) *credential.Set {
 		}
 	}
 	if parsed := origin.Parsed(l.File); l.At.Object == nil && len(parsed.Expansion.Uses) > 0 {
-		found.AddPlaceholders(parsed, parsed.DocumentAt(l.Span.Start).Span)
+		found.AddDocument(parsed.DocumentAt(l.Span.Start))
+	}
+	for _, unit := range l.builds[:min(len(l.builds), rule.MostClustersNamed)] {
+		if l.At.Object == nil { // Helm's failure may quote a value
+			found.AddTexts(unit.Credentials())
+		}
 	}
 	return found
 }
@@ -58,9 +64,6 @@ func (c *checker) withoutCredentials(l located, f finding.Finding) finding.Findi
 	hidden := c.credentialsBehind(l)
 	line := f.File.Text[text.LineStart(f.File.Text, f.Span.Start):text.LineEnd(f.File.Text, f.Span.Start)]
 	f.Sensitive = f.Sensitive || hidden.IsOnLine(line)
-	if hidden.IsEmpty() {
-		return f
-	}
 	isAboutOne := f.Sensitive || credential.IsNamedOn(line)
 	f.Message = hidden.InMessage(f.Message, isAboutOne)
 	f.Related, f.Fixes = slices.Clone(f.Related), slices.Clone(f.Fixes) // the fixes are kept for later checks
@@ -74,4 +77,13 @@ func (c *checker) withoutCredentials(l located, f finding.Finding) finding.Findi
 		}
 	}
 	return f
+}
+
+func addCredentials(found *credential.Set, side *analysis.Analysis, object *build.Object) {
+	if !object.Is("Cluster") {
+		found.Add(side, object)
+	} else if found.AddOwn(side, object); analysis.HasTopology(object) && found.MayReachPatches() {
+		simulation := side.Simulate(object)
+		found.AddGenerated(simulation.Class, simulation.Result)
+	}
 }

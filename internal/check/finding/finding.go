@@ -63,4 +63,6 @@ type Fix struct {
 type Change struct {
 	File  *workspace.File
 	Edits []text.Edit
+	// Creates marks a file that does not exist yet.
+	Creates bool
 }

@@ -13,8 +13,10 @@ import (
 // Changes pairs new texts, by path, with the present ones. It leaves out those that are the same.
 func Changes(units *build.Units, texts map[string]string) (changes []atomicfile.Change) {
 	for _, path := range manifest.Keys(texts) {
-		if before := units.Read(path).Text; before != texts[path] {
-			changes = append(changes, atomicfile.Change{Path: path, Before: before, After: texts[path]})
+		if file := units.Read(path); file == nil {
+			changes = append(changes, atomicfile.Change{Path: path, After: texts[path], Creates: true})
+		} else if file.Text != texts[path] {
+			changes = append(changes, atomicfile.Change{Path: path, Before: file.Text, After: texts[path]})
 		}
 	}
 	return changes

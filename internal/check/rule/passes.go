@@ -1,6 +1,8 @@
 package rule
 
 import (
+	"cmp"
+
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
@@ -55,20 +57,29 @@ type IgnorePass struct {
 	Known Set
 }
 
-// SettingsPass is one rule's look at a workspace's configuration.
-type SettingsPass struct {
+// WorkspacePass is one rule's look at a whole workspace, or at its configuration.
+type WorkspacePass struct {
 	*Reporter
 	*analysis.Analysis
-	// Checked are the objects that are being checked, in no order.
+	// Checked are the objects that are being checked.
 	Checked []*build.Object
+}
+
+// CheckWorkspace runs the rules that look at all objects together.
+func (s Set) CheckWorkspace(a *analysis.Analysis, checked []*build.Object) Result {
+	return s.checkWhole(a, checked, func(rule *Rule) func(*WorkspacePass) { return rule.Workspace })
 }
 
 // CheckSettings runs the rules that look at the configuration.
 func (s Set) CheckSettings(a *analysis.Analysis, checked []*build.Object) Result {
-	run := runner{subject: func() string { return a.Config.Path }}
+	return s.checkWhole(a, checked, func(rule *Rule) func(*WorkspacePass) { return rule.Settings })
+}
+
+func (s Set) checkWhole(a *analysis.Analysis, checked []*build.Object, functionOf func(*Rule) func(*WorkspacePass)) Result {
+	run := runner{subject: func() string { return cmp.Or(a.Config.Path, "the workspace") }}
 	for _, rule := range s {
-		if rule.Settings != nil {
-			run.guard(rule, func(r *Reporter) { rule.Settings(&SettingsPass{r, a, checked}) })
+		if look := functionOf(rule); look != nil {
+			run.guard(rule, func(r *Reporter) { look(&WorkspacePass{r, a, checked}) })
 		}
 	}
 	return run.finish()

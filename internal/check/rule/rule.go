@@ -21,12 +21,13 @@ type Rule struct {
 	OncePerFile bool
 
 	// The functions that a rule has say what it needs.
-	Text     func(*TextPass)     // a file's text
-	Objects  []Check             // an object, and whatever it leads to
-	Update   func(*UpdatePass)   // an object and the one that it replaces
-	Build    func(*BuildPass)    // something that a build could not do
-	Settings func(*SettingsPass) // the configuration and the packs that it names
-	Ignore   func(*IgnorePass)   // an ignore comment, after all other rules have run
+	Text      func(*TextPass)      // a file's text
+	Objects   []Check              // an object, and whatever it leads to
+	Update    func(*UpdatePass)    // an object and the one that it replaces
+	Build     func(*BuildPass)     // something that a build could not do
+	Workspace func(*WorkspacePass) // all objects together, on every check, so it must be cheap
+	Settings  func(*WorkspacePass) // the configuration and the packs that it names
+	Ignore    func(*IgnorePass)    // an ignore comment, after all other rules have run
 }
 
 // Check looks at one object.

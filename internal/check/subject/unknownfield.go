@@ -162,10 +162,16 @@ func adviseOwned(p *rule.Pass, path manifest.Path) *Advice {
 		offerRemoval(rule.Safe, p.Object, path)
 }
 
-// nearestSibling returns the field, of those that are not written, whose name is most like that of an unknown one.
+// nearestSibling returns the field whose name is most like that of an unknown one. One that is set already counts only if it is nearer
+// than any other, as when a patch misspells the field that it means to replace.
 func nearestSibling(p *rule.Pass, path manifest.Path) string {
 	isWritten := func(name string) bool { return p.HasKey(path.Parent().Child(name)) }
-	return text.Nearest(path.Last(), slices.DeleteFunc(shape.FieldNames(p.SchemaAt(path.Parent())), isWritten))
+	name, fields := path.Last(), shape.FieldNames(p.SchemaAt(path.Parent()))
+	nearest, unwritten := text.Nearest(name, fields), text.Nearest(name, slices.DeleteFunc(slices.Clone(fields), isWritten))
+	if unwritten != "" && text.Distance(name, unwritten) <= text.Distance(name, nearest) {
+		return unwritten
+	}
+	return nearest
 }
 
 func adviseCase(p *rule.Pass, path manifest.Path) *Advice {
@@ -180,8 +186,13 @@ func adviseSpelling(p *rule.Pass, path manifest.Path) *Advice {
 	if near == "" {
 		return nil
 	}
-	return advise("; did you mean %q?", near).meaning(path.Parent().Child(near)).
-		fix(rule.Risk(strings.EqualFold(near, path.Last())), fmt.Sprintf("Change to %q", near), rule.Rename(p.Object, path, near))
+	meant := path.Parent().Child(near)
+	if p.HasKey(meant) && !p.Object.Unit.IsBuilt() {
+		return advise("; did you mean %q, which is set too?", near)
+	}
+	return advise("; did you mean %q?", near).meaning(meant).
+		fix(rule.Risk(strings.EqualFold(near, path.Last()) && !p.HasKey(meant)), fmt.Sprintf("Change to %q", near),
+			rule.Rename(p.Object, path, near))
 }
 
 // adviseDepth looks outward from the field's parent, up and down, for the nearest place that takes it.

@@ -151,6 +151,9 @@ func (f *releaseFinder) resolve(d describedRelease) *release {
 	for _, source := range d.Values {
 		f.addSource(r, d, source)
 	}
+	if r.Chart != nil {
+		r.Credentials = d.credentialsFromFlux()
+	}
 	r.key = uniqueKey(f.keys, d.Kind, top, d.file.Path, d.Namespace, d.Name)
 	return r
 }
@@ -207,7 +210,7 @@ func (f *releaseFinder) addFileValues(r *release, d describedRelease, source git
 			return
 		}
 	default:
-		if path := filepath.Join(r.Chart.Dir, source.File); f.snapshot.MayRead(workspace.RepositoryTop(r.Chart.Dir), path) {
+		if path := filepath.Join(r.Chart.Dir, source.File); !f.snapshot.IsOutside(path) {
 			file = f.snapshot.Find(path)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
+	"github.com/capi-ls/capi-ls/internal/deploy/gitops"
+	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/classify"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
@@ -54,4 +56,29 @@ func (u *Units) Foreign(kinds []string, mayHold func(*workspace.File) bool) (obj
 func (o *output) takes(file *workspace.File) bool {
 	isIt := func(other *workspace.File) bool { return other.Path == file.Path }
 	return slices.ContainsFunc(o.root.tree.Resources, isIt) || slices.ContainsFunc(o.root.tree.Patches, isIt)
+}
+
+// OtherObjects returns, as JSON, what a build prints besides objects of ours and the releases and deployments that it describes.
+func (u *Unit) OtherObjects() (printed []string) {
+	if u.rendered != nil && u.rendered.rendering != nil {
+		for _, object := range slices.DeleteFunc(u.rendered.rendering.Printed(), meantAsOurs(u.rendered.classifier())) {
+			printed = append(printed, manifest.JSON(object.Value))
+		}
+	} else if u.output != nil {
+		isOurs := map[*kustomize.Resource]bool{}
+		for _, object := range u.Objects {
+			isOurs[object.resource] = true
+		}
+		for _, r := range u.output.build.Resources {
+			if !isOurs[r] && !gitops.Describes(r.Group(), r.Kind) && !gitops.NamesCharts(r.Group(), r.Kind) {
+				printed = append(printed, string(r.JSON))
+			}
+		}
+	}
+	return printed
+}
+
+// ReadsKey reports whether an action of a release's templates names a key of the values.
+func (u *Unit) ReadsKey(key string) bool {
+	return u.rendered != nil && u.rendered.rendering != nil && u.rendered.rendering.NamesKey(key)
 }

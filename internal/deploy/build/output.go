@@ -33,9 +33,10 @@ type output struct {
 	releases    []describedRelease
 	sources     []*gitops.Source
 	// The rest is worked out on first use.
-	keyValues func() []builtKeyValues
-	taken     func() []*manifest.Object
-	patches   func() []patchUse
+	keyValues               func() []builtKeyValues
+	taken                   func() []*manifest.Object
+	patches                 func() []patchUse
+	credentialsInConfigMaps func() []string
 }
 
 // builtKeyValues is a ConfigMap or a Secret of a build. isPartial marks one that is generated from a file which is missing.
@@ -80,6 +81,7 @@ func newOutput(r *root, values placeholder.Values, ours classify.Classifier) *ou
 	o.unit.identify(r.key)
 	o.unit.Outcome = outcomeOf(o.problems)
 	o.keyValues, o.taken, o.patches = sync.OnceValue(o.findKeyValues), sync.OnceValue(o.findTaken), sync.OnceValue(o.judgePatches)
+	o.credentialsInConfigMaps = sync.OnceValue(o.findCredentialsInConfigMaps)
 	return o
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/syntax/gotemplate"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
-	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
+	"github.com/capi-ls/capi-ls/internal/syntax/secret"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
@@ -147,7 +147,7 @@ func (r *Rendering) blamingType(problem origin.Problem, f failure) origin.Proble
 	if at, found := r.valueOrigin(guesses[0].path); found {
 		at.Others = []origin.Contribution{problem.At.As("the template reads it here")}
 		problem = origin.Failure(at, "Helm fails on %s, which the template takes for a string; put it in quotes", guesses[0].path)
-		problem.Sensitive = placeholder.SuggestsCredential(guesses[0].path.String())
+		problem.Sensitive = secret.IsName(guesses[0].path.Field())
 	}
 	return problem
 }

@@ -27,6 +27,8 @@ type Release struct {
 	LacksValues bool
 	// At is the place that names the chart. What lies in an archive is reported there.
 	At origin.Finder
+	// Credentials are texts in the values that are known to be such, whatever their keys are.
+	Credentials []string
 	// APIVersions are those that the cluster serves besides Kubernetes' own, for .Capabilities.
 	APIVersions []string
 }
@@ -88,7 +90,8 @@ func ParseValues(source string, at origin.Finder) *Values {
 		return values
 	}
 	var err error
-	if values.Value, err = loader.LoadValues(strings.NewReader(source)); err != nil && at != nil { // the library's message may quote a credential
+	// The library's message may quote a credential.
+	if values.Value, err = loader.LoadValues(strings.NewReader(source)); err != nil && at != nil {
 		values.Problem = new(origin.Failure(at(nil), "Helm cannot read these values; they must be a YAML mapping"))
 	}
 	return values

@@ -56,6 +56,8 @@ type Rendering struct {
 	findsObjects bool
 	// trials keeps those that start from the release, each a func() *Trial.
 	trials sync.Map
+	// disguise keeps the run with other credentials.
+	disguise disguisedRun
 	// probes keeps the results of the runs that trace fields, each a func() *manifest.File.
 	probes sync.Map
 }
@@ -225,7 +227,8 @@ func (r *Rendering) index(c *helmchart.Chart, scope manifest.Path, own map[*comm
 	for _, absent := range source.absent {
 		isWanted := func(d *helmchart.Dependency) bool { return nameOf(d) == absent.name }
 		// Helm wants each dependency of the top chart at hand before it asks which are switched on. It can fetch only the remote ones.
-		if absent.name == "" || scope == nil && absent.problem.Reason != ledger.Remote || slices.ContainsFunc(c.Metadata.Dependencies, isWanted) {
+		if absent.name == "" || scope == nil && absent.problem.Reason != ledger.Remote ||
+			slices.ContainsFunc(c.Metadata.Dependencies, isWanted) {
 			absent.problem.Quiet = false // the chart is known to be about Cluster API
 			r.fail(absent.problem)
 		}
@@ -243,6 +246,8 @@ type run struct {
 	insertions func(*template) []text.Edit
 	// change alters the values. It may be nil.
 	change func(values map[string]any)
+	// lenient goes on past a call of fail, by which a template may refuse the changed values.
+	lenient bool
 
 	work   *gotemplate.ChartRun
 	passed marksPassed
@@ -275,7 +280,7 @@ func (r *Rendering) run(this *run) (map[string]string, error) {
 		return nil, errors.New(message)
 	}
 	functions["fail"] = func(message string) (string, error) {
-		if this.excused, this.hasFailed = r.LacksValues, true; this.excused {
+		if this.excused, this.hasFailed = r.LacksValues || this.lenient, true; this.excused {
 			return "", nil
 		}
 		return "", errors.New(message)
@@ -334,7 +339,8 @@ func (r *Rendering) variant(c *helmchart.Chart, this *run) *helmchart.Chart {
 		}
 	}
 	if r.madeUp != nil {
-		empty := &common.File{Name: "templates/_" + explore.EmptyTemplate, Data: []byte(`{{ define "` + explore.EmptyTemplate + `" }}{{ end }}`)}
+		empty := &common.File{Name: "templates/_" + explore.EmptyTemplate,
+			Data: []byte(`{{ define "` + explore.EmptyTemplate + `" }}{{ end }}`)}
 		copied.Templates = append(copied.Templates, empty)
 	}
 	copied.SetDependencies()

@@ -16,7 +16,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
-	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
+	"github.com/capi-ls/capi-ls/internal/syntax/secret"
 )
 
 const schemaFile = "values.schema.json"
@@ -105,7 +105,7 @@ func (r *Rendering) reportRefusal(scope manifest.Path, refusal *jsonschema.Valid
 			where = r.At(nil)
 		}
 		problem := origin.Failure(where, "the chart's schema refuses %s: %s", cmp.Or(path.String(), "the values"), plainly(words))
-		problem.OnKey, problem.Sensitive = onKey, placeholder.SuggestsCredential(at.String())
+		problem.OnKey, problem.Sensitive = onKey, secret.IsName(at.Field())
 		r.fail(problem)
 	}
 	words := refusal.ErrorKind.LocalizedString(message.NewPrinter(language.English))
@@ -125,7 +125,7 @@ func (r *Rendering) reportRefusal(scope manifest.Path, refusal *jsonschema.Valid
 		if manifest.HoldsUnknown(value) || r.LacksValues && (!isAboutType || isEmpty(value)) {
 			return
 		}
-		if placeholder.SuggestsCredential(path.String()) && !isAboutType {
+		if secret.IsName(path.Field()) && !isAboutType {
 			words = "its value does not fit"
 		}
 		report(path, false, words)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/deploy/helm/explore"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
+	"github.com/capi-ls/capi-ls/internal/syntax/gotemplate"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
@@ -230,4 +231,15 @@ func (r *Rendering) blamingValue(problem origin.Problem, actions string) origin.
 		problem.At, problem.Message = at, problem.Message+" ("+at.Note+")"
 	}
 	return problem
+}
+
+// NamesKey reports whether an action of any template has a key as a field or as a string.
+func (r *Rendering) NamesKey(key string) bool {
+	named := regexp.MustCompile(`[."]` + regexp.QuoteMeta(key) + `\b`)
+	for _, t := range r.templates {
+		if slices.ContainsFunc(t.actions, func(action gotemplate.Action) bool { return named.MatchString(action.Body.In(t.source)) }) {
+			return true
+		}
+	}
+	return false
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/secret"
 )
 
 func (l *loader) loadReplacement(in *layer, entry types.ReplacementField, at origin.Finder) {
@@ -145,4 +146,22 @@ func (t *Tree) readsSecret(s *step) bool {
 		return source.Kind == "Secret" && (name == "" || strings.Contains(name, source.Name))
 	}
 	return slices.ContainsFunc(t.steps, func(other *step) bool { return slices.ContainsFunc(other.sources(), isNamed) })
+}
+
+// CopiedCredentials returns the fields of an object that a replacement has filled from a key whose name is a credential's.
+func (b *Build) CopiedCredentials(r *Resource) (paths []manifest.Path) {
+	for _, s := range b.steps {
+		if s.replacement == nil || s.replacement.Source == nil || !s.reaches(r.from) ||
+			!secret.IsName(manifest.Path(parseFieldPath(s.replacement.Source.FieldPath)).Last()) {
+			continue
+		}
+		for _, target := range s.replacement.Targets {
+			if target != nil && mayMatch(target.Select, r) {
+				for _, written := range fieldPathsOf(target) {
+					paths = append(paths, parseFieldPath(written).in(r.Value())...)
+				}
+			}
+		}
+	}
+	return paths
 }

@@ -72,8 +72,7 @@ type describer struct {
 func Of(a *analysis.Analysis, copies []*build.Object) Class {
 	object := copies[0]
 	d := &describer{class: a.Class(object), templates: map[*model.Slot]*Template{}}
-	d.credentials.AddObject(object, nil)
-	d.credentials.AddClass(d.class.Class)
+	d.credentials.AddOwn(a, object)
 	described := Class{Object: locate(object), APIVersion: object.APIVersion, Parts: d.parts(), Notes: d.notes()}
 	for _, version := range manifest.List(object.Value, manifest.P("spec.kubernetesVersions")) {
 		described.KubernetesVersions = append(described.KubernetesVersions, d.shown(manifest.String(version, nil)))
@@ -93,7 +92,7 @@ func Of(a *analysis.Analysis, copies []*build.Object) Class {
 
 // shown returns a text of the class as its author wrote it, less any credential.
 func (d *describer) shown(written string) string {
-	return placeholder.Restore(d.credentials.InValue(written))
+	return placeholder.Restore(d.credentials.InLines(written))
 }
 
 func locate(object *build.Object) Object {

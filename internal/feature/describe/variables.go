@@ -66,11 +66,9 @@ func (d *describer) field(name string, s *shape.Schema, required bool) Field {
 	}
 	if value := s.Default.Object; value != nil {
 		field.Default = manifest.JSON(value)
-		manifest.Walk(value, nil, func(_ manifest.Path, part any) {
-			if d.credentials.IsIn(part) {
-				field.Default = credential.Hidden
-			}
-		})
+		if d.credentials.IsInText(value) {
+			field.Default = credential.Hidden
+		}
 	}
 	return field
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/syntax/gotemplate"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
+	"github.com/capi-ls/capi-ls/internal/syntax/secret"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
@@ -74,7 +75,7 @@ func describePlaceholder(units *build.Units, file *workspace.File, use placehold
 			"Give it one under "+code("variables")+" in "+code(config.FileName)+".")
 	}
 	value := code(use.Name) + " = " + code(manifest.JSON(use.Expanded.In(file.Expansion.Text)))
-	if !inClusterAPI || placeholder.SuggestsCredential(use.Source.In(file.Text)) {
+	if !inClusterAPI || secret.IsPlaceholder(use.Source.In(file.Text)) {
 		value = code(use.Name) + " has a value, which is hidden because it may be a credential."
 	}
 	origin := Markdown("From the editor's settings, or the server's command line or environment.")

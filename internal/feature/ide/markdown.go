@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/check/credential"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
@@ -53,7 +54,7 @@ func describeField(name string, parent, field *shape.Schema) Markdown {
 	if shape.Requires(parent, name) {
 		heading += ", required"
 	}
-	return paragraphs(heading, describe(field))
+	return paragraphs(heading, describe(withoutCredential(name, field)))
 }
 
 // describe gives a schema's description, default and constraints.
@@ -67,7 +68,7 @@ func describe(s *shape.Schema) Markdown {
 			facts = append(facts, Markdown("- "+label+": ")+value)
 		}
 	}
-	if s.Default.Object != nil {
+	if s = withoutCredential("", s); s.Default.Object != nil {
 		add("Default", code(manifest.JSON(s.Default.Object)))
 	}
 	for _, limit := range shape.Limits(s) {
@@ -82,4 +83,14 @@ func describe(s *shape.Schema) Markdown {
 		add(limit.Label, join(", ", values...))
 	}
 	return paragraphs(prose(s.Description), join("\n", facts...))
+}
+
+// withoutCredential returns the schema of a field or a variable, with its default hidden if that is a credential.
+func withoutCredential(name string, s *shape.Schema) *shape.Schema {
+	if s == nil || !credential.IsDefault(name, s) {
+		return s
+	}
+	hidden := *s
+	hidden.Default.Object = credential.Hidden
+	return &hidden
 }

@@ -142,7 +142,7 @@ func previewBuild(a *analysis.Analysis, unit *build.Unit) string {
 	onlyClusters := !unit.IsRelease() && !slices.ContainsFunc(unit.Objects, isWrittenOut)
 	for _, object := range unit.Objects {
 		if isCluster(object) || !onlyClusters {
-			out.WriteString(render.Object(object, false))
+			out.WriteString(render.Objects(a, []*build.Object{object}, render.Options{}).YAML)
 		}
 		if analysis.HasTopology(object) {
 			out.WriteString(previewCluster(a, object))

@@ -114,7 +114,7 @@ func Preview(a *analysis.Analysis, file *workspace.File, name string) string {
 }
 
 func previewCluster(a *analysis.Analysis, cluster *build.Object) string {
-	output := render.Cluster(a, cluster, true)
+	output := render.Cluster(a, cluster, render.Options{Explain: true})
 	if output.Err != nil {
 		return comment("Not rendered: " + output.Err.Error())
 	}

@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-ls/capi-ls/internal/check/credential"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
+	"github.com/capi-ls/capi-ls/internal/syntax/secret"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
@@ -53,7 +55,7 @@ func (c *completer) listedValues(s *shape.Schema) (completions []Completion) {
 	if s == nil {
 		return nil
 	}
-	if s.Default.Object != nil && !isCollection(s) {
+	if s.Default.Object != nil && !isCollection(s) && !credential.IsDefault(secret.KeyAt(c.object.Value, c.path), s) {
 		completions = append(completions, c.value(Value, s.Default.Object, "default"))
 	}
 	for _, value := range valuesOf(s) {

@@ -15,14 +15,9 @@ func (p *part) keyArgumentsByName(r role) {
 			continue
 		}
 		byName := map[string]any{}
-		for i, argument := range arguments {
+		for _, argument := range arguments {
 			name := manifest.String(argument, manifest.P("name"))
 			byName[name] = manifest.String(argument, manifest.P("value"))
-			for _, secret := range p.secretPaths[r] {
-				if secret.Under(move.New.Index(i)) {
-					p.secretPaths[r] = append(p.secretPaths[r], move.New.Child(name))
-				}
-			}
 		}
 		manifest.Set(object, move.New, byName)
 	}

@@ -15,13 +15,13 @@ import (
 // comparison collects what a change does to one Cluster.
 type comparison struct {
 	Cluster
-	secrets *secrets
+	secrets *credential.Set
 	// hasPreflightChecks is false where the management cluster has switched them off.
 	hasPreflightChecks bool
 }
 
-func (p *pair) compare(credentials *credential.Set) Cluster {
-	c := &comparison{secrets: p.secrets(credentials), Cluster: Cluster{
+func (p *pair) compare(shared *sharedCredentials) Cluster {
+	c := &comparison{secrets: p.credentials(shared), Cluster: Cluster{
 		Name: placeholder.Restore(p.name), Namespace: placeholder.Restore(cmp.Or(p.namespace, "default")),
 		Changes: []Change{}, Rolls: []Roll{}, Deletes: []Deletion{}, Notes: []string{}, Complete: true,
 	}}
@@ -54,12 +54,12 @@ func (p *pair) compare(credentials *credential.Set) Cluster {
 	default:
 		c.gap("its generated objects are not compared: before the change, %v", oldErr)
 	}
-	c.compareParts(p.before.ownParts(c.secrets), p.after.ownParts(c.secrets))
+	c.compareParts(p.before.ownParts(), p.after.ownParts())
 	return c.Cluster
 }
 
 func (c *comparison) note(format string, args ...any) {
-	if note := c.secrets.sentence(fmt.Sprintf(format, args...)); !slices.Contains(c.Notes, note) {
+	if note := c.sentence(fmt.Sprintf(format, args...)); !slices.Contains(c.Notes, note) {
 		c.Notes = append(c.Notes, note)
 	}
 }
@@ -124,16 +124,15 @@ func (c *comparison) comparePart(before, after *part) {
 		if fields == nil {
 			continue
 		}
-		secretPaths := slices.Concat(before.hiddenPaths(role), after.hiddenPaths(role))
 		for _, field := range fields {
 			v := judge(before, after, role, field.path)
 			if waits && role != healthCheck {
 				v = verdict{effect: Deferred}
 			}
 			verdicts = append(verdicts, v)
-			change := Change{Kind: kind, Name: placeholder.Restore(after.name), Path: c.secrets.text(field.path.String()), Effect: v.effect}
-			change.Before = c.secrets.value(field.before, field.path, secretPaths)
-			change.After = c.secrets.value(field.after, field.path, secretPaths)
+			change := Change{Kind: kind, Name: placeholder.Restore(after.name), Path: c.shownPath(field.path), Effect: v.effect}
+			change.Before = c.shown(old, field.path, field.before)
+			change.After = c.shown(current, field.path, field.after)
 			c.Changes = append(c.Changes, change)
 		}
 	}
@@ -146,7 +145,7 @@ func (c *comparison) comparePart(before, after *part) {
 		verdicts = append(verdicts, verdict{MayRoll, "the annotations that defer its upgrade", ifBehind})
 	}
 	if roll, ok := rollOf(after, verdicts); ok {
-		roll.Reason = c.secrets.sentence(roll.Reason)
+		roll.Reason = c.sentence(roll.Reason)
 		c.Rolls = append(c.Rolls, roll)
 	}
 }

@@ -5,11 +5,10 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
-	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 )
 
 // ownParts returns what the Cluster itself says of its parts, for when its objects cannot be generated.
-func (s *source) ownParts(hidden *secrets) []*part {
+func (s *source) ownParts() []*part {
 	if !s.hasTopology() {
 		return s.writtenParts(s.written())
 	}
@@ -26,7 +25,8 @@ func (s *source) ownParts(hidden *secrets) []*part {
 		p, fields := newPart(kind, name, topologyEntry), map[string]any{"kind": objectKind, "version": settings["version"]}
 		maps.Copy(fields, manifest.Map(written, nil))
 		delete(fields, "name")
-		p.objects[owner], p.secretPaths[owner] = fields, hidden.keyVariablesByName(fields, manifest.P("variables.overrides"))
+		p.objects[owner] = fields
+		keyVariablesByName(fields, manifest.P("variables.overrides"))
 		return p
 	}
 	parts := []*part{own, entry(model.ControlPlanePart, unknownControlPlane, controlPlaneName, settings["controlPlane"])}
@@ -39,30 +39,20 @@ func (s *source) ownParts(hidden *secrets) []*part {
 	for _, shownByParts := range []string{"version", "controlPlane", "workers"} {
 		delete(settings, shownByParts)
 	}
-	own.secretPaths[owner] = hidden.keyVariablesByName(own.objects[owner], variablesPath)
+	keyVariablesByName(own.objects[owner], variablesPath)
 	return append(parts, s.writtenParts(s.members)...)
 }
 
 // keyVariablesByName turns a list of variables into a mapping, so that a change is named by its variable and order does not count.
-// It returns the paths in it that may hold a credential. No schema may be at hand to say so, and so their names decide too.
-func (s *secrets) keyVariablesByName(object map[string]any, at manifest.Path) (secretPaths []manifest.Path) {
+func keyVariablesByName(object map[string]any, at manifest.Path) {
 	byName := map[string]any{}
 	for _, variable := range manifest.List(object, at) {
 		name := manifest.String(variable, manifest.P("name"))
 		byName[name], _ = manifest.Get(variable, manifest.P("value"))
-		for _, path := range s.InVariable(name, byName[name]) {
-			secretPaths = append(secretPaths, at.Child(path...))
-		}
-		manifest.Walk(byName[name], manifest.Path{name}, func(path manifest.Path, _ any) {
-			if placeholder.SuggestsCredential(path.Last()) {
-				secretPaths = append(secretPaths, at.Child(path...))
-			}
-		})
 	}
 	if len(byName) > 0 {
 		manifest.Set(object, at, byName)
 	}
-	return secretPaths
 }
 
 // judgeEntry says what a setting of a topology does, whatever the class is.

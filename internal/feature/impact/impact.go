@@ -11,7 +11,6 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/base/parallel"
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
-	"github.com/capi-ls/capi-ls/internal/check/credential"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
@@ -128,9 +127,7 @@ func Compare(ctx context.Context, in Input) (Result, error) {
 	cache := cmp.Or(in.Cache, new(analysis.Cache))
 	before, after := cache.Analyze(files.before), cache.Analyze(files.after)
 	pairs := pairsOf(before, after)
-	credentials := &credential.Set{}
-	credentials.AddVariables(before.Variables)
-	credentials.AddVariables(after.Variables)
+	credentials := &sharedCredentials{}
 	clusters := parallel.Map(pairs, func(p *pair) Cluster {
 		if p.findInputs(); ctx.Err() != nil || p.isUnchanged() || !p.liesIn(in.Asked) || files.isOutOfSight(p) {
 			return Cluster{}

@@ -3,7 +3,6 @@ package impact
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -16,7 +15,6 @@ import (
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
-	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 )
 
 // role is an object's job in its part.
@@ -50,9 +48,6 @@ type part struct {
 	objects  map[role]map[string]any
 	// references holds what a written part names for each role, whether or not that is in the workspace.
 	references map[role]reference
-	// secretPaths lists the fields of each object that must not be shown, besides those that its schema calls passwords.
-	secretPaths map[role][]manifest.Path
-	schemas     map[role]*shape.Schema
 	// isV1Beta1 marks the objects whose author wrote that version.
 	isV1Beta1 map[role]bool
 	// unconvertedBootstrap is the spec of a generated KubeadmConfigTemplate in a release without v1beta2, as JSON.
@@ -82,8 +77,7 @@ func (r reference) String() string { return fmt.Sprintf("%s %q", r.kind, r.name)
 func newPart(kind model.TopologyPart, name string, from origin) *part {
 	return &part{
 		partKind: kind, name: name, origin: from,
-		objects: map[role]map[string]any{}, references: map[role]reference{}, secretPaths: map[role][]manifest.Path{},
-		schemas: map[role]*shape.Schema{}, isV1Beta1: map[role]bool{},
+		objects: map[role]map[string]any{}, references: map[role]reference{}, isV1Beta1: map[role]bool{},
 	}
 }
 
@@ -100,10 +94,6 @@ func (p *part) id() partID {
 	return partID{partKind: p.partKind, name: p.name}
 }
 
-func (p *part) hiddenPaths(r role) []manifest.Path {
-	return slices.Concat(p.secretPaths[r], credential.PasswordsIn(p.objects[r], nil, p.schemas[r]))
-}
-
 func (p *part) kind() string {
 	if kind := manifest.String(p.objects[owner], kindPath); kind != "" {
 		return kind
@@ -112,11 +102,12 @@ func (p *part) kind() string {
 }
 
 // parts returns all that the Cluster has. Its error says why a topology's objects cannot be generated.
-func (s *source) parts(hidden *secrets) ([]*part, error) {
+func (s *source) parts(hidden *credential.Set) ([]*part, error) {
 	if !s.hasTopology() {
 		return s.writtenParts(s.written()), nil
 	}
 	simulation := s.SimulateChange(s.cluster, s.existing)
+	hidden.AddGenerated(simulation.Class, simulation.Result)
 	if s.generated = simulation.Result; !simulation.IsChecked() {
 		return nil, errors.New(simulation.Detail)
 	}
@@ -128,7 +119,6 @@ func (s *source) parts(hidden *secrets) ([]*part, error) {
 	own := s.writtenPart(s.cluster, simulation.Admission.Result)
 	parts := append([]*part{own}, s.writtenParts(s.members)...)
 	settings := manifest.Map(own.objects[owner], model.TopologyPath.InHub())
-	readsSecret := hidden.OperationsReading(map[string]any{"spec": map[string]any{"topology": settings}}, simulation.Class)
 	manifest.Delete(own.objects[owner], model.TopologyPath.InHub()) // the generated objects show what it does
 	byPart := map[*topology.Part]*part{simulation.Objects[0].Part: own}
 	for _, object := range simulation.Objects {
@@ -139,7 +129,7 @@ func (s *source) parts(hidden *secrets) ([]*part, error) {
 			}
 			parts, byPart[object.Part] = append(parts, p), p
 		}
-		s.addGenerated(byPart[object.Part], object, simulation.Class, readsSecret)
+		s.addGenerated(byPart[object.Part], object, simulation.Class)
 	}
 	for _, event := range simulation.Events {
 		if gap := gapOf(event); gap != "" {
@@ -216,7 +206,7 @@ var generatedNames = []string{
 	"spec.machineTemplate.spec.infrastructureRef.name", "spec.machineTemplate.infrastructureRef.name",
 }
 
-func (s *source) addGenerated(p *part, object *topology.Object, class *analysis.Class, readsSecret map[string]bool) {
+func (s *source) addGenerated(p *part, object *topology.Object, class *analysis.Class) {
 	if object.Empty {
 		p.gaps = append(p.gaps, fmt.Sprintf("%s %q is not compared, since %s", object.Slot.Kind, object.Slot.Name, class.Gaps[object.Slot]))
 		return
@@ -238,7 +228,6 @@ func (s *source) addGenerated(p *part, object *topology.Object, class *analysis.
 	if result != nil && object.Kind() == "KubeadmConfigTemplate" && !s.Target.Release.Has(release.V1Beta2) {
 		p.unconvertedBootstrap = manifest.JSON(manifest.Map(result.Stored.Value, contract.TemplateSpec))
 	}
-	p.secretPaths[r] = append(p.secretPaths[r], writtenFromSecrets(object, p.objects[r], readsSecret)...)
 	for _, name := range generatedNames {
 		manifest.Delete(p.objects[r], manifest.P(name))
 	}
@@ -267,6 +256,5 @@ func (s *source) put(p *part, r role, admitted *admission.Result, written map[st
 	}
 	value = runtime.DeepCopyJSON(value)
 	manifest.Delete(value, manifest.P("metadata.name"))
-	version := s.Catalog().Version(manifest.String(value, apiVersionPath), manifest.String(value, kindPath))
-	p.objects[r], p.schemas[r] = value, version.Schema()
+	p.objects[r] = value
 }

@@ -49,6 +49,8 @@ func remarkAt(object *build.Object, path manifest.Path, format string, args ...a
 type Options struct {
 	// ExtensionsReady says that the runtime extensions behind external patches take v1beta2 kubeadm templates.
 	ExtensionsReady bool
+	// IsNamed reports whether the user has asked for a file of another workspace too. It may be nil.
+	IsNamed func(path string) bool
 }
 
 type migration struct {
@@ -89,7 +91,11 @@ func (o Options) Plan(ctx context.Context, a *analysis.Analysis, files []*worksp
 		return nil, fmt.Errorf("the management cluster runs Cluster API %s, which does not serve v1beta2; "+
 			"upgrade it first, and then change clusterAPI or --capi-version", running)
 	}
+	if len(files) > 0 {
+		a = a.On(a.Next(a.WholeRepository(files[0].Path)))
+	}
 	m, withoutDefaults := o.migrationOf(a, a.Units), o.migrationOf(a, a.WithoutDefaultsIn(a.Files()))
+	files = m.withNamedCompanions(files)
 	withoutDefaults.distrustsDefaults = true
 	inCharts := linesToChange(a.Units, files)
 	files, reparsed := splitByDefaults(files, m, withoutDefaults)
@@ -101,6 +107,17 @@ func (o Options) Plan(ctx context.Context, a *analysis.Analysis, files []*worksp
 	}
 	result.Leftovers, result.Notes = inOrder(append(result.Leftovers, inCharts...)), inOrder(result.Notes)
 	return result, ctx.Err()
+}
+
+// withNamedCompanions returns the snapshot's own version of some files, with those that must move with them and that the user has named.
+func (m *migration) withNamedCompanions(files []*workspace.File) []*workspace.File {
+	isAsked, own := map[string]bool{}, make([]*workspace.File, len(files))
+	for i, file := range files {
+		isAsked[file.Path], own[i] = true, m.Find(file.Path)
+	}
+	return slices.DeleteFunc(m.withLinked(own), func(file *workspace.File) bool {
+		return !isAsked[file.Path] && (m.IsNamed == nil || !m.IsNamed(file.Path))
+	})
 }
 
 // splitByDefaults sets aside the files that are YAML only once a placeholder's default is overridden, and those tied to them.

@@ -67,8 +67,7 @@ func (m maker) given(s *shape.Schema, written map[string]any) any {
 		value = written["example"]
 	}
 	usable := !m.optional || s.Type != "object" || len(manifest.Map(value, nil)) > 0
-	manifest.Walk(value, nil, func(_ manifest.Path, part any) { usable = usable && !m.credentials.IsIn(part) })
-	if !usable || !shape.Fits(s, value) {
+	if !usable || m.credentials.IsInText(value) || !shape.Fits(s, value) {
 		return nil
 	}
 	return value

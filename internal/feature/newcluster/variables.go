@@ -27,8 +27,7 @@ type variable struct {
 
 func variablesOf(a *analysis.Analysis, class *analysis.Class) (variables []*variable) {
 	var credentials credential.Set
-	credentials.AddObject(class.Object, nil)
-	credentials.AddClass(class.Class)
+	credentials.AddOwn(a, class.Object)
 	for _, declared := range class.Variables {
 		written := manifest.Map(class.View.Value, declared.Path.Dot("schema.openAPIV3Schema"))
 		v, name := &variable{Variable: declared}, placeholderName(declared.Name)

@@ -15,6 +15,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
+	"github.com/capi-ls/capi-ls/internal/check/credential"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/cluster/topology"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
@@ -30,19 +31,30 @@ type Output struct {
 	Notes []string
 	// Failed marks a Cluster that a real topology controller would fail on.
 	Failed bool
+	// HidesCredentials marks YAML that is not what a cluster would get.
+	HidesCredentials bool
 	// Err says why nothing could be rendered.
 	Err error
 }
 
-// Cluster renders one Cluster. With explain, a comment on each patched field names the patch and its file and line.
-func Cluster(a *analysis.Analysis, cluster *build.Object, explain bool) Output {
+// Options adjust the output.
+type Options struct {
+	// Explain puts a comment on each patched field, which names the patch and its file and line.
+	Explain bool
+	// ShowSecrets prints credentials too.
+	ShowSecrets bool
+}
+
+// Cluster renders one Cluster.
+func Cluster(a *analysis.Analysis, cluster *build.Object, options Options) Output {
 	simulation := a.Simulate(cluster)
-	if !simulation.IsChecked() {
-		return Output{Err: errors.New(placeholder.Restore(simulation.Detail))}
+	r := renderer{analysis: a, class: simulation.Class, cluster: cluster, Options: options}
+	r.credentials.Add(a, cluster)
+	if r.credentials.AddGenerated(simulation.Class, simulation.Result); !simulation.IsChecked() {
+		return Output{Err: errors.New(r.sentence(simulation.Detail))}
 	}
-	r := renderer{analysis: a, class: simulation.Class, cluster: cluster, explain: explain}
 	var out bytes.Buffer
-	if unit := cluster.Unit; explain && unit.IsBuilt() {
+	if unit := cluster.Unit; r.Explain && unit.IsBuilt() {
 		fmt.Fprintf(&out, "# Cluster %q of %s %q\n", cluster.Name, unit.Noun, unit.Name)
 	}
 	for _, object := range simulation.Objects {
@@ -58,7 +70,7 @@ func Cluster(a *analysis.Analysis, cluster *build.Object, explain bool) Output {
 		out.WriteString("---\n")
 		encoder := yaml.NewEncoder(&out)
 		encoder.SetIndent(2)
-		if err := errors.Join(encoder.Encode(r.node(object, object.Value, nil)), encoder.Close()); err != nil {
+		if err := errors.Join(encoder.Encode(r.node(object, r.shown(object.Value), nil)), encoder.Close()); err != nil {
 			return Output{Err: err}
 		}
 	}
@@ -80,11 +92,25 @@ type renderer struct {
 	analysis *analysis.Analysis
 	class    *analysis.Class
 	cluster  *build.Object
-	explain  bool
+	Options
+	credentials credential.Set
+}
+
+func (r *renderer) shown(object map[string]any) any {
+	if r.ShowSecrets {
+		return object
+	}
+	shown, isHidden := r.credentials.Shown(object, nil)
+	r.HidesCredentials = r.HidesCredentials || isHidden
+	return shown
+}
+
+func (r *renderer) sentence(note string) string {
+	return placeholder.Restore(r.credentials.InMessage(note, false))
 }
 
 func (r *renderer) note(format string, args ...any) {
-	if note := placeholder.Restore(fmt.Sprintf(format, args...)); !slices.Contains(r.Notes, note) {
+	if note := r.sentence(fmt.Sprintf(format, args...)); !slices.Contains(r.Notes, note) {
 		r.Notes = append(r.Notes, note)
 	}
 }
@@ -168,7 +194,7 @@ func scalar(value any) *yaml.Node {
 }
 
 func (r *renderer) comment(object *topology.Object, path manifest.Path) string {
-	if !r.explain || object.Slot == nil {
+	if !r.Explain || object == nil || object.Slot == nil {
 		return ""
 	}
 	for _, write := range slices.Backward(object.Writes) {
@@ -197,23 +223,21 @@ func (r *renderer) overlayComment(object *topology.Object, path manifest.Path) s
 	return fmt.Sprintf("%s %q (%s)", template.Unit.Noun, template.Unit.Name, r.lineOf(written))
 }
 
-// Object returns an object as its build gives it, as one YAML document. With explain, a comment names its build and its file.
-func Object(object *build.Object, explain bool) string {
-	r, out := renderer{}, bytes.NewBufferString("---\n")
-	if explain {
-		name, _ := filepath.Rel(filepath.Dir(object.Unit.File.Path), object.File.Path) // both are absolute
-		fmt.Fprintf(out, "# Of %s %q, from %q\n", object.Unit.Noun, object.Unit.Name, filepath.ToSlash(name))
+// Objects returns some objects as their build gives them. With Explain, a comment names the build and the file of each.
+func Objects(a *analysis.Analysis, objects []*build.Object, options Options) Output {
+	r, out := renderer{Options: options}, &bytes.Buffer{}
+	for _, object := range objects {
+		r.credentials = credential.Set{}
+		r.credentials.Add(a, object)
+		out.WriteString("---\n")
+		if r.Explain {
+			name, _ := filepath.Rel(filepath.Dir(object.Unit.File.Path), object.File.Path) // both are absolute
+			fmt.Fprintf(out, "# Of %s %q, from %q\n", object.Unit.Noun, object.Unit.Name, filepath.ToSlash(name))
+		}
+		encoder := yaml.NewEncoder(out)
+		encoder.SetIndent(2)
+		_ = errors.Join(encoder.Encode(r.node(nil, r.shown(object.Value), nil)), encoder.Close()) // it was read from YAML
 	}
-	encoder := yaml.NewEncoder(out)
-	encoder.SetIndent(2)
-	_ = errors.Join(encoder.Encode(r.node(nil, object.Value, nil)), encoder.Close()) // it was read from YAML
-	return placeholder.Restore(out.String())
-}
-
-// Release renders the Cluster API objects of a Helm release.
-func Release(unit *build.Unit, explain bool) (output Output) {
-	for _, object := range unit.Objects {
-		output.YAML += Object(object, explain)
-	}
-	return output
+	r.YAML = placeholder.Restore(out.String())
+	return r.Output
 }

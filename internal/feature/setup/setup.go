@@ -80,7 +80,8 @@ func (p Plan) write() error {
 	if !p.IsNew && p.After == p.Before {
 		return nil
 	}
-	return atomicfile.Save(config.BoundaryOf(p.Path).CheckWrite, atomicfile.Change{Path: p.Path, Before: p.Before, After: p.After}, p.IsNew)
+	change := atomicfile.Change{Path: p.Path, Before: p.Before, After: p.After, Creates: p.IsNew}
+	return atomicfile.RewriteAll(config.BoundaryOf(p.Path).CheckWrite, []atomicfile.Change{change})
 }
 
 // Load reads the whole workspace that a folder lies in, or that it would be once it has a configuration.

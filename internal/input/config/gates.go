@@ -1,6 +1,7 @@
 package config
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,6 +48,28 @@ func GatesIn(arguments []string) map[string]bool {
 			name, value, _ := strings.Cut(strings.TrimSpace(setting), "=")
 			if on, err := strconv.ParseBool(value); err == nil && slices.Contains(FeatureGates, name) {
 				gates[name] = on
+			}
+		}
+	}
+	return gates
+}
+
+// NeedStating are the gates that are off by default, and that a repository must therefore show to be on. A class shows ClusterTopology.
+var NeedStating = slices.DeleteFunc(slices.Clone(FeatureGates), func(gate string) bool {
+	return UpstreamGates[gate].OnByDefault || gate == "ClusterTopology"
+})
+
+var switchedOn = regexp.MustCompile(`^\W+(value\W+)?(?i:true)\b`)
+
+// GatesOnIn returns those of NeedStating that a text switches on: as an argument of a controller, a setting of the operator or of its
+// chart, or a variable of clusterctl.
+func GatesOnIn(content string) (gates []string) {
+	for _, gate := range NeedStating {
+		for _, name := range []string{gate, UpstreamGates[gate].Variable} {
+			for _, rest, found := strings.Cut(content, name); found; _, rest, found = strings.Cut(rest, name) {
+				if switchedOn.MatchString(rest) && !slices.Contains(gates, gate) {
+					gates = append(gates, gate)
+				}
 			}
 		}
 	}

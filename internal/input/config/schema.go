@@ -9,7 +9,8 @@ import (
 // Off is the severity that silences a rule.
 const Off = "off"
 
-// FeatureGates are Cluster API's gates that change what admission accepts. All are on unless the file says otherwise.
+// FeatureGates are Cluster API's gates that change what admission accepts. Objects are checked with all on, unless the file says
+// otherwise.
 var FeatureGates = []string{
 	"ClusterTopology", "KubeadmBootstrapFormatIgnition", "MachinePool", "MachineSetPreflightChecks", "MachineTaintPropagation", "RuntimeSDK",
 }
@@ -21,7 +22,7 @@ func Schema(rules map[string]string) *shape.Schema {
 		severities[id] = shape.OneOf(summary, "error", "warning", "info", Off)
 	}
 	for _, gate := range FeatureGates {
-		gates[gate] = shape.Scalar("boolean", "Whether the management cluster has this feature gate on. The default is true.")
+		gates[gate] = shape.Scalar("boolean", "Whether the management cluster has this feature gate on.")
 	}
 	text := shape.Scalar("string", "")
 	root := shape.Object("Settings for capi-ls. This file's folder is the workspace.", shape.Properties{

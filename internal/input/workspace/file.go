@@ -10,6 +10,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/input/classify"
+	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -44,7 +45,9 @@ type File struct {
 	crds            *foundCRDs
 	withoutDefaults func() *File
 	topics          Topic
-	derived         *sync.Map
+	// gatesOn are the feature gates that the text switches on.
+	gatesOn []string
+	derived *sync.Map
 	// otherGroups are the API groups in the text that may be a provider's own, and ours the part of the workspace's classifier that
 	// is about them. references are the kinds that the file adds to that classifier.
 	otherGroups []string
@@ -83,7 +86,10 @@ func newFile(path, content string, values placeholder.Values) *File {
 }
 
 func unparsedFile(path, content string) *File {
-	return &File{Path: path, File: manifest.Unparsed(content), textHash: maphash.String(hashSeed, content), derived: new(sync.Map)}
+	return &File{
+		Path: path, File: manifest.Unparsed(content), textHash: maphash.String(hashSeed, content), derived: new(sync.Map),
+		gatesOn: config.GatesOnIn(content),
+	}
 }
 
 // newSource returns a file that a tool turns into manifests, or that applies some. It is only searched for them.

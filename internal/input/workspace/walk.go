@@ -17,6 +17,8 @@ type walker struct {
 	tree   Tree
 	// ignored is nil if nothing in the tree is ignored.
 	ignored ignoredPaths
+	// crossesBorders also enters the folders that are workspaces of their own.
+	crossesBorders bool
 
 	files       []string
 	generators  []string
@@ -164,7 +166,7 @@ func (w *walker) addFolder(dir, resolved string, scope ignoreScope) {
 		w.unreadable = append(w.unreadable, unreadable(dir, err))
 		return
 	}
-	if nested := filepath.Join(dir, config.FileName); nested != w.config.Path && w.isConfigured(nested, entries) {
+	if nested := filepath.Join(dir, config.FileName); !w.crossesBorders && nested != w.config.Path && w.isConfigured(nested, entries) {
 		w.configs = append(w.configs, nested)
 		return
 	}

@@ -281,23 +281,6 @@ func explainIncompleteRef(p *rule.Pass, ref subject.Reference) {
 	p.Report(p.AtKey(ref.Path), "%s needs %s", ref.Path.Last(), text.List(ref.Lacking, len(ref.Lacking)))
 }
 
-var featureDisabled = &rule.Rule{
-	ID:       "feature-disabled",
-	Severity: finding.Error,
-	Objects:  []rule.Check{subject.EachRefusal(subject.FeatureDisabled, subject.ExplainWebhook)},
-	Doc: rule.Doc{
-		Summary: "The object uses a feature whose gate `.capi-ls.yaml` says is off.",
-		Details: "The webhook refuses the object. Every gate counts as on unless the configuration says otherwise.",
-		Example: `
- # .capi-ls.yaml
- version: 1
- featureGates:
--  ClusterTopology: false
-+  ClusterTopology: true
-`,
-	},
-}
-
 var variableSchema = &rule.Rule{
 	ID:       "variable-schema",
 	Severity: finding.Error,

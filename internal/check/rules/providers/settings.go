@@ -40,7 +40,7 @@ var packMistake = &rule.Rule{
 	},
 }
 
-func checkPacks(p *rule.SettingsPass) {
+func checkPacks(p *rule.WorkspacePass) {
 	for _, mistake := range p.PackMistakes() {
 		p.Report(rule.InText(mistake.Source, mistake.Span), "%s", mistake.Message)
 	}
@@ -65,7 +65,7 @@ var providerContract = &rule.Rule{
 	},
 }
 
-func checkContracts(p *rule.SettingsPass) {
+func checkContracts(p *rule.WorkspacePass) {
 	if !p.Target.Release.DropsV1Beta1() {
 		return
 	}
@@ -99,7 +99,7 @@ func checkContracts(p *rule.SettingsPass) {
 	}
 }
 
-func hasOnlyOldContract(p *rule.SettingsPass, object *build.Object) bool {
+func hasOnlyOldContract(p *rule.WorkspacePass, object *build.Object) bool {
 	version := p.Schema(object)
 	if version == nil || model.IsUpstream(object.Group(), object.Kind) {
 		return false

@@ -57,7 +57,7 @@ func explainNoBootstrap(p *rule.Pass, r subject.Refusal) {
 	managed := pool.isManaged && pool.readsBootstrap == nil
 	if managed {
 		i.Adding(`; a managed pool needs no bootstrap data, and says so with dataSecretName: ""`).
-			Fix(rule.Risk(pool.isSeen), `Add dataSecretName: ""`, setSecret(""))
+			Fix(rule.Risk(pool.isCertain), `Add dataSecretName: ""`, setSecret(""))
 	} else if pool.isManaged {
 		i.Adding("; a managed pool with %s does read bootstrap data", pool.readsBootstrap.Last())
 	}
@@ -77,8 +77,8 @@ type poolFacts struct {
 	isManaged bool
 	// readsBootstrap is the field of the infrastructure pool for which it needs bootstrap data all the same.
 	readsBootstrap manifest.Path
-	// isSeen is false where the infrastructure pool may have such a field, and is not in the workspace.
-	isSeen bool
+	// isCertain is false where only the kind's name says so, or where the infrastructure pool may have such a field and is not at hand.
+	isCertain bool
 }
 
 func managedPool(p *rule.Pass) poolFacts {
@@ -98,7 +98,7 @@ func managedPool(p *rule.Pass) poolFacts {
 		return poolFacts{true, kind.ManagedPool.ReadsBootstrap(pool.Value), true}
 	}
 	isListed := slices.ContainsFunc(p.KnownKinds(ref.Group, ref.Kind), func(kind *pack.Kind) bool { return kind.ManagedPool != nil })
-	return poolFacts{isManaged: isListed || strings.Contains(ref.Kind, "Managed"), isSeen: true}
+	return poolFacts{isManaged: isListed || strings.Contains(ref.Kind, "Managed"), isCertain: isListed}
 }
 
 var classBootstrapMissing = &rule.Rule{

@@ -8,27 +8,16 @@ import (
 	"unicode"
 
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/secret"
 )
-
-// Hidden is shown instead of a credential.
-const Hidden = "<hidden>"
 
 // shortest is the length under which a credential is hidden only where it stands alone, and not inside other words.
 const shortest = 4
 
-// IsIn reports whether a value is a string or a number that is or holds a credential.
-func (s *Set) IsIn(value any) bool {
-	written := scalarText(value)
-	return s.InValue(written) != written
-}
-
-// InValue hides the credentials in one value.
-func (s *Set) InValue(value string) string {
+// inValue hides the credentials that are no plain words, wherever they are in a value.
+func (s *Set) inValue(value string) string {
 	for _, credential := range s.texts {
-		if value == credential {
-			return Hidden
-		}
-		if len(credential) >= shortest {
+		if !isPlainWord(credential) {
 			value = strings.ReplaceAll(value, credential, Hidden)
 		}
 	}
@@ -40,7 +29,7 @@ var quoted = regexp.MustCompile(`"(?:[^"\\…]|\\.)*(?:"|\\?…)`)
 
 // InMessage hides the credentials in a sentence, which may have escaped them or cut them short.
 //
-// A plain word, such as the "default" of ${SSH_KEY_NAME}, may as well be part of the prose, and so is hidden only inside
+// A plain word, such as a password "default", may as well be part of the prose, and so is hidden only inside
 // quotation marks, unless the sentence is about a place that holds a credential.
 func (s *Set) InMessage(message string, isAboutOne bool) string {
 	for _, credential := range s.texts {
@@ -88,4 +77,13 @@ func hideCut(message, spelling string) string {
 		}
 	}
 	return strings.Join(parts, "…")
+}
+
+// IsInText reports whether a value is or holds the text of a credential, under whatever key.
+func (s *Set) IsInText(value any) (found bool) {
+	manifest.Walk(value, nil, func(_ manifest.Path, leaf any) {
+		written := secret.Text(leaf)
+		found = found || slices.Contains(s.texts, written) || s.inValue(written) != written
+	})
+	return found
 }

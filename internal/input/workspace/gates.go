@@ -1,0 +1,29 @@
+package workspace
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/capi-ls/capi-ls/internal/input/config"
+)
+
+// UnstatedGates returns the feature gates that are off by default, and of which neither the settings nor any file says otherwise.
+func (s *Snapshot) UnstatedGates() []string {
+	return slices.DeleteFunc(slices.Clone(config.NeedStating), func(gate string) bool {
+		_, isSet := s.Config.FeatureGates[gate]
+		return isSet || strings.EqualFold(s.Variables[config.UpstreamGates[gate].Variable], "true") ||
+			slices.ContainsFunc(s.files, func(file *File) bool { return slices.Contains(file.gatesOn, gate) })
+	})
+}
+
+// ConfigFile returns the configuration's file. Without one, it is the new file that would serve a path.
+func (s *Snapshot) ConfigFile(path string) (file *File, isNew bool) {
+	dir := filepath.Dir(path)
+	path = cmp.Or(s.Config.Path, filepath.Join(cmp.Or(RepositoryTop(dir), dir), config.FileName))
+	if file = s.Read(path); file != nil {
+		return file, false
+	}
+	return Unread(path), true
+}
