@@ -27,7 +27,7 @@ var groups = []struct {
 	{"internal/cluster", [][]string{{"target"}, {"topology"}, {"admission"}, {"release", "policy", "gates"}, {"model", "skew"}}},
 	{"internal", [][]string{{"provider"}}},
 	{"internal/embedded", [][]string{{"kubeflags", "nodetext"}}},
-	{"internal/deploy", [][]string{{"build"}, {"gitops"}, {"kustomize", "helm"}, {"origin"}}},
+	{"internal/deploy", [][]string{{"apply"}, {"build"}, {"flux", "argo"}, {"gitops"}, {"kustomize", "helm"}, {"origin"}}},
 	{"schema", [][]string{{"source"}}},
 	{"internal/input", [][]string{{"revision", "chartfetch"}, {"workspace"}}},
 	{"", [][]string{{"schema"}}},

@@ -103,7 +103,7 @@ func (c *diffCommand) compare(cmd *cobra.Command, w *workspace.Workspace) (impac
 	now.All() // built first, so that the base shares the units of the files that have not changed
 	result, err := impact.Compare(cmd.Context(), impact.Input{
 		Before: now.Next(base.Snapshot), After: now, Asked: slices.Concat(w.Asked, base.OwnPaths),
-		Unknown: base.NotCompared, Generators: base.Generators, Cache: &c.cache,
+		Unknown: base.NotCompared, Generators: base.Generators, History: base.History, Cache: &c.cache,
 	})
 	result.NotCompared = append(result.NotCompared, w.Exclusions()...)
 	return result, err

@@ -14,6 +14,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/check/rules"
 	"github.com/capi-ls/capi-ls/internal/check/subject"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
+	"github.com/capi-ls/capi-ls/internal/deploy/apply"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -132,4 +133,18 @@ func (c *checker) withoutCounterpart(object *build.Object) ledger.Outcome {
 		return ledger.Skip(ledger.NotCompared, "it cannot be read or built before the change", "review the change by hand")
 	}
 	return ledger.Exempt(ledger.Created)
+}
+
+// sideEffects returns the Clusters that Flux or Argo CD deletes because of a change to one of the reported files.
+func (c *checker) sideEffects() []located {
+	if c.Base == nil || c.Base.Graph().Appliers == nil {
+		return nil
+	}
+	var problems []build.Problem
+	for _, problem := range apply.Of(c.Base, c.Units, apply.Options{Refusal: c.Cache.Analysis.Refusals(c.Base, c.Units)}).SideEffects() {
+		if path := problem.At.File.Path; c.reported[path] || c.File(path) == nil {
+			problems = append(problems, build.Problem{Problem: problem})
+		}
+	}
+	return c.buildIssues(problems)
 }

@@ -110,7 +110,8 @@ func (c *checker) isReported(object *build.Object) bool {
 func (c *checker) issues(ctx context.Context) []located {
 	issues := slices.DeleteFunc(c.withoutEchoes(c.runRules(ctx)), func(i *rule.Issue) bool { return i.Cluster == nil && !c.isShown(i.At) })
 	all := c.softenDefaults(ctx, c.withoutIgnored(locateAll(issues)))
-	all = append(all, c.withoutIgnored(slices.Concat(c.buildIssues(c.ProblemsWith(c.files)), c.branchIssues(ctx)))...)
+	all = append(all, c.withoutIgnored(slices.Concat(c.buildIssues(c.ProblemsWith(c.files)), c.sideEffects(),
+		c.branchIssues(ctx)))...)
 	return c.withSeverities(append(all, c.staleIgnores()...))
 }
 

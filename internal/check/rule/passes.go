@@ -22,8 +22,10 @@ type BuildPass struct {
 func (s Set) CheckBuild(problem build.Problem) Result {
 	run := runner{subject: func() string { return problem.At.File.Path }}
 	for _, rule := range s {
-		if rule.Build != nil {
-			run.guard(rule, func(r *Reporter) { rule.Build(&BuildPass{r, problem}) })
+		for _, check := range []func(*BuildPass){rule.Build, rule.Applied} {
+			if check != nil {
+				run.guard(rule, func(r *Reporter) { check(&BuildPass{r, problem}) })
+			}
 		}
 	}
 	return run.finish()

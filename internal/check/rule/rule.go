@@ -26,6 +26,7 @@ type Rule struct {
 	Update    func(*UpdatePass)    // an object and the one that it replaces
 	Build     func(*BuildPass)     // something that a build could not do
 	Workspace func(*WorkspacePass) // all objects together, on every check, so it must be cheap
+	Applied   func(*BuildPass)     // something that a deployer does with a change
 	Settings  func(*WorkspacePass) // the configuration and the packs that it names
 	Ignore    func(*IgnorePass)    // an ignore comment, after all other rules have run
 }
@@ -34,7 +35,7 @@ type Rule struct {
 type Check func(*Pass)
 
 // NeedsBase reports whether the rule finds something only against a base revision.
-func (r *Rule) NeedsBase() bool { return r.Update != nil }
+func (r *Rule) NeedsBase() bool { return r.Update != nil || r.Applied != nil }
 
 // JudgesIgnores reports whether the rule is about ignore comments, and so cannot be silenced by one.
 func (r *Rule) JudgesIgnores() bool { return r.Ignore != nil }

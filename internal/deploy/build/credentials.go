@@ -23,6 +23,9 @@ func (o *Object) Disguises() (pairs []secret.Pair) {
 	}
 	if o.fromChart != nil {
 		add(o.Unit.rendered.rendering.Disguised(o.fromChart))
+		if r := o.Unit.rendered.release; o.patched != nil || r.metadata.At != nil { // these come after the chart, and are only searched
+			add(secret.Pair{Real: o.Value, Credentials: r.Credentials}, r.Credentials != nil)
+		}
 		return pairs
 	}
 	if pair, hasAny := Substituted(o.Document); hasAny {
@@ -32,6 +35,7 @@ func (o *Object) Disguises() (pairs []secret.Pair) {
 	}
 	if o.resource != nil {
 		add(o.Unit.output.substitutedByFlux(o.resource))
+		add(secret.Pair{Real: o.Value, Credentials: o.Unit.output.root.credentials}, o.Unit.output.root.credentials != nil)
 		add(copiedInto(o.Value, o.Unit.output.build.CopiedCredentials(o.resource)))
 	}
 	return pairs
@@ -102,17 +106,26 @@ func (o *output) substitutedByFlux(resource *kustomize.Resource) (pair secret.Pa
 	return pair, pair.Credentials != nil
 }
 
-// credentialsFromFlux returns those that Flux substitutes in a release, or in a ConfigMap that may hold its values.
-func (d describedRelease) credentialsFromFlux() (credentials []string) {
-	if d.parent == nil || d.parent.variables == nil {
-		return nil
+// inheritedCredentials returns those that Flux substitutes in a deployer, and those that have gone into the deployers above it.
+func (a *Applier) inheritedCredentials() []string {
+	credentials := slices.Concat(a.Credentials, a.from.credentials)
+	if a.giver != nil && a.giver.variables != nil {
+		pair, _ := a.giver.output().substitutedByFlux(a.from.resource)
+		credentials = append(credentials, pair.Credentials...)
 	}
-	o := d.parent.output()
-	pair, _ := o.substitutedByFlux(d.resource)
-	if slices.ContainsFunc(d.Values, func(source gitops.ValuesSource) bool { return source.From.Name != "" }) {
-		return slices.Concat(pair.Credentials, o.credentialsInConfigMaps())
+	if a.giver != nil {
+		credentials = append(credentials, a.giver.credentials...)
 	}
-	return pair.Credentials
+	return credentials
+}
+
+// credentialsOf adds those that Flux substitutes in a ConfigMap that may hold a release's values.
+func (a *Applier) credentialsOf(described *gitops.Release) []string {
+	isFromObject := func(source gitops.ValuesSource) bool { return source.From.Name != "" }
+	if a.giver != nil && a.giver.variables != nil && slices.ContainsFunc(described.Values, isFromObject) {
+		return slices.Concat(a.inheritedCredentials(), a.giver.output().credentialsInConfigMaps())
+	}
+	return a.inheritedCredentials()
 }
 
 func (o *output) findCredentialsInConfigMaps() (credentials []string) {

@@ -1,142 +1,126 @@
 package build
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/gitops"
 	"github.com/capi-ls/capi-ls/internal/deploy/helm"
-	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/chartcache"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
-	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
+	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
-// describedRelease is a release of Flux or Argo CD, with the file that describes it and the root whose build gave it, if one did.
-type describedRelease struct {
-	*gitops.Release
-	file     *workspace.File
-	parent   *root
-	resource *kustomize.Resource
+// This file finds the charts and the values of the releases that Flux and Argo CD describe.
+
+// mayInstallOurs judges a deployer as it is written.
+func (f *finder) mayInstallOurs(a *Applier) bool {
+	answer, isKnown := f.installsOurs[a]
+	if !isKnown {
+		answer = f.anyChart(a, (*helm.Chart).MentionsClusterAPI)
+		f.installsOurs[a] = answer
+	}
+	return answer
 }
 
-// describedReleases takes each release from the builds that apply it, and as it is written only if none does.
-func (f *releaseFinder) describedReleases() (found []describedRelease) {
-	written := map[string][]describedRelease{}
-	for _, file := range f.snapshot.Files() {
-		if !file.Mentions(workspace.Releases) || f.snapshot.ChartOf(file.Path) != "" {
-			continue
+// anyChart tests the charts of a deployer and of those that it generates. An overlay may choose another version, so any that is
+// fetched counts.
+func (f *finder) anyChart(a *Applier, test func(*helm.Chart) bool) bool {
+	fits := func(described *gitops.Release) bool {
+		choice, _ := f.choose(a, described)
+		if choice.Path != "" {
+			chart := f.localChart(a, choice)
+			return chart != nil && test(chart)
 		}
-		described := gitops.ReleasesIn(file)
-		f.sources = append(f.sources, described.Sources...)
-		for _, r := range described.Releases {
-			written[file.Path] = append(written[file.Path], describedRelease{Release: r, file: file.WithText()})
-		}
+		return slices.ContainsFunc(f.fetchedVersions(choice.Reference), test)
 	}
-	if len(written) == 0 {
-		return nil
-	}
-	taken := map[string]bool{}
-	for _, r := range f.tops {
-		for _, file := range r.tree.Patches {
-			taken[file.Path] = true
-		}
-		var own []describedRelease
-		for _, file := range r.tree.Resources {
-			own = append(own, written[file.Path]...)
-		}
-		isOurs := slices.ContainsFunc(own, f.mayBeOurs)
-		if isOurs {
-			f.installers = append(f.installers, r)
-		}
-		if own != nil && (isOurs || f.buildsAll) {
-			found = append(found, r.output().releases...)
-			for _, d := range own {
-				taken[d.file.Path] = true
+	return slices.ContainsFunc(a.Deployer.Releases, fits) ||
+		a.Generated != nil && slices.ContainsFunc(a.Children, func(app *Applier) bool { return f.anyChart(app, test) })
+}
+
+func (f *finder) fetchedVersions(reference chartcache.Reference) []*helm.Chart {
+	reference.Version = ""
+	charts, isKnown := f.fetched[reference]
+	if !isKnown {
+		for _, digest := range chartcache.Versions(reference) {
+			if chart, err := helm.Fetched(digest); err == nil {
+				charts = append(charts, chart)
 			}
 		}
+		f.fetched[reference] = charts
 	}
-	for _, path := range manifest.Keys(written) {
-		if !taken[path] {
-			found = append(found, written[path]...)
-		}
-	}
-	return found
+	return charts
 }
 
-// mayBeOurs judges a release as it is written. An overlay may choose another version, so any that is fetched counts.
-func (f *releaseFinder) mayBeOurs(d describedRelease) bool {
-	choice := f.choose(d)
-	if choice.Path != "" {
-		chart := f.localChart(d, choice)
-		return chart != nil && chart.MentionsClusterAPI()
-	}
-	return slices.ContainsFunc(chartcache.Versions(choice.Reference), func(digest string) bool {
-		chart, err := helm.Fetched(digest)
-		return err == nil && chart.MentionsClusterAPI()
-	})
-}
-
-func (f *releaseFinder) localChart(d describedRelease, choice gitops.ChartChoice) *helm.Chart {
-	if path := gitops.ChartPath(f.snapshot, d.file.Path, choice.Path); path != "" {
+func (f *finder) localChart(a *Applier, choice gitops.ChartChoice) *helm.Chart {
+	if path := gitops.ChartPath(f.snapshot, a.from.file.Path, choice.Path); path != "" {
 		return f.chartAt(path)
 	}
 	return nil
 }
 
-// choose follows a release's sources, as far as they are in the workspace.
-func (f *releaseFinder) choose(d describedRelease) gitops.ChartChoice {
-	choice := d.Chart
-	var sources []*gitops.Source
-	for above := d.parent; above != nil; above = above.parent {
-		sources = append(sources, above.output().sources...)
-	}
-	sources = append(sources, f.sources...)
+// choose follows a release's sources, as far as they are in the workspace, and returns those too.
+func (f *finder) choose(a *Applier, described *gitops.Release) (choice gitops.ChartChoice, sources []*gitops.Source) {
+	choice = described.Chart
 	for range 2 { // a HelmChart names a source of its own
-		at := slices.IndexFunc(sources, func(s *gitops.Source) bool {
-			return s.Kind == choice.Source.Kind && s.Name == choice.Source.Name && SameNamespace(s.Namespace, choice.Source.Namespace)
-		})
-		if at < 0 {
+		source := f.findSource(a, choice.Source)
+		if source == nil {
 			break
 		}
-		choice = choice.Through(sources[at])
+		if sources = append(sources, source); choice.Path != "" {
+			break
+		}
+		choice = choice.Through(source)
 	}
-	return choice
+	return choice, sources
+}
+
+func (f *finder) newRelease(a *Applier, suffix string) *release {
+	r := &release{key: a.key + "\x00release " + suffix, noun: a.Kind, name: placeholder.Restore(a.Name), file: a.from.file}
+	r.definition, r.deployer, r.inputs = a.At, a.Deployer, a.describers()
+	return r
+}
+
+func (f *finder) resolveReleases(a *Applier) {
+	for i, described := range a.Deployer.Releases {
+		if r := f.resolve(a, described, f.newRelease(a, strconv.Itoa(i))); r != nil {
+			a.releases = append(a.releases, f.add(r))
+		}
+	}
 }
 
 // resolve finds the chart and the values of a release. It returns nil for what turns out to be none.
-func (f *releaseFinder) resolve(d describedRelease) *release {
-	r := &release{noun: d.Kind, name: placeholder.Restore(d.Name), file: d.file, definition: d.At, patchedKinds: d.PatchedKinds}
-	r.Name, r.Namespace, r.At, r.inputs = d.ReleaseName, d.TargetNamespace, d.ChartAt, []*workspace.File{d.file}
-	const longestName, hashLength = 53, 12
-	if d.Tool == gitops.Flux && len(r.Name) > longestName { // Flux shortens the name that it makes, where Helm would refuse it
-		sum := sha256.Sum256([]byte(r.Name))
-		r.Name = r.Name[:longestName-hashLength-1] + "-" + hex.EncodeToString(sum[:])[:hashLength]
-	}
-	top := ""
-	if d.parent != nil {
-		top = d.parent.top().tree.Dir
-		r.inputs = slices.Concat(r.inputs, d.parent.output().build.Inputs(d.resource), d.parent.describers())
-	}
+func (f *finder) resolve(a *Applier, described *gitops.Release, r *release) *release {
+	r.Name, r.Namespace, r.At, r.SkipsSchema = described.ReleaseName, described.TargetNamespace, described.ChartAt, described.SkipsSchema
+	r.postRenderers, r.metadata, r.Nulls = described.PostRenderers, described.Metadata, f.versions().Nulls(a.Tool, a.entry)
+	r.settings, r.place = described.Settings, described.Place
 	leaveOut := func(detail, remedy string) {
 		problem := origin.Omission(r.At(nil), ledger.Remote, placeholder.Restore(detail), remedy)
 		problem.Quiet, r.unseen = true, r.unseen+detail
 		r.problems = append(r.problems, problem)
 	}
-	switch choice := f.choose(d); {
+	choice, sources := f.choose(a, described)
+	for _, source := range sources {
+		if a.From = source; source.Kind != "GitRepository" {
+			r.inputs = distinct(r.inputs, source.Inputs)
+		}
+	}
+	r.packaging, r.followsRevision = choice.Packaging, choice.FollowsRevision
+	switch {
 	case choice.Path != "":
-		if r.Chart = f.localChart(d, choice); r.Chart == nil && d.MayBeNoChart {
+		if r.Chart = f.localChart(a, choice); r.Chart == nil && described.MayBeNoChart {
 			return nil
 		} else if r.Chart == nil {
-			r.unseen = d.Revision
 			leaveOut(fmt.Sprintf("the chart %s is not in this repository", choice.Path), pipeChart)
 		}
 	case choice.Repository == "":
@@ -148,45 +132,51 @@ func (f *releaseFinder) resolve(d describedRelease) *release {
 	default:
 		r.useFetched(choice.Reference)
 	}
-	for _, source := range d.Values {
-		f.addSource(r, d, source)
+	if r.Chart == nil || r.Chart.Absences() != nil {
+		r.unseen += described.Settings + fmt.Sprint(a.Unseen)
+	}
+	for _, source := range choice.Defaults {
+		f.addFileValues(r, a, source, nil)
+	}
+	r.Defaults = len(r.Values)
+	for _, source := range described.Values {
+		switch {
+		case source.Inline != nil:
+			r.Values = append(r.Values, source.Inline)
+		case source.From.Name != "":
+			f.addObjectValues(r, a, source)
+		default:
+			f.addFileValues(r, a, source, described.Values)
+		}
 	}
 	if r.Chart != nil {
-		r.Credentials = d.credentialsFromFlux()
+		r.Credentials = a.credentialsOf(described)
 	}
-	r.key = uniqueKey(f.keys, d.Kind, top, d.file.Path, d.Namespace, d.Name)
 	return r
 }
 
 const pipeChart = "pipe `helm template` of it to `capi-ls check -`"
 
-func (f *releaseFinder) addSource(r *release, d describedRelease, source gitops.ValuesSource) {
-	switch {
-	case source.Inline != nil:
-		r.Values = append(r.Values, source.Inline)
-	case source.From.Name != "":
-		f.addObjectValues(r, d, source)
-	default:
-		f.addFileValues(r, d, source)
-	}
-}
-
-func (f *releaseFinder) addObjectValues(r *release, d describedRelease, source gitops.ValuesSource) {
-	found, _ := f.findKeyValues(d.file, d.parent, d.Namespace, source.From)
+func (f *finder) addObjectValues(r *release, a *Applier, source gitops.ValuesSource) {
+	found, _ := f.findKeyValues(a, source.From)
 	var values *helm.Values
 	if found != nil {
-		if values = found.Values(source); found.File != nil {
-			r.inputs = append(r.inputs, found.File)
-		}
-		r.inputs = append(r.inputs, found.Inputs...)
+		values = found.Values(source)
+		r.inputs, a.variableFiles = distinct(r.inputs, found.Inputs), distinct(a.variableFiles, found.Inputs)
 	}
-	switch name := fmt.Sprintf("%s %q", source.From.Kind, source.From.Name); {
+	name := fmt.Sprintf("%s %q", source.From.Kind, source.From.Name)
+	if source.Assign != nil { // the value may stand in an object as unknown
+		a.hidden = append(a.hidden, gitops.Unseen{
+			What: fmt.Sprintf("the value of %s in %s", source.Key, name), State: found.Fingerprint(source.Key), IsValue: true,
+		})
+	}
+	switch r.unseen += found.Fingerprint(source.Key); {
 	case values != nil:
 		r.Values = append(r.Values, values)
-	case source.TargetPath != "":
+	case source.Assign != nil:
 		r.Values = append(r.Values, source.Unknown)
 	case source.From.Kind == "Secret":
-		r.unseen += name + found.Fingerprint()
+		r.unseen += name
 		r.lack(source.At(nil), ledger.NotBuilt, "the values in "+name+" are not read", "keep what is not secret in a ConfigMap")
 	case !source.Optional || found == nil:
 		r.unseen += name
@@ -194,35 +184,99 @@ func (f *releaseFinder) addObjectValues(r *release, d describedRelease, source g
 	}
 }
 
-func (f *releaseFinder) addFileValues(r *release, d describedRelease, source gitops.ValuesSource) {
-	var file *workspace.File
-	isLocal := !strings.Contains(source.File, "://") && !placeholder.IsUnknown(source.File)
+// addFileValues is given all the release's sources, since a pattern passes over a file that another names outright.
+func (f *finder) addFileValues(r *release, a *Applier, source gitops.ValuesSource, all []gitops.ValuesSource) {
+	name := placeholder.Restore(chartcache.WithoutCredentials(source.File))
+	isURL, isUnknown := strings.Contains(source.File, "://"), placeholder.IsUnknown(source.File)
+	var files []*workspace.File
 	switch {
-	case !isLocal:
-	case source.FromTop:
-		file = gitops.FileFromTop(f.snapshot, d.file.Path, source.File)
-	case r.Chart == nil:
+	case isURL:
+	case !source.FromTop && r.Chart == nil:
 		r.unseen += source.File
 		return
-	case r.Chart.Dir == "":
-		if values := r.Chart.ValuesOf(path.Clean(source.File)); values != nil {
+	case !source.FromTop && r.Chart.Dir == "" && !isUnknown:
+		if values := r.Chart.ValuesOf(path.Clean(source.File)); values != nil && source.Assign == nil {
 			r.Values = append(r.Values, values)
 			return
 		}
+		isUnknown = source.IsPattern || source.Assign != nil
 	default:
-		if path := filepath.Join(r.Chart.Dir, source.File); !f.snapshot.IsOutside(path) {
-			file = f.snapshot.Find(path)
+		files = f.filesNamed(r, a, source)
+	}
+	for _, file := range files {
+		isNamedOutright := func(other gitops.ValuesSource) bool {
+			return other.File != "" && !other.IsPattern && other.Assign == nil && slices.Contains(f.filesNamed(r, a, other), file)
+		}
+		switch {
+		case isUnknown: // any of them may be meant
+			r.inputs, r.unseen = append(slices.Clip(r.inputs), file), r.unseen+file.WithText().Text
+		case source.Assign != nil:
+			r.inputs, r.Values = append(slices.Clip(r.inputs), file), append(r.Values, assignedFrom(file, source))
+		case !source.IsPattern || !slices.ContainsFunc(all, isNamedOutright):
+			r.addValues(file)
 		}
 	}
-	name := placeholder.Restore(chartcache.WithoutCredentials(source.File))
+	isLocal := !isURL && !isUnknown
 	switch {
-	case file != nil:
-		r.addValues(file)
-	case source.Optional && isLocal:
+	case isLocal && (files != nil || source.Optional):
+	case isLocal && !source.FromTop && source.IsPattern:
+		r.LacksValues, r.problems = true, append(r.problems, origin.Failure(source.At(nil), "no values file matches %q", name))
 	case isLocal && !source.FromTop:
 		r.LacksValues, r.problems = true, append(r.problems, origin.Failure(source.At(nil), "the chart has no values file %q", name))
+	case source.Assign != nil:
+		r.Values = append(r.Values, source.Unknown)
+	case isUnknown:
+		r.unseen += source.File
+		r.lack(source.At(nil), ledger.NotBuilt, "the values in "+name+" are not known", pipeChart)
 	default:
 		r.unseen += source.File
 		r.lack(source.At(nil), ledger.NotBuilt, "the values file "+name+" is not in this repository", pipeChart)
 	}
+}
+
+// filesNamed returns the files that a source names, or with a placeholder in its path may name, in order.
+func (f *finder) filesNamed(r *release, a *Applier, source gitops.ValuesSource) (files []*workspace.File) {
+	fixed, pattern := source.File, ""
+	if source.IsPattern || placeholder.IsUnknown(source.File) {
+		fixed = gitops.FixedPart(source.File)
+		pattern = strings.TrimPrefix(source.File[len(fixed):], "/")
+	}
+	var start string
+	switch {
+	case source.FromTop && pattern == "":
+		if file := gitops.FileFromTop(f.snapshot, a.from.file.Path, fixed); file != nil {
+			return []*workspace.File{file}
+		}
+	case source.FromTop:
+		start, _ = gitops.FolderFromTop(f.snapshot, a.from.file.Path, fixed)
+	case r.Chart != nil && r.Chart.Dir != "":
+		start = filepath.Join(r.Chart.Dir, fixed)
+	}
+	if start == "" || f.snapshot.IsOutside(start) {
+		return nil
+	}
+	names := []string{""}
+	if pattern != "" {
+		if f.listings[start] == nil {
+			f.listings[start], _ = gitops.Below(f.snapshot, start)
+		}
+		names = slices.DeleteFunc(slices.Clone(f.listings[start]), func(name string) bool {
+			return !doublestar.MatchUnvalidated(pattern, name) && !placeholder.MayEqual(pattern, name)
+		})
+	}
+	for _, name := range names {
+		if file := f.snapshot.Find(filepath.Join(start, name)); file != nil {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// assignedFrom returns the one value that a file's whole text gives. The result is the same each time.
+func assignedFrom(file *workspace.File, source gitops.ValuesSource) *helm.Values {
+	type byName struct{ *sync.Map }
+	kept := workspace.Derive(file, func(*workspace.File) byName { return byName{new(sync.Map)} })
+	content := strings.ReplaceAll(strings.TrimPrefix(file.WithText().Text, text.BOM), "\r\n", "\n")
+	values, _ := kept.LoadOrStore(source.TargetPath, source.Assign(content, origin.AtSpan(file, text.Span{End: len(file.WithText().Text)})))
+	return values.(*helm.Values)
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
-	"github.com/capi-ls/capi-ls/internal/deploy/gitops"
 	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/classify"
@@ -70,7 +69,7 @@ func (u *Unit) OtherObjects() (printed []string) {
 			isOurs[object.resource] = true
 		}
 		for _, r := range u.output.build.Resources {
-			if !isOurs[r] && !gitops.Describes(r.Group(), r.Kind) && !gitops.NamesCharts(r.Group(), r.Kind) {
+			if !isOurs[r] && !concernsDeployers(r) {
 				printed = append(printed, string(r.JSON))
 			}
 		}

@@ -3,9 +3,8 @@ package build
 import (
 	"slices"
 
-	"github.com/capi-ls/capi-ls/internal/deploy/origin"
-
 	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
+	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
@@ -21,20 +20,7 @@ func (u *Unit) Inputs() []*workspace.File {
 	if u.output == nil {
 		return []*workspace.File{u.File}
 	}
-	return slices.Concat(u.output.root.tree.Files(), u.output.root.describers())
-}
-
-// describers returns the files that say how a root is deployed, which are those of the builds above it too.
-func (r *root) describers() []*workspace.File {
-	files := []*workspace.File{r.file}
-	if r.variables != nil {
-		files = append(files, r.variables.Files()...)
-	}
-	if r.parent != nil {
-		isOurs := (*workspace.File).IsParsed
-		files = slices.Concat(files, slices.DeleteFunc(r.parent.tree.Files(), isOurs), r.parent.describers())
-	}
-	return files
+	return slices.Concat(u.output.root.tree.Files(), u.output.root.tree.Lists, u.output.root.describers)
 }
 
 // Definition returns the kustomization of a build, or the object that describes its deployment.
@@ -42,7 +28,7 @@ func (u *Unit) Definition() Origin {
 	if u.rendered != nil {
 		return u.rendered.release.definition(nil)
 	}
-	if d := u.output.root.deployment; d != nil {
+	if d := u.output.root.deployer; d != nil {
 		return d.At(nil)
 	}
 	return origin.InFile(u.File)(nil)
@@ -56,7 +42,7 @@ func (u *Unit) IsShared(file *workspace.File) bool {
 		return !isOwn && (!r.isExample || r.Values != nil)
 	}
 	r := u.output.root
-	return file.Path != u.File.Path && (r.deployment != nil || !workspace.Within([]string{r.tree.Dir}, file.Path)) || r.parent != nil
+	return file.Path != u.File.Path && (r.deployment != nil || !workspace.Within([]string{r.tree.Dir}, file.Path)) || r.isNested
 }
 
 // Inputs returns the files that may have a part in an object. It builds nothing, so it may name more than do.
@@ -67,7 +53,7 @@ func (o *Object) Inputs() []*workspace.File {
 	if o.resource == nil {
 		return []*workspace.File{o.File}
 	}
-	return append(o.Unit.output.build.Inputs(o.resource), o.Unit.output.root.describers()...)
+	return append(o.Unit.output.build.Inputs(o.resource), o.Unit.output.root.describers...)
 }
 
 // IsWithin reports whether one of the files that may have a part in an object is, or lies under, one of some paths.
@@ -166,7 +152,7 @@ func (u *Units) SameBuild(unit *Unit) *Unit {
 		}
 	}
 	if unit.output != nil {
-		if r := u.built().roots.loaded[unit.output.root.key]; r != nil && slices.Contains(u.built().roots.built, r) {
+		if r := u.built().roots.loaded[unit.output.root.key]; r != nil && u.built().isBuilt()[r] {
 			return r.output().unit
 		}
 	}
@@ -197,7 +183,8 @@ func (r *result) withoutBuilds(u *Units) *Units {
 	if len(r.builds) == 0 {
 		return u
 	}
-	plain := &result{allReleases: func() []*Unit { return nil }, plain: make(map[*workspace.File]plainFile, len(r.plain))}
+	plain := &result{allReleases: func() *allReleases { return &allReleases{} }, graph: newGraph(nil, nil)}
+	plain.plain = make(map[*workspace.File]plainFile, len(r.plain))
 	for _, file := range u.Files() {
 		if f, parsed := r.plain[file]; parsed {
 			f.written = u.withBuiltFieldsUnknown(f.written)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"sigs.k8s.io/yaml"
 
@@ -28,34 +29,38 @@ type output struct {
 	// problems are the build's and the substitution's.
 	problems []origin.Problem
 	// renamed has the objects whose name the build changed, by the name that they had.
-	renamed     map[objectName][]*Object
-	deployments []described
-	releases    []describedRelease
-	sources     []*gitops.Source
+	renamed map[objectName][]*Object
+	// lastGiven is the result of given, and until then that of an earlier build.
+	lastGiven atomic.Pointer[given]
 	// The rest is worked out on first use.
-	keyValues               func() []builtKeyValues
+	given                   func() *given
 	taken                   func() []*manifest.Object
 	patches                 func() []patchUse
 	credentialsInConfigMaps func() []string
 }
 
-// builtKeyValues is a ConfigMap or a Secret of a build. isPartial marks one that is generated from a file which is missing.
-type builtKeyValues struct {
-	*gitops.KeyValues
-	isPartial bool
-}
-
-func lazyOutput(r *root, snapshot *workspace.Snapshot) func() *output {
+// prepare lets a root be built on first use. earlier may be nil.
+func (r *root) prepare(snapshot *workspace.Snapshot, earlier *root) {
+	if earlier != nil {
+		r.last.Store(earlier.last.Load())
+	}
 	values, ours := snapshot.Values(), snapshot.Classifier()
-	return sync.OnceValue(func() *output {
+	r.output = sync.OnceValue(func() *output {
 		values.DistrustDefaults = slices.ContainsFunc(r.tree.Files(), func(f *workspace.File) bool { return f.Values.DistrustDefaults })
-		return newOutput(r, values, ours)
+		r.last.Store(newOutput(r, values, ours))
+		return r.last.Load()
 	})
 }
 
 // newOutput is given clusterctl's values, which it substitutes after the build unless Flux is the deployer.
 func newOutput(r *root, values placeholder.Values, ours classify.Classifier) *output {
-	o := &output{root: r, build: r.tree.Build(), renamed: map[objectName][]*Object{}}
+	o := &output{root: r, renamed: map[objectName][]*Object{}}
+	if earlier := r.last.Load(); earlier != nil {
+		o.build = r.tree.BuildAfter(earlier.build)
+		o.lastGiven.Store(earlier.lastGiven.Load())
+	} else {
+		o.build = r.tree.Build()
+	}
 	o.problems = slices.Clone(o.build.Problems)
 	o.unit = &Unit{File: r.file, tracer: o, output: o}
 	o.unit.Noun, o.unit.Name = r.name()
@@ -75,12 +80,19 @@ func newOutput(r *root, values placeholder.Values, ours classify.Classifier) *ou
 			o.addObject(resource, values)
 		} else {
 			o.noteSlip(resource, ours)
-			o.addDescribed(resource)
+			o.noteUnset(resource)
 		}
 	}
 	o.unit.identify(r.key)
 	o.unit.Outcome = outcomeOf(o.problems)
-	o.keyValues, o.taken, o.patches = sync.OnceValue(o.findKeyValues), sync.OnceValue(o.findTaken), sync.OnceValue(o.judgePatches)
+	if r.variables != nil && r.variables.IsStrict && slices.ContainsFunc(o.unit.Objects, func(o *Object) bool { return o.Unset != nil }) {
+		o.unit.Outcome = ledger.Refuse("a variable has no value")
+	}
+	o.given = sync.OnceValue(func() *given {
+		o.lastGiven.Store(o.findGiven(o.lastGiven.Load()))
+		return o.lastGiven.Load()
+	})
+	o.taken, o.patches = sync.OnceValue(o.findTaken), sync.OnceValue(o.judgePatches)
 	o.credentialsInConfigMaps = sync.OnceValue(o.findCredentialsInConfigMaps)
 	return o
 }
@@ -119,7 +131,7 @@ func outcomeOf(problems []origin.Problem) ledger.Outcome {
 
 // name returns the root's folder, from the folder that holds all of its kustomizations, or its deployment.
 func (r *root) name() (noun, name string) {
-	if d := r.deployment; d != nil {
+	if d := r.deployer; d != nil {
 		return d.Tool + " " + d.Kind, placeholder.Restore(d.Name)
 	}
 	top := filepath.Dir(r.tree.Dir)
@@ -145,6 +157,10 @@ func (o *output) addObject(resource *kustomize.Resource, values placeholder.Valu
 	if d := o.root.deployment; d != nil && d.DefaultNamespace != "" && object.Namespace == "" {
 		object.Namespace = d.DefaultNamespace
 		manifest.Set(object.Value, namespacePath, d.DefaultNamespace)
+	}
+	if d := o.root.deployment; d != nil {
+		object.Object = d.Metadata.On(object.Object)
+		object.LacksNamespace = object.Namespace == "" && d.PostBuild != nil && !d.PostBuild.IsOpen && object.Unknown == nil
 	}
 	if err == nil && o.substitutesIn(resource) {
 		object.Unset = o.findUnset(resource)
@@ -248,7 +264,9 @@ func (o *output) findUnset(resource *kustomize.Resource) (unset []UnsetVariable)
 		seen := map[string]bool{}
 		for _, use := range o.root.variables.UsesIn(written) {
 			if use.IsUnset && !seen[use.Name] {
-				seen[use.Name], unset = true, append(unset, UnsetVariable{path, use.Name, text.Nearest(use.Name, o.root.variables.Names())})
+				seen[use.Name], unset = true, append(unset, UnsetVariable{
+					path, use.Name, text.Nearest(use.Name, o.root.variables.Names()), o.root.variables.IsStrict,
+				})
 			}
 		}
 	})
@@ -258,57 +276,42 @@ func (o *output) findUnset(resource *kustomize.Resource) (unset []UnsetVariable)
 // asApplied returns an object that is not ours as Flux applies it, or nil. Without Flux, its placeholders stay as they are.
 func (o *output) asApplied(resource *kustomize.Resource) (*manifest.Object, origin.Finder) {
 	object, _ := o.substitute(resource, verbatim) // a failure leaves the placeholders, which then count as unknown
+	if d := o.root.deployment; d != nil && object != nil {
+		object = d.Metadata.On(object)
+	}
 	return object, func(path manifest.Path) Origin { return o.originIn(resource, path) }
 }
 
-// addDescribed records the deployments and the releases that an object describes.
-func (o *output) addDescribed(resource *kustomize.Resource) {
-	if !gitops.Describes(resource.Group(), resource.Kind) && !gitops.NamesCharts(resource.Group(), resource.Kind) {
+// noteUnset reports a variable in another project's object, if the lack of its value keeps ours from being applied too.
+func (o *output) noteUnset(resource *kustomize.Resource) {
+	if !o.substitutesIn(resource) || !o.root.variables.IsStrict {
 		return
 	}
-	object, at := o.asApplied(resource)
-	if object == nil {
-		return
+	for _, unset := range o.findUnset(resource) {
+		o.problems = append(o.problems, origin.Failure(o.build.Origin(resource, unset.Path),
+			"${%s} has no value in the Flux Kustomization, so Flux applies nothing of it", unset.Name))
 	}
-	for _, d := range gitops.Read(object, at) {
-		o.deployments = append(o.deployments, described{Deployment: d, file: resource.Source.File, parent: o.root})
-	}
-	var found gitops.Releases
-	found.Add(object, at)
-	o.sources = append(o.sources, found.Sources...)
-	for _, r := range found.Releases {
-		o.releases = append(o.releases, describedRelease{r, resource.Source.File.WithText(), o.root, resource})
-	}
-}
-
-func (o *output) findKeyValues() (found []builtKeyValues) {
-	for _, resource := range o.build.Resources {
-		if resource.APIVersion != "v1" || resource.Kind != "ConfigMap" && resource.Kind != "Secret" {
-			continue
-		}
-		if object, at := o.asApplied(resource); object != nil {
-			if k := gitops.ReadKeyValues(object, at); k != nil {
-				k.Inputs = slices.DeleteFunc(o.build.Inputs(resource), func(file *workspace.File) bool { return file == nil }) // it is generated
-				found = append(found, builtKeyValues{k, resource.Source.IsPartial || o.build.Unknown(resource) != nil})
-			}
-		}
-	}
-	return found
 }
 
 // Origin leads a field that a variable fills to that variable's value.
 func (o *output) Origin(object *Object, path manifest.Path) Origin {
 	if d := o.root.deployment; d != nil && d.DefaultNamespace != "" && object.resource.Namespace == "" && path.Equal(namespacePath) {
-		return d.At(gitops.DestinationNamespace)
+		return o.root.deployer.At(gitops.DestinationNamespace)
 	}
 	return o.originIn(object.resource, path)
 }
 
 func (o *output) KeyOrigin(object *Object, path manifest.Path) Origin {
+	if at, isCommon := o.root.metadata().Origin(path); isCommon {
+		return at
+	}
 	return o.build.KeyOrigin(object.resource, path)
 }
 
 func (o *output) originIn(resource *kustomize.Resource, path manifest.Path) Origin {
+	if at, isCommon := o.root.metadata().Origin(path); isCommon {
+		return at
+	}
 	found := o.build.Origin(resource, path)
 	if o.substitutesIn(resource) {
 		return o.throughVariables(resource, path, found)
@@ -331,4 +334,11 @@ func (o *output) throughVariables(resource *kustomize.Resource, path manifest.Pa
 		}
 	}
 	return found
+}
+
+func (r *root) metadata() gitops.Metadata {
+	if r.deployment == nil {
+		return gitops.Metadata{}
+	}
+	return r.deployment.Metadata
 }

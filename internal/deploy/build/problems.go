@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
-	"github.com/capi-ls/capi-ls/internal/deploy/gitops"
 	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/classify"
@@ -34,7 +33,7 @@ func (p Problem) Outcome() ledger.Outcome {
 		blocked := ledger.Block("it does not build, and was left out")
 		blocked.Reason = ledger.NotBuilt
 		return blocked
-	case origin.Unmatched, origin.Mistaken:
+	case origin.Unmatched, origin.Mistaken, origin.Deletes:
 		return ledger.Judged("the build")
 	}
 	return ledger.Skip(p.Reason, p.Message, p.Remedy)
@@ -88,8 +87,7 @@ func (o *output) judgePatches() (uses []patchUse) {
 			use.unmatched = &problem
 		}
 		isOurs := func(r *kustomize.Resource) bool {
-			return (classify.IsClusterAPIGroup(r.Group()) || gitops.Describes(r.Group(), r.Kind) || gitops.NamesCharts(r.Group(), r.Kind)) &&
-				patch.Selects(r)
+			return (classify.IsClusterAPIGroup(r.Group()) || concernsDeployers(r)) && patch.Selects(r)
 		}
 		if slips := patch.Slips(); slips != nil && slices.ContainsFunc(o.build.Resources, isOurs) {
 			use.slips = slips

@@ -3,6 +3,7 @@ package build
 import (
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/base/parallel"
 	"github.com/capi-ls/capi-ls/internal/deploy/gitops"
 	"github.com/capi-ls/capi-ls/internal/deploy/helm"
+	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/chartcache"
 	"github.com/capi-ls/capi-ls/internal/input/classify"
@@ -40,14 +42,25 @@ type release struct {
 	inputs []*workspace.File
 	// unseen describes what the release names and we cannot see, so that a change to it is noticed.
 	unseen string
-	// patchedKinds are those that Flux patches after rendering. "" stands for every kind.
-	patchedKinds []string
+	// deployer is nil unless Flux or Argo CD installs it. postRenderers and metadata are what Flux does to its objects.
+	deployer      *gitops.Deployer
+	postRenderers []*kustomize.Edits
+	metadata      gitops.Metadata
+	// settings is the same as text, and place is that of its source among an Application's.
+	settings string
+	place    int
+	// packaging is set for a chart that Flux packages from git. Unless followsRevision, it does so only for a new version.
+	packaging       string
+	followsRevision bool
+	// isOnlyProblems marks one that stands for the faults of its deployer, and isUnlisted such a one that cannot concern a Cluster.
+	isOnlyProblems, isUnlisted bool
 	// problems are those that were met before rendering.
 	problems []origin.Problem
 	catalog  *schema.Catalog
 	ours     classify.Classifier
 	// rendered renders the release on first use.
 	rendered func() *rendered
+	reaches  func() bool
 }
 
 // releases is what a snapshot's charts come to.
@@ -59,37 +72,19 @@ type releases struct {
 	listed []*release
 }
 
-// releaseFinder works out which releases a snapshot has.
-type releaseFinder struct {
-	releases
-	*finder
-	before releases
-	keys   map[string]bool
-	// buildsAll builds every kustomization that has a release. Otherwise one whose charts are not at hand is not worth its time.
-	buildsAll bool
-	// sources are Flux's, as they are written.
-	sources []*gitops.Source
-	// installers are the roots that describe a release of ours.
-	installers []*root
-}
-
-// findReleases returns the releases of the configuration, of Flux and of Argo CD, and an example of each chart that has none.
-func findReleases(roots *finder, before releases, buildsAll bool) *releaseFinder {
-	f := &releaseFinder{finder: roots, before: before, keys: map[string]bool{}, buildsAll: buildsAll}
-	f.charts, f.byKey = map[string]*helm.Chart{}, map[string]*release{}
+// configuredReleases adds those of the configuration.
+func (f *finder) configuredReleases() (added []*release) {
 	if c := f.snapshot.Releases; c != nil {
 		for i := range c.Charts {
-			f.add(f.configured(c, i))
+			if r := f.configured(c, i); r != nil {
+				added = append(added, f.add(r))
+			}
 		}
 	}
-	for _, d := range f.describedReleases() {
-		f.add(f.resolve(d))
-	}
-	f.addExamples()
-	return f
+	return added
 }
 
-func (f *releaseFinder) chartAt(path string) *helm.Chart {
+func (f *finder) chartAt(path string) *helm.Chart {
 	chart, known := f.charts[path]
 	if !known {
 		if chart = f.before.charts[path]; chart == nil || !chart.HoldsIn(f.snapshot) {
@@ -110,7 +105,7 @@ func (r *release) useFetched(reference chartcache.Reference) {
 }
 
 func (r *release) addValues(file *workspace.File) {
-	r.inputs = append(r.inputs, file)
+	r.inputs = append(slices.Clip(r.inputs), file)
 	if file.EncryptedBy != "" || strings.Contains(file.WithText().Text, "ENC[AES256_GCM,") {
 		r.unseen += file.WithText().Text
 		r.lack(origin.InFile(file)(nil), ledger.Encrypted, "these values are encrypted", "decrypt them first")
@@ -124,7 +119,7 @@ func (r *release) lack(at origin.Origin, reason ledger.Reason, detail, remedy st
 	r.LacksValues, r.problems = true, append(r.problems, origin.Omission(at, reason, detail, remedy))
 }
 
-func (f *releaseFinder) configured(c *config.Config, index int) *release {
+func (f *finder) configured(c *config.Config, index int) *release {
 	entry, file := c.Charts[index], cmp.Or(f.snapshot.Read(c.Path), workspace.Unread(c.Path))
 	r := &release{noun: "release", file: file, definition: origin.InFile(file).Under("charts", strconv.Itoa(index))}
 	r.Namespace, r.inputs = entry.Namespace, []*workspace.File{file}
@@ -149,7 +144,7 @@ func (f *releaseFinder) configured(c *config.Config, index int) *release {
 }
 
 // addExamples takes the charts that others include last, since those that the others switch on are judged through them.
-func (f *releaseFinder) addExamples() {
+func (f *finder) addExamples() {
 	var charts []*helm.Chart
 	included := map[string]bool{}
 	for _, dir := range f.chartFolders() {
@@ -185,7 +180,7 @@ func (f *releaseFinder) addExamples() {
 }
 
 // chartFolders also looks above the workspace's files, since a template or a values file that is checked alone is still a chart's.
-func (f *releaseFinder) chartFolders() []string {
+func (f *finder) chartFolders() []string {
 	folders := map[string]bool{}
 	for _, file := range f.snapshot.Files() {
 		dir, name := filepath.Split(file.Path)
@@ -198,7 +193,7 @@ func (f *releaseFinder) chartFolders() []string {
 	return slices.DeleteFunc(manifest.Keys(folders), func(dir string) bool { return !folders[dir] || f.snapshot.Config.Excludes(dir) })
 }
 
-func (f *releaseFinder) example(chart *helm.Chart, values *workspace.File) *release {
+func (f *finder) example(chart *helm.Chart, values *workspace.File) *release {
 	r := &release{noun: "chart", name: cmp.Or(chart.Name, filepath.Base(chart.Dir)), file: chart.File, isExample: true}
 	r.definition = origin.InFile(chart.File)
 	r.Release = helm.Release{Name: "example", Chart: chart, LacksValues: true, At: r.definition.Under("name")}
@@ -214,30 +209,46 @@ func (f *releaseFinder) example(chart *helm.Chart, values *workspace.File) *rele
 	return r
 }
 
-// add keeps a release, or the earlier snapshot's if that is the same. r may be nil.
-func (f *releaseFinder) add(r *release) {
-	if r == nil {
-		return
-	}
+// add keeps a release, or the earlier snapshot's if that is the same, and returns it.
+func (f *finder) add(r *release) *release {
 	r.catalog, r.ours = f.snapshot.Catalog(), f.snapshot.Classifier()
 	if earlier := f.before.byKey[r.key]; earlier != nil && earlier.isSame(r) {
 		r = earlier
 	} else {
-		r.rendered = sync.OnceValue(r.render)
+		r.prepare()
 	}
-	if f.byKey[r.key] = r; r.Chart == nil || r.Chart.Unreadable != "" || r.Chart.Absences() != nil || r.reachesClusterAPI() {
+	f.byKey[r.key] = r
+	isUnseen := r.Chart == nil || r.Chart.Unreadable != "" || r.Chart.Absences() != nil
+	if !r.isUnlisted && (isUnseen || r.reachesClusterAPI() || r.printsDeployers() && f.mentionsOurs()) {
 		f.listed = append(f.listed, r)
 	}
+	return r
 }
 
-func (r *release) reachesClusterAPI() bool {
-	return r.Chart != nil && (r.Chart.MentionsClusterAPI() || r.Values != nil && workspace.MentionsAPIVersion(manifest.JSON(r.Merged())))
+func (r *release) prepare() {
+	r.rendered = sync.OnceValue(r.render)
+	r.reaches = sync.OnceValue(func() bool {
+		return r.Chart != nil && (r.Chart.MentionsClusterAPI() || r.Values != nil && workspace.MentionsAPIVersion(manifest.JSON(r.Merged())))
+	})
 }
+
+var deployerKind = regexp.MustCompile(`(?m)^kind: *["']?(Application|ApplicationSet|HelmRelease|Kustomization)["']?\s*$`)
+
+func printsDeployers(chart *helm.Chart) bool { return chart.HasTemplate(deployerKind) }
+
+// printsDeployers is false for an example, whose Applications nobody has.
+func (r *release) printsDeployers() bool {
+	return r.Chart != nil && !r.isExample && printsDeployers(r.Chart)
+}
+
+func (r *release) reachesClusterAPI() bool { return r.reaches() }
 
 func (r *release) isSame(other *release) bool {
-	sameProblem := func(a, b origin.Problem) bool { return a.Message == b.Message }
+	sameProblem := func(a, b origin.Problem) bool { return a.Message == b.Message && a.Quiet == b.Quiet }
 	sameFile := func(a, b *workspace.File) bool { return a.Path == b.Path && a.SameText(b) }
-	return r.Chart == other.Chart && r.catalog == other.catalog && r.Name == other.Name && r.Namespace == other.Namespace &&
+	return r.deployer == other.deployer && r.Nulls == other.Nulls && r.Defaults == other.Defaults && r.unseen == other.unseen &&
+		r.packaging == other.packaging && r.isUnlisted == other.isUnlisted && slices.Equal(r.Credentials, other.Credentials) &&
+		r.Chart == other.Chart && r.catalog == other.catalog && r.Name == other.Name && r.Namespace == other.Namespace &&
 		r.reference == other.reference && r.file == other.file && slices.Equal(r.ours, other.ours) && slices.Equal(r.Values, other.Values) &&
 		slices.EqualFunc(r.inputs, other.inputs, sameFile) && slices.EqualFunc(r.problems, other.problems, sameProblem)
 }

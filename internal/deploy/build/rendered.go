@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/helm"
+	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/chartcache"
 	"github.com/capi-ls/capi-ls/internal/input/classify"
@@ -24,6 +24,9 @@ type rendered struct {
 	unit      *Unit
 	problems  []origin.Problem
 	inputs    []*workspace.File
+	// patches is what Flux's post-renderers make of the output, or nil.
+	patches   *kustomize.Build
+	described described
 }
 
 func (r *release) render() *rendered {
@@ -33,11 +36,12 @@ func (r *release) render() *rendered {
 		o.inputs = slices.Concat(r.inputs, r.Chart.Files())
 	}
 	switch {
+	case r.isOnlyProblems:
 	case r.Chart == nil:
 		o.problems = slices.DeleteFunc(o.problems, func(p origin.Problem) bool { return !p.Quiet })
 	case r.Chart.Unreadable != "":
 		o.problems = []origin.Problem{r.Chart.NotUnpacked(r.At(nil))}
-	case !r.reachesClusterAPI():
+	case !r.reachesClusterAPI() && !r.printsDeployers():
 		o.problems = r.Chart.Absences()
 	default:
 		spec := r.Release
@@ -70,9 +74,23 @@ func meantAsOurs(ours classify.Classifier) func(*manifest.Object) bool {
 func (o *rendered) addPrinted() {
 	ours := o.classifier()
 	o.problems = append(o.problems, o.rendering.Refusals(meantAsOurs(ours))...)
-	for _, object := range o.rendering.Objects(meantAsOurs(ours)) {
-		if !o.reportsSlip(ours, object) {
-			o.add(object)
+	isDeployer := func(printed *manifest.Object) bool {
+		return !o.release.isExample && deploys(printed.Group(), printed.Kind)
+	}
+	isWanted := func(printed *manifest.Object) bool { return isDeployer(printed) || meantAsOurs(ours)(printed) }
+	var objects []*Object
+	for _, from := range o.rendering.Objects(isWanted) {
+		objects = append(objects, &Object{Object: from.Object, File: cmp.Or(from.File, o.release.file), fromChart: from})
+	}
+	for _, object := range o.postRender(objects, isWanted) {
+		switch o.complete(object); {
+		case isDeployer(object.Object):
+			at := func(path manifest.Path) Origin { return o.Origin(object, path) }
+			o.described.add(&description{
+				object: object.Object, at: at, file: object.File, inputs: o.inputs, credentials: o.rendering.Credentials(),
+			})
+		case !o.reportsSlip(ours, object.fromChart):
+			o.unit.Objects = append(o.unit.Objects, object)
 		}
 	}
 }
@@ -95,25 +113,23 @@ func servedBy(catalog *schema.Catalog) (served []string) {
 	return served
 }
 
-func (o *rendered) add(from *helm.Object) {
-	r, written := o.release, *from.Object
-	object := &Object{Object: &written, File: cmp.Or(from.File, r.file), fromChart: from}
+// complete gives an object what its deployer adds, and marks what lacking values leave unknown.
+func (o *rendered) complete(object *Object) {
+	r, from, written := o.release, object.fromChart, *o.release.metadata.On(object.Object)
+	object.Object = &written
 	if metadata := manifest.Map(written.Value, manifest.P("metadata")); written.Namespace == "" && r.Namespace != "" && metadata != nil {
 		written.Value, written.Namespace = maps.Clone(written.Value), r.Namespace
 		written.Value["metadata"] = maps.Clone(metadata)
 		manifest.Set(written.Value, namespacePath, r.Namespace)
-	}
-	if slices.Contains(r.patchedKinds, "") || slices.Contains(r.patchedKinds, object.Kind) {
-		object.Fragment = true
-		o.problems = append(o.problems, origin.Omission(r.definition.At("spec", "postRenderers"), ledger.NotBuilt,
-			"the patches of postRenderers are not applied", "pipe the patched objects to `capi-ls check -`"))
 	}
 	if len(from.Unknown)+len(from.Blanks) > 0 {
 		if version := r.catalog.Version(object.APIVersion, object.Kind); version != nil && version.Err() == nil {
 			leaveToUser(object, from, version.Schema())
 		}
 	}
-	o.unit.Objects = append(o.unit.Objects, object)
+	if object.patched != nil {
+		object.Unknown = append(object.Unknown, o.patches.Unknown(object.patched)...)
+	}
 }
 
 // leaveToUser marks the absent fields that other values may supply. Such a field is no fault where it is required.
@@ -148,11 +164,11 @@ func (o *rendered) Origin(object *Object, path manifest.Path) Origin {
 	if path.Equal(namespacePath) && object.fromChart.Namespace == "" {
 		return o.release.definition.Whole()(nil)
 	}
-	return o.rendering.Origin(object.fromChart, path)
+	return o.trace(object, path, (*kustomize.Build).Origin, o.rendering.Origin)
 }
 
 func (o *rendered) KeyOrigin(object *Object, path manifest.Path) Origin {
-	return o.rendering.KeyOrigin(object.fromChart, path)
+	return o.trace(object, path, (*kustomize.Build).KeyOrigin, o.rendering.KeyOrigin)
 }
 
 // templateUse says what the releases make of a file among a chart's templates.
@@ -209,14 +225,12 @@ func (u *Unit) ValuesGivenTo(chart string) (values map[string]any, at origin.Ori
 
 // Releases returns every release, those of other projects' charts too, each as the builds that apply it leave it.
 // It may build kustomizations that a check has no need of.
-func (u *Units) Releases() []*Unit { return u.built().allReleases() }
+func (u *Units) Releases() []*Unit { return u.built().allReleases().units }
 
 // SameRelease returns this snapshot's version of one of another's Releases, or nil.
 func (u *Units) SameRelease(unit *Unit) *Unit {
-	for _, other := range u.Releases() {
-		if other.rendered.release.key == unit.rendered.release.key {
-			return other
-		}
+	if same := u.built().allReleases().byKey[unit.key()]; same != nil {
+		return same.rendered().unit
 	}
 	return nil
 }

@@ -98,7 +98,8 @@ func (u *Units) Counterpart(object *Object, other *Units) *Object {
 	var moved []*Object
 	if named := u.built().index().byName[object.name()]; named != nil {
 		for _, candidate := range named.all {
-			if candidate.Namespace == object.Namespace && other.Object(candidate.id) == nil {
+			if (candidate.Namespace == object.Namespace || isAdopted(candidate, object) || isAdopted(object, candidate)) &&
+				other.Object(candidate.id) == nil {
 				moved = append(moved, candidate)
 			}
 		}
@@ -107,4 +108,10 @@ func (u *Units) Counterpart(object *Object, other *Units) *Object {
 		return moved[0]
 	}
 	return nil
+}
+
+// isAdopted reports whether an object is one of a plain file, to which an Application now gives its namespace.
+func isAdopted(built, written *Object) bool {
+	return written.Namespace == "" && !written.Unit.IsBuilt() && built.resource != nil && built.resource.Namespace == "" &&
+		built.File.Path == written.File.Path
 }

@@ -8,10 +8,13 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/capi-ls/capi-ls/internal/base/parallel"
 	"github.com/capi-ls/capi-ls/internal/deploy/gitops"
+	"github.com/capi-ls/capi-ls/internal/deploy/helm"
 	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
+	"github.com/capi-ls/capi-ls/internal/input/chartcache"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
@@ -23,12 +26,20 @@ type root struct {
 	tree *kustomize.Tree
 	// file is the kustomization, or the file that describes the deployment.
 	file *workspace.File
-	// deployment is nil for a kustomization that is built alone. parent is the root whose build gave the deployment, if one did.
+	// deployer and deployment are nil for a kustomization that is built alone. isNested marks one whose deployer is applied by another.
+	deployer   *gitops.Deployer
 	deployment *gitops.Deployment
-	parent     *root
+	isNested   bool
 	variables  *gitops.Variables
-	// output builds the root on first use.
+	source     kustomize.FluxSource
+	// describers are the files that say how it is deployed, which are those that have a part in the deployers above it too.
+	describers []*workspace.File
+	// credentials are those that have gone into its deployer.
+	credentials []string
+
+	// output builds the root on first use. last is its result, and until then that of the nearest earlier root with the same key.
 	output func() *output
+	last   atomic.Pointer[output]
 }
 
 // roots is what a snapshot's kustomizations and deployments come to.
@@ -44,48 +55,93 @@ type roots struct {
 	passedOver []*root
 }
 
-// finder works out which roots a snapshot has.
+// finder works out which roots, releases and deployers a snapshot has.
 type finder struct {
 	roots
+	releases
 	snapshot *workspace.Snapshot
-	earlier  map[string]*root
-	mutex    sync.Mutex // guards loaded
-	// written indexes the workspace's ConfigMaps and Secrets, on first use.
-	written func() map[gitops.Reference][]*gitops.KeyValues
+	// earlier and before are what another snapshot had, to keep what is the same.
+	earlier map[string]*root
+	before  releases
+	// buildsAll builds every kustomization that has a release. Otherwise one whose charts are not at hand is not worth its time.
+	buildsAll bool
+	mutex     sync.Mutex // guards loaded
+	keys      map[string]int
+
+	// written has the deployers of each file, and sources has Flux's by kind and name, both as they are written.
+	written map[string][]*Applier
+	sources map[[2]string][]*gitops.Source
+	// appliers and walked are what the walk has reached. stopped are those below which it has not gone on.
+	appliers []*Applier
+	walked   []*root
+	stopped  map[*Applier]bool
+	// applied has the files that the walked roots name, and isGiven those from which a build has given a deployer.
+	applied, isGiven map[string]bool
+	// unbuilt are the HelmReleases of the roots that are not worth building.
+	unbuilt []*Applier
+	// installers are the roots that describe a release of ours.
+	installers map[*root]bool
+
+	// These keep answers that are needed more than once.
+	installsOurs map[*Applier]bool
+	fetched      map[chartcache.Reference][]*helm.Chart
+	listings     map[string][]string
+	keyValues    func() map[gitops.Reference][]*gitops.KeyValues
+	versions     func() *gitops.Versions
 	// hasOurPolicies reports whether an admission policy names one of our groups. An overlay may then patch it, or its binding.
 	hasOurPolicies func() bool
+	mentionsOurs   func() bool
 }
 
-// findRoots returns each deployment's folder, and each kustomization that neither a deployment nor another kustomization includes.
-func findRoots(snapshot *workspace.Snapshot, earlier roots) *finder {
-	f := &finder{snapshot: snapshot, earlier: earlier.loaded, roots: roots{loaded: map[string]*root{}}}
-	f.folders, f.written = kustomizationsOf(snapshot), sync.OnceValue(f.indexKeyValues)
-	f.hasOurPolicies = sync.OnceValue(func() bool {
-		return slices.ContainsFunc(snapshot.Files(), func(file *workspace.File) bool {
-			return file.Mentions(workspace.Policies) && file.Mentions(workspace.APIVersions)
+func newFinder(snapshot *workspace.Snapshot, earlier roots, before releases) *finder {
+	f := &finder{
+		snapshot: snapshot, earlier: earlier.loaded, before: before, keys: map[string]int{},
+		roots:    roots{loaded: map[string]*root{}, folders: kustomizationsOf(snapshot)},
+		releases: releases{charts: map[string]*helm.Chart{}, byKey: map[string]*release{}},
+		written:  map[string][]*Applier{}, sources: map[[2]string][]*gitops.Source{}, stopped: map[*Applier]bool{},
+		applied: map[string]bool{}, isGiven: map[string]bool{}, installers: map[*root]bool{}, installsOurs: map[*Applier]bool{},
+		fetched: map[chartcache.Reference][]*helm.Chart{}, listings: map[string][]string{},
+	}
+	hasFileWith := func(topics ...workspace.Topic) func() bool {
+		return sync.OnceValue(func() bool {
+			return slices.ContainsFunc(snapshot.Files(), func(file *workspace.File) bool {
+				return !slices.ContainsFunc(topics, func(topic workspace.Topic) bool { return !file.Mentions(topic) })
+			})
 		})
-	})
-	alone := f.topKustomizations()
-	var deployed []*root
-	mayBeOurs := func(file *workspace.File) bool { return file.IsParsed() || file.Mentions(workspace.Releases) }
-	if slices.ContainsFunc(snapshot.Files(), mayBeOurs) {
-		deployed = f.followDeployments(alone)
 	}
-	covered := filesOf(deployed)
-	alone = slices.DeleteFunc(alone, func(r *root) bool { return covered[r.file.Path] })
-	if snapshot.Config.Kustomizations != nil {
-		alone, deployed = f.asConfigured(alone, deployed)
-	}
-	f.tops = slices.Concat(alone, deployed)
+	f.hasOurPolicies, f.mentionsOurs = hasFileWith(workspace.Policies, workspace.APIVersions), hasFileWith(workspace.APIVersions)
+	f.keyValues, f.versions = sync.OnceValue(f.indexKeyValues), sync.OnceValue(func() *gitops.Versions { return gitops.VersionsIn(snapshot) })
 	return f
 }
 
+// findAll finds the releases, each deployer's folders, and each kustomization that neither a deployer nor another kustomization includes.
+func (f *finder) findAll() {
+	alone := f.topKustomizations()
+	f.walk(alone)
+	deployed := f.deployedRoots()
+	covered := filesOf(deployed)
+	alone = slices.DeleteFunc(alone, func(r *root) bool { return covered[r.file.Path] })
+	if f.snapshot.Config.Kustomizations != nil {
+		alone, deployed = f.asConfigured(alone, deployed)
+		f.descend(f.givenBy(slices.DeleteFunc(slices.Clone(alone), func(r *root) bool { return slices.Contains(f.walked, r) }), nil))
+	}
+	f.tops = slices.Concat(alone, deployed)
+	f.finishWalk()
+	f.addExamples()
+}
+
+func (f *finder) deployedRoots() (deployed []*root) {
+	for _, a := range f.appliers {
+		deployed = append(deployed, a.roots...)
+	}
+	return deployed
+}
+
 // build builds the roots that may give an object of ours, and those that install a chart which may.
-func (f *finder) build(installers []*root) {
-	isForeign := func(r *root) bool { return !f.reachesClusterAPI(r) && !slices.Contains(installers, r) }
+func (f *finder) build() {
+	isForeign := func(r *root) bool { return !f.installers[r] && !f.reachesClusterAPI(r) }
 	f.built = slices.DeleteFunc(slices.Clone(f.tops), isForeign)
 	parallel.Map(f.built, func(r *root) *output { return r.output() })
-	f.earlier = nil // it would keep every snapshot before this one
 }
 
 // kustomizationsOf also looks in the folders above the workspace's files, since a patch that is checked alone is still a patch.
@@ -150,15 +206,16 @@ func filesOf(some []*root) map[string]bool {
 }
 
 func (f *finder) loadAlone(dir string) *root {
-	r := f.earlier[dir]
-	if r == nil || !r.tree.HoldsIn(f.snapshot) {
-		tree := kustomize.Load(f.snapshot, dir, nil)
-		if tree == nil {
-			return nil
-		}
-		r = &root{key: dir, tree: tree, file: tree.File}
-		r.output = lazyOutput(r, f.snapshot)
+	old := f.earlier[dir]
+	if old != nil && old.tree.HoldsIn(f.snapshot) {
+		return f.keep(old)
 	}
+	tree := kustomize.Load(f.snapshot, dir, nil)
+	if tree == nil {
+		return nil
+	}
+	r := &root{key: dir, tree: tree, file: tree.File, describers: []*workspace.File{tree.File}}
+	r.prepare(f.snapshot, old)
 	return f.keep(r)
 }
 
@@ -237,12 +294,11 @@ func isClusterAPIKind(snapshot *workspace.Snapshot, name string) bool {
 	return false
 }
 
-// uniqueKey returns a key that no loaded root has, since one file may describe two deployments of one name.
-func uniqueKey(taken map[string]bool, parts ...string) string {
+// uniqueKey returns a key that is not taken, since one file may describe two deployers of one name.
+func uniqueKey(taken map[string]int, parts ...string) string {
 	key := strings.Join(parts, "\x00")
-	for n := 2; taken[key]; n++ {
-		key = strings.Join(append(parts, strconv.Itoa(n)), "\x00")
+	if taken[key]++; taken[key] > 1 {
+		key += "\x00#" + strconv.Itoa(taken[key])
 	}
-	taken[key] = true
 	return key
 }

@@ -71,11 +71,15 @@ type Object struct {
 	Encrypted bool
 	// Unset lists the variables that Flux has made empty, since they have no value.
 	Unset []UnsetVariable
+	// LacksNamespace marks an object that a Flux Kustomization applies with none.
+	LacksNamespace bool
 
 	// resource is the object as Kustomize gave it, or nil.
 	resource *kustomize.Resource
 	// fromChart is the object as Helm gave it, or nil.
-	fromChart  *helm.Object
+	fromChart *helm.Object
+	// patched is that object as Flux's post-renderers leave it, or nil.
+	patched    *kustomize.Resource
 	id         ID
 	digestOnce sync.Once
 	digest     digest.Sum
@@ -85,6 +89,8 @@ type Object struct {
 type UnsetVariable struct {
 	Path             manifest.Path
 	Name, Suggestion string
+	// Fails marks one that keeps Flux from applying anything.
+	Fails bool
 }
 
 // ID names an object across snapshots: it stays the same while the object keeps its unit, its kind, its namespace and its name.
@@ -119,6 +125,7 @@ func (o *Object) Digest() digest.Sum {
 		b.JSON(o.Value)
 		b.Bool(o.Fragment)
 		b.Bool(o.Encrypted)
+		b.Bool(o.LacksNamespace)
 		b.Bool(o.Document.Incomplete)
 		for _, paths := range [][]manifest.Path{o.Untyped, o.Unknown, o.LeftToUser} {
 			b.Int(len(paths))
@@ -128,6 +135,7 @@ func (o *Object) Digest() digest.Sum {
 		}
 		for _, unset := range o.Unset {
 			b.Strings(unset.Path.Child(unset.Name, unset.Suggestion)...)
+			b.Bool(unset.Fails)
 		}
 		o.digest = b.Sum()
 	})
@@ -140,7 +148,7 @@ func (o *Object) WithValue(value map[string]any) *Object {
 	written.Value = value
 	return &Object{
 		Object: &written, Unit: o.Unit, File: o.File, Fragment: o.Fragment, Unknown: o.Unknown, LeftToUser: o.LeftToUser,
-		resource: o.resource, fromChart: o.fromChart, id: o.id,
+		resource: o.resource, fromChart: o.fromChart, patched: o.patched, id: o.id,
 	}
 }
 

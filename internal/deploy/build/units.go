@@ -27,11 +27,13 @@ type result struct {
 	plain    map[*workspace.File]plainFile
 	roots    roots
 	releases releases
+	graph    *Graph
 	// allReleases is the result of Releases.
-	allReleases func() []*Unit
+	allReleases func() *allReleases
 	// units are in order of path, and builds are those of them that are no plain file.
 	units, builds []*Unit
 	index         func() *index
+	isBuilt       func() map[*root]bool
 	problems      func() []Problem
 	builtFrom     func() map[*manifest.Object][]*Object
 	buildsWith    func() map[string][]*Unit
@@ -107,7 +109,7 @@ func buildAll(snapshot *workspace.Snapshot, earlier *result) *result {
 	}
 	if r.builds != nil {
 		byPath := func(a, b *Unit) int { return strings.Compare(a.File.Path, b.File.Path) }
-		r.units = append(r.units, r.builds...)
+		r.units = append(r.units, r.graph.withoutOverridden(r.builds)...)
 		slices.SortStableFunc(r.builds, byPath)
 		slices.SortStableFunc(r.units, byPath)
 	}
@@ -117,20 +119,40 @@ func buildAll(snapshot *workspace.Snapshot, earlier *result) *result {
 
 // findBuilds builds the kustomizations and renders the releases.
 func (r *result) findBuilds(snapshot *workspace.Snapshot, earlier *result) {
-	roots := findRoots(snapshot, earlier.roots)
-	found := findReleases(roots, earlier.releases, false)
-	roots.build(found.installers)
-	parallel.Map(found.listed, func(release *release) *rendered { return release.rendered() })
-	r.roots, r.releases = roots.roots, found.releases
-	r.allReleases = sync.OnceValue(func() []*Unit {
-		all := findReleases(roots, r.releases, true).byKey
-		return parallel.Map(manifest.Keys(all), func(key string) *Unit { return all[key].rendered().unit })
+	f := newFinder(snapshot, earlier.roots, earlier.releases)
+	f.findAll()
+	f.build()
+	parallel.Map(f.listed, func(release *release) *rendered { return release.rendered() })
+	r.roots, r.releases, r.graph = f.roots, f.releases, newGraph(f.appliers, f.walked)
+	isWhole := f.unbuilt == nil
+	r.allReleases = sync.OnceValue(func() *allReleases {
+		all := &allReleases{byKey: r.releases.byKey}
+		if !isWhole {
+			again := newFinder(snapshot, r.roots, r.releases)
+			again.buildsAll = true
+			again.findAll()
+			all.byKey = again.byKey
+		}
+		all.units = parallel.Map(manifest.Keys(all.byKey), func(key string) *Unit { return all.byKey[key].rendered().unit })
+		return all
 	})
+}
+
+type allReleases struct {
+	units []*Unit
+	byKey map[string]*release
 }
 
 // finish sets up what is worked out on first use.
 func (r *result) finish(snapshot *workspace.Snapshot) {
 	r.index = sync.OnceValue(func() *index { return newIndex(r.units) })
+	r.isBuilt = sync.OnceValue(func() map[*root]bool {
+		built := make(map[*root]bool, len(r.roots.built))
+		for _, root := range r.roots.built {
+			built[root] = true
+		}
+		return built
+	})
 	r.problems = sync.OnceValue(func() []Problem { return gatherProblems(snapshot, r.roots.built, r.releases.listed) })
 	r.builtFrom, r.buildsWith = sync.OnceValue(r.indexSources), sync.OnceValue(r.indexInputs)
 }

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/fluxcd/pkg/envsubst"
 	"github.com/fluxcd/pkg/envsubst/parse"
@@ -17,60 +16,27 @@ import (
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 )
 
-// KeyValues is a ConfigMap, a Secret or a Kustomization's own variables. Of a Secret it holds only the keys.
-type KeyValues struct {
-	Reference
-	Namespace string
-	// File is set where the object is read as it is written.
-	File *workspace.File
-	// Inputs are the files that a build has made the object from.
-	Inputs []*workspace.File
-	values map[string]string
-	at     origin.Finder
-	digest digest.Sum
-	// parsed keeps the results of Values, each a func() *helm.Values.
-	parsed sync.Map
+// PostBuild is what a Flux Kustomization says about substitution.
+type PostBuild struct {
+	// From are the objects that hold variables. A later one wins, and the inline ones win over all.
+	From []Reference
+	// IsOpen marks an object with placeholders of its own, which shows that something that we do not see substitutes or patches it.
+	IsOpen bool
+	// Always marks one that substitutes even with no variable, and so fills in defaults.
+	Always bool
+
+	inline *KeyValues
 }
 
-// Fingerprint differs between two objects whose data does. The object may be nil.
-func (k *KeyValues) Fingerprint() string {
-	if k == nil {
-		return ""
-	}
-	return string(k.digest[:])
-}
-
-// ReadKeyValues returns the variables of a ConfigMap or a Secret, and nil for any other object.
-func ReadKeyValues(object *manifest.Object, at origin.Finder) *KeyValues {
-	if object.APIVersion != "v1" || object.Kind != "ConfigMap" && object.Kind != "Secret" {
-		return nil
-	}
-	k := &KeyValues{Reference: Reference{object.Kind, object.Name}, Namespace: object.Namespace, at: at.Under("data")}
-	k.values, k.digest = map[string]string{}, digest.Of(manifest.JSON(object.Value["data"]), manifest.JSON(object.Value["stringData"]))
-	for _, field := range []string{"data", "stringData"} {
-		for name, value := range manifest.Map(object.Value, manifest.Path{field}) {
-			// SOPS leaves the keys readable.
-			if k.values[name] = fmt.Sprint(value); object.Kind == "Secret" || strings.HasPrefix(k.values[name], "ENC[") {
-				k.values[name] = placeholder.StandIn("${" + name + "}")
-			}
+// NewPostBuild returns one with some inline variables.
+func NewPostBuild(inline map[string]any, at origin.Finder) *PostBuild {
+	p := &PostBuild{inline: &KeyValues{values: map[string]string{}, at: at}}
+	for name, value := range inline {
+		if value != nil {
+			p.inline.values[name] = fmt.Sprint(value)
 		}
 	}
-	return k
-}
-
-// KeyValuesIn returns the ConfigMaps and the Secrets of a file, as they are written.
-func KeyValuesIn(file *workspace.File) []*KeyValues {
-	if !file.Mentions(workspace.KeyValues) {
-		return nil
-	}
-	return workspace.Derive(file, func(file *workspace.File) (found []*KeyValues) {
-		eachObject(file, func(object *manifest.Object, at origin.Finder) {
-			if k := ReadKeyValues(object, at); k != nil {
-				k.File, found = file, append(found, k)
-			}
-		})
-		return found
-	})
+	return p
 }
 
 // Variables are what Flux substitutes into the objects of one build.
@@ -79,15 +45,22 @@ type Variables struct {
 	sources []*KeyValues
 	// isOpen means that there may be more variables, so one that is not among these is unknown. Otherwise Flux makes it empty.
 	isOpen bool
+	always bool
+	// IsStrict marks a Flux in which a variable with no value and no default fails the whole Kustomization.
+	IsStrict bool
+	// absent are the objects that were not found.
+	absent []Reference
 }
 
 // Variables gathers the variables. find returns the object that a reference names, or nil, and whether it is surely that one.
 func (p *PostBuild) Variables(find func(Reference) (found *KeyValues, certain bool)) *Variables {
-	v := &Variables{sources: []*KeyValues{p.inline}, isOpen: p.isOpen}
+	v := &Variables{sources: []*KeyValues{p.inline}, isOpen: p.IsOpen, always: p.Always}
 	for _, reference := range slices.Backward(p.From) {
 		found, certain := find(reference)
 		if v.isOpen = v.isOpen || found == nil || !certain; found != nil {
 			v.sources = append(v.sources, found)
+		} else {
+			v.absent = append(v.absent, reference)
 		}
 	}
 	return v
@@ -95,7 +68,8 @@ func (p *PostBuild) Variables(find func(Reference) (found *KeyValues, certain bo
 
 // Equal reports whether two sets of variables, either of which may be nil, come from the same objects.
 func (v *Variables) Equal(other *Variables) bool {
-	return v == other || v != nil && other != nil && v.isOpen == other.isOpen && slices.Equal(v.sources, other.sources)
+	return v == other || v != nil && other != nil && v.isOpen == other.isOpen && v.IsStrict == other.IsStrict &&
+		slices.Equal(v.sources, other.sources)
 }
 
 func (v *Variables) lookup(name string) (value string, source *KeyValues) {
@@ -118,7 +92,7 @@ func (v *Variables) AppliesTo(object map[string]any) bool {
 		return manifest.String(object, manifest.Path{"metadata", field, substituteKey}) == "disabled"
 	}
 	hasAny := slices.ContainsFunc(v.sources, func(source *KeyValues) bool { return len(source.values) > 0 })
-	return (v.isOpen || hasAny) && !optsOut("labels") && !optsOut("annotations")
+	return (v.isOpen || v.always || hasAny) && !optsOut("labels") && !optsOut("annotations")
 }
 
 // simpleExpression matches an escape too, so that what follows it is passed over.
@@ -190,15 +164,30 @@ func (v *Variables) UsesIn(written string) (uses []Use) {
 	return uses
 }
 
-// Files returns those of the objects that are read as they are written.
+// Files returns those that the variables come from.
 func (v *Variables) Files() (files []*workspace.File) {
 	for _, source := range v.sources {
-		if source.File != nil {
-			files = append(files, source.File)
-		}
+		files = append(files, source.Inputs...)
 	}
 	return files
 }
+
+// Unseen returns the hidden values that go into a text, and the objects that its other variables may come from.
+func (v *Variables) Unseen(source string) (unseen []Unseen) {
+	for _, match := range variableName.FindAllStringSubmatch(source, -1) {
+		switch _, from := v.lookup(match[1]); {
+		case match[1] == "":
+		case from == nil && v.absent != nil:
+			unseen = append(unseen, Unseen{What: "the list of objects that it substitutes from", State: fmt.Sprint(v.absent), IsValue: true})
+		case from != nil && from.hidden[match[1]] != (digest.Sum{}):
+			what := fmt.Sprintf("the value of %s in %s %q", match[1], from.Kind, placeholder.Restore(from.Name))
+			unseen = append(unseen, Unseen{What: what, State: from.Fingerprint(match[1]), IsValue: true})
+		}
+	}
+	return unseen
+}
+
+var variableName = regexp.MustCompile(`\$\$|\$\{#?([A-Za-z_]\w*)`)
 
 // Names returns the names of the variables that have a value.
 func (v *Variables) Names() (names []string) {

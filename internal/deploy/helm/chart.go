@@ -54,6 +54,8 @@ type Chart struct {
 	flow   func() *flow
 	// values leads from the name of a file in an archive to a func() *Values.
 	values sync.Map
+	// matches keeps the answers of HasTemplate, each a func() bool.
+	matches sync.Map
 }
 
 // part is one file of a chart.

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -22,6 +23,13 @@ type Release struct {
 	Chart           *Chart
 	// Values lie over the chart's own. A later one wins.
 	Values []*Values
+	// Defaults counts the first of them that take the place of the chart's values.yaml, as Flux's valuesFiles do.
+	Defaults int
+	// IsUpgrade renders the release's second revision, and not its installation.
+	IsUpgrade bool
+	// SkipsSchema leaves out the check of the values against the chart's schema.
+	SkipsSchema bool
+	Nulls       Nulls
 	// LacksValues marks a release that is given more values than these, as is a chart whose user is not known.
 	// What it leaves empty, or requires, is then unknown.
 	LacksValues bool
@@ -50,13 +58,25 @@ func Assign(name, value string, asString bool, at origin.Finder) *Values {
 	if !strings.HasPrefix(value, "{") { // braces hold a list
 		value = strings.NewReplacer(`\,`, `\,`, ",", `\,`).Replace(value)
 	}
-	values := &Values{Value: map[string]any{}, At: at.Whole(), assign: func(into map[string]any) error {
+	return Assigned(name, at, func(into map[string]any) error {
 		if asString {
 			return strvals.ParseIntoString(name+"="+value, into)
 		}
 		return strvals.ParseInto(name+"="+value, into)
-	}}
-	if values.assign(values.Value) != nil {
+	})
+}
+
+// AssignText returns the values that --set-file gives for a file with some text.
+func AssignText(name, content string, at origin.Finder) *Values {
+	return Assigned(name, at, func(into map[string]any) error {
+		return strvals.ParseIntoFile(name+"=file", into, func([]rune) (any, error) { return content, nil })
+	})
+}
+
+// Assigned returns the values that a function sets under a name.
+func Assigned(name string, at origin.Finder, assign func(into map[string]any) error) *Values {
+	values := &Values{Value: map[string]any{}, At: at.Whole(), assign: assign}
+	if assign(values.Value) != nil {
 		values.Problem = new(origin.Failure(at(nil), "Helm cannot set the value %s", name))
 	}
 	return values
@@ -112,9 +132,12 @@ func inLastDocument(file *workspace.File) origin.Finder {
 }
 
 // Merged returns what the release's own values come to, without the chart's.
-func (r *Release) Merged() map[string]any {
+func (r *Release) Merged() map[string]any { return Merge(r.Values) }
+
+// Merge returns what some values come to.
+func Merge(sources []*Values) map[string]any {
 	merged := map[string]any{}
-	for _, values := range r.Values {
+	for _, values := range sources {
 		if values.assign == nil {
 			merged = loader.MergeMaps(merged, values.Value)
 			continue
@@ -138,4 +161,15 @@ func (c *Chart) ValuesOf(name string) *Values {
 		known, _ := c.values.LoadOrStore(name, sync.OnceValue(func() *Values { return ParseValues(p.content, nil) }))
 		return known.(func() *Values)()
 	}
+}
+
+// HasTemplate reports whether a template of the chart, or of one inside it, has a match.
+func (c *Chart) HasTemplate(pattern *regexp.Regexp) bool {
+	answer, _ := c.matches.LoadOrStore(pattern, sync.OnceValue(func() (has bool) {
+		c.walk(func(c *Chart) {
+			has = has || slices.ContainsFunc(c.parts, func(p *part) bool { return p.isTemplate() && pattern.MatchString(p.text()) })
+		})
+		return has
+	}))
+	return answer.(func() bool)()
 }

@@ -141,12 +141,19 @@ func (r *Rendering) prepare() bool {
 		r.fail(stopped(r.At(nil), fmt.Sprintf("its aliases make more than %d subcharts", maxCharts)))
 		return false
 	}
-	given := r.Merged()
+	given := Merge(r.Values[r.Defaults:])
+	if r.Defaults > 0 {
+		r.chart.Values = copyOf(Merge(r.Values[:r.Defaults])).(map[string]any)
+	}
+	topDefaults := r.chart.Values
 	err := chartutil.ProcessDependencies(r.chart, given)
 	if err == nil {
 		capabilities := common.DefaultCapabilities.Copy()
 		capabilities.APIVersions = slices.Concat(capabilities.APIVersions, r.APIVersions)
 		options := common.ReleaseOptions{Name: r.Name, Namespace: cmp.Or(r.Namespace, "default"), Revision: 1, IsInstall: true}
+		if r.IsUpgrade {
+			options.Revision, options.IsInstall, options.IsUpgrade = 2, false, true
+		}
 		// Helm's own check of the schema would follow its references over the network.
 		r.values, err = util.ToRenderValuesWithSchemaValidation(r.chart, given, options, capabilities, true)
 	}
@@ -157,8 +164,10 @@ func (r *Rendering) prepare() bool {
 	}
 	r.index(r.chart, nil, own)
 	r.names = manifest.Keys(r.templates)
-	r.checkInstallable()
-	r.checkSchemas()
+	r.adjustNulls(topDefaults, given)
+	if r.checkInstallable(); !r.SkipsSchema {
+		r.checkSchemas()
+	}
 	return true
 }
 

@@ -2,8 +2,6 @@ package kustomize
 
 import (
 	"fmt"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/capi-ls/capi-ls/internal/base/digest"
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -28,6 +27,8 @@ type Build struct {
 	// MayLackObjects marks a build of which an entry that brings objects is missing.
 	MayLackObjects bool
 
+	// working has, for each layer that is no component, the steps that change its objects.
+	working map[*layer][]*step
 	dropped map[*step]bool
 	// droppedInTurn lists the same steps.
 	droppedInTurn []*step
@@ -35,6 +36,8 @@ type Build struct {
 	unconfigured map[*layer]bool
 	needsCRDs    bool
 	states       sync.Map // from a moment to a func() state
+	// runs leads from the digest of what the library was given for a batch to its []printed.
+	runs, earlierRuns *sync.Map
 }
 
 // Resource is an object that a build gives.
@@ -60,8 +63,20 @@ func (r *Resource) Group() string {
 }
 
 // Build runs Kustomize. A step that fails becomes a problem, and the rest is built without it.
-func (t *Tree) Build() *Build {
+func (t *Tree) Build() *Build { return t.BuildAfter(nil) }
+
+// BuildAfter is Build, and takes the result of each run of the library that an earlier build has made with the same files.
+func (t *Tree) BuildAfter(earlier *Build) *Build {
 	b := &Build{Tree: t, Problems: slices.Clone(t.problems), dropped: map[*step]bool{}, unconfigured: map[*layer]bool{}}
+	if b.runs = new(sync.Map); earlier != nil {
+		b.earlierRuns = earlier.runs
+	}
+	b.working = map[*layer][]*step{}
+	for _, s := range t.steps {
+		if s.stage != resourceStage || s.layer.isComponent {
+			b.working[s.layer.scope()] = append(b.working[s.layer.scope()], s)
+		}
+	}
 	if excess := t.excess(); excess != nil {
 		b.drop(t.top.steps...)
 		b.Problems, b.MayLackObjects = append(b.Problems, *excess), true
@@ -81,6 +96,7 @@ func (t *Tree) Build() *Build {
 	}
 	b.needsCRDs = slices.ContainsFunc(t.steps, (*step).mayLookIntoCRD)
 	b.Resources = b.buildAroundFailures()
+	b.earlierRuns = nil // it would keep every build before this one
 	b.MayLackObjects = b.mayLackObjectsAt(t.top, len(t.steps)+1)
 	b.Problems = append(b.Problems, b.judgeUnusedVars(unusedVars)...)
 	return b
@@ -94,16 +110,17 @@ func (b *Build) drop(steps ...*step) {
 	}
 }
 
-// ignoredByFlux are the files that a source leaves out unless it is told otherwise.
-var ignoredByFlux = regexp.MustCompile(
-	`(^|/)(\.(github|circleci)/|(\.(travis|gitlab-ci|drone|goreleaser|sops|flux)|appveyor|cloudbuild|codeship-\w+)\.ya?ml$)`)
-
 func (b *Build) noteFile(s *step) {
 	problems := resourcesIn(s.file).problems
 	switch {
 	case s.layer.at != nil || s.file.IsParsed():
 		b.Problems = append(b.Problems, problems...)
-	case problems != nil && !ignoredByFlux.MatchString(filepath.ToSlash(s.file.Path)):
+	case problems == nil || b.isPlain || ignoredByDefault().Match(namesIn(s.file.Path), false):
+	case b.knowsIgnores:
+		problem := origin.Failure(problems[0].At,
+			"this is no Kubernetes manifest, so Flux refuses the whole folder; correct it, or list it in .sourceignore")
+		problem.Sensitive, b.Problems = true, append(b.Problems, problem)
+	default:
 		// A deployer may be told to ignore a file in a folder that it lists, so only Cluster API's own are held against it.
 		problem := origin.Omission(problems[0].At, ledger.NotBuilt,
 			"this is no Kubernetes manifest, and Flux refuses the whole folder unless its source ignores the file",
@@ -166,37 +183,71 @@ func (s state) valueOf(r *Resource) map[string]any {
 }
 
 func (b *Build) run(r *run, scope *layer) ([]*Resource, error) {
+	if b.isPlain {
+		return b.takeAsWritten(), nil
+	}
 	if resources, done, err := b.runInBatches(r, scope); done {
 		return resources, err
 	}
 	return b.runAtOnce(r, scope)
 }
 
+// printed is an object as the library gives it, with the mark that leads to its source.
+type printed struct {
+	*Resource
+	mark string
+	err  error
+}
+
 func (b *Build) runAtOnce(r *run, scope *layer) (resources []*Resource, err error) {
 	r.needsCRDs = b.needsCRDs
-	built, err := r.build(scope)
+	outputs, err := b.outputsOf(r, r.writeAll(scope))
+	for _, output := range outputs {
+		converted := *output.Resource
+		if converted.from, converted.Source = b.sourceOf(&converted, output.mark, r); converted.Source == nil {
+			continue
+		}
+		if output.err != nil {
+			return nil, fmt.Errorf("%s %q cannot be written out: %w", output.Kind, output.Name, output.err)
+		}
+		resources = append(resources, &converted)
+	}
+	return resources, err
+}
+
+// outputsOf keeps the results of batches, so that an edit of one object among hundreds runs the library on a few.
+func (b *Build) outputsOf(r *run, path string) (outputs []printed, err error) {
+	isKept := r.only != nil && !r.keepsLocal
+	var sum digest.Sum
+	if isKept {
+		sum = r.digest()
+	}
+	if isKept && b.earlierRuns != nil {
+		if known, found := b.earlierRuns.Load(sum); found {
+			b.runs.Store(sum, known)
+			return known.([]printed), nil
+		}
+	}
+	built, err := r.build(path)
 	if err != nil {
 		return nil, err
 	}
 	for _, output := range built.Resources() {
-		converted, err := b.convert(output, r)
-		if err != nil {
-			return nil, fmt.Errorf("%s %q cannot be written out: %w", output.GetKind(), output.GetName(), err)
-		}
-		if converted != nil {
-			resources = append(resources, converted)
-		}
+		one := printed{mark: output.GetAnnotations()[sourceAnnotation]}
+		one.Resource, one.err = convert(output, r.keepsLocal)
+		outputs = append(outputs, one)
 	}
-	return resources, nil
+	if isKept {
+		b.runs.Store(sum, outputs)
+	}
+	return outputs, nil
 }
 
-func (b *Build) convert(output *resource.Resource, of *run) (*Resource, error) {
+// convert returns an object without its source. keptLocal marks a run that has annotated every object.
+func convert(output *resource.Resource, keptLocal bool) (*Resource, error) {
 	r := &Resource{APIVersion: output.GetApiVersion(), Kind: output.GetKind(), Name: output.GetName(), Namespace: output.GetNamespace()}
 	annotations := output.GetAnnotations()
-	if r.from, r.Source = b.sourceOf(r, annotations[sourceAnnotation], of); r.Source == nil {
-		return nil, nil
-	}
-	if delete(annotations, sourceAnnotation); of.keepsLocal {
+	if delete(annotations, sourceAnnotation); keptLocal {
 		delete(annotations, konfig.IgnoredByKustomizeAnnotation)
 	}
 	err := output.SetAnnotations(annotations)

@@ -24,7 +24,22 @@ func ask[T comparable](l *loader, question func(*workspace.Snapshot) T) T {
 
 // find returns the file at a path, or nil.
 func (l *loader) find(path string) *workspace.File {
+	if file := l.findAny(path); file != nil && !l.isLeftOut(path) {
+		return file
+	}
+	return nil
+}
+
+// findAny also finds a file that Flux's source leaves out.
+func (l *loader) findAny(path string) *workspace.File {
 	return ask(l, func(s *workspace.Snapshot) *workspace.File { return s.Find(path) })
+}
+
+// filesUnder is a question like those of ask.
+func (l *loader) filesUnder(dir string) []*workspace.File {
+	files := l.snapshot.FilesUnder(dir)
+	l.tree.lookups = append(l.tree.lookups, func(s *workspace.Snapshot) bool { return slices.Equal(s.FilesUnder(dir), files) })
+	return files
 }
 
 // isOutside reports whether an entry names something outside the repository: a file, a folder, or the kustomization in a folder.
@@ -98,11 +113,14 @@ func (l *loader) explainAbsence(in *layer, entry string, at origin.Origin, notTh
 			"copy it into the repository, as `kustomize localize` does, or pipe the build to `capi-ls check -`")
 	case l.isOutside(in, entry):
 		return origin.Outside(at, entry)
+	case l.leavesOutEntry(path):
+		l.tree.Missing = append(l.tree.Missing, path)
+		return origin.Failure(at, "Flux does not get %q, since its source ignores it", entry)
 	case templated.MatchString(entry):
 		return leftOut("has a placeholder in its path", "pipe the build to `capi-ls check -`")
 	case l.isInSubmodule(path):
 		return leftOut("is in a git submodule that is not checked out", "run `git submodule update --init`")
-	case l.isIgnored(".gitignore", path):
+	case l.isIgnoredByGit(path):
 		return leftOut("is not there, and git ignores it", "generate it before the check")
 	}
 	l.tree.Missing = append(l.tree.Missing, path)
@@ -151,11 +169,10 @@ func (l *loader) foldersAbove(path string) (dirs []string) {
 	return dirs
 }
 
-// isIgnored reports whether a path matches the files of some name, in the form of .gitignore, in the folders above it.
-func (l *loader) isIgnored(listName, path string) bool {
+func (l *loader) isIgnoredByGit(path string) bool {
 	var patterns []gitignore.Pattern
 	for _, dir := range l.foldersAbove(path) {
-		if list := l.find(filepath.Join(dir, listName)); list != nil {
+		if list := l.findAny(filepath.Join(dir, ".gitignore")); list != nil {
 			patterns = append(patterns, workspace.Derive(list, readPatterns)...)
 		}
 	}
@@ -177,7 +194,7 @@ var submodulePath = regexp.MustCompile(`(?m)^\s*path\s*=\s*(\S.*?)\s*$`)
 
 func (l *loader) isInSubmodule(path string) bool {
 	for _, dir := range l.foldersAbove(path) {
-		if list := l.find(filepath.Join(dir, ".gitmodules")); list != nil {
+		if list := l.findAny(filepath.Join(dir, ".gitmodules")); list != nil {
 			for _, match := range submodulePath.FindAllStringSubmatch(list.WithText().Text, -1) {
 				if workspace.Within([]string{filepath.Join(dir, match[1])}, path) {
 					return true
@@ -189,8 +206,8 @@ func (l *loader) isInSubmodule(path string) bool {
 }
 
 // listFolder returns what Flux applies of a folder with no kustomization: its YAML files, and the kustomizations below it.
-func listFolder(snapshot *workspace.Snapshot, dir string) (entries []string) {
-	files, built := snapshot.FilesUnder(dir), map[string]bool{}
+func listFolder(files []*workspace.File, dir string) (entries []string) {
+	built := map[string]bool{}
 	for _, file := range files {
 		if IsKustomization(file.Path) {
 			built[filepath.Dir(file.Path)] = true

@@ -5,12 +5,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
-	"github.com/capi-ls/capi-ls/internal/input/git"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
 
@@ -20,8 +18,11 @@ type Edits struct {
 	types.Kustomization
 	// At leads from the fields of the kustomization above to the deployer's text, and from the empty path to the folder's name.
 	At origin.Finder
-	// ListsFolder makes a kustomization of all that is in a folder that has none.
-	ListsFolder bool
+	// IsFlux makes a kustomization of all that is in a folder that has none, and leaves out the files that Source ignores.
+	IsFlux bool
+	Source FluxSource
+	// Plain is set where a folder with no kustomization is applied as it is.
+	Plain *Plain
 	// IgnoreMissingComponents passes over the deployer's components that are not there.
 	IgnoreMissingComponents bool
 }
@@ -32,21 +33,29 @@ type loader struct {
 	// repository is the top of the git work tree, or "".
 	repository string
 	plugins    map[pluginID]bool
+	// ignores is nil unless Flux is the deployer.
+	ignores *ignores
 }
 
 // Load reads the kustomization in a folder, and all that it includes. It returns nil if there is nothing to build. edits may be nil.
 func Load(snapshot *workspace.Snapshot, dir string, edits *Edits) *Tree {
-	l := &loader{snapshot: snapshot, tree: &Tree{Dir: dir, size: &size{copies: map[string]int{}}}, repository: git.TopAbove(dir)}
-	l.plugins = map[pluginID]bool{}
+	l := &loader{snapshot: snapshot, tree: &Tree{Dir: dir, size: &size{copies: map[string]int{}}}, repository: snapshot.TopAbove(dir)}
+	l.plugins, edits = map[pluginID]bool{}, cmp.Or(edits, &Edits{})
+	if edits.IsFlux {
+		l.ignores = newIgnores(edits.Source)
+	}
 	files := l.kustomizationsIn(dir)
-	if files == nil && (edits == nil || !edits.ListsFolder) || files != nil && kustomizationIn(files[0]).isForeign {
+	if edits.Plain != nil && (files == nil || edits.Plain.Always) {
+		return l.loadPlain(edits)
+	}
+	if files == nil && !edits.IsFlux || files != nil && kustomizationIn(files[0]).isForeign {
 		return nil
 	}
 	if files != nil {
 		l.tree.File = files[0].WithText()
 		l.tree.IsComponent = kustomizationIn(files[0]).Kind == types.ComponentKind
 	}
-	l.tree.top = l.loadLayer(&layer{dir: dir}, files, cmp.Or(edits, &Edits{}))
+	l.tree.top = l.loadLayer(&layer{dir: dir}, files, edits)
 	return l.tree
 }
 
@@ -115,16 +124,14 @@ func (l *loader) loadEach(in *layer, at origin.Finder, list string, entries []st
 	}
 }
 
-// loadFolder passes over what is no manifest, since a deployer may be told to ignore files in ways that we cannot see.
+// loadFolder lists a folder as Flux does.
 func (l *loader) loadFolder(in *layer, at origin.Finder) {
 	dir := in.dir
-	listing := ask(l, func(s *workspace.Snapshot) string { return strings.Join(listFolder(s, dir), "\x00") })
-	for entry := range strings.SplitSeq(listing, "\x00") {
+	l.tree.knowsIgnores = l.ignores.IsKnown
+	files := slices.DeleteFunc(slices.Clone(l.filesUnder(dir)), func(file *workspace.File) bool { return l.isLeftOut(file.Path) })
+	for _, entry := range listFolder(files, dir) {
 		path := filepath.Join(dir, entry)
-		if entry == "" || l.isIgnored(".sourceignore", path) {
-			continue
-		}
-		if file := l.find(path); file != nil && file.EncryptedBy != "" {
+		if file := l.snapshot.File(path); file != nil && file.EncryptedBy != "" {
 			l.noteGap(in)
 		} else if file != nil {
 			l.tree.Resources = append(l.tree.Resources, file)
@@ -172,7 +179,8 @@ func (l *loader) layerFor(in *layer, entry string, at origin.Finder, asComponent
 		includers = append(includers, above.dir)
 	}
 	switch {
-	case files == nil && entry != "" && ask(l, func(s *workspace.Snapshot) bool { return len(s.FilesUnder(dir)) > 0 }) &&
+	case files == nil && entry != "" && !l.leavesOutEntry(dir) &&
+		ask(l, func(s *workspace.Snapshot) bool { return len(s.FilesUnder(dir)) > 0 }) &&
 		!l.isOutside(in, entry):
 		l.tree.Missing = append(l.tree.Missing, dir)
 		l.report(origin.Failure(at(nil), "the folder %q has no kustomization.yaml; add one, or list its files", entry))

@@ -163,27 +163,44 @@ func (p Replacement) Selections(r *Resource) (selections []Selection) {
 	return selections
 }
 
+// stepsAround returns the steps that work on an object after it is brought, less those that only bring others, in order.
+func (b *Build) stepsAround(r *Resource) (steps []*step) {
+	for l := r.from.layer; l != nil; l = l.parent {
+		for _, s := range b.working[l] {
+			if s.order > r.from.order {
+				steps = append(steps, s)
+			}
+		}
+	}
+	return steps
+}
+
 // Inputs returns the files that may have a part in an object, by the cheap tests alone.
 func (b *Build) Inputs(r *Resource) []*workspace.File {
 	files := slices.Concat([]*workspace.File{r.Source.File}, b.Others)
-	for _, s := range b.steps {
+	add := func(file *workspace.File) {
+		if file != nil && files[len(files)-1] != file {
+			files = append(files, file)
+		}
+	}
+	for _, s := range b.stepsAround(r) {
 		switch {
-		case s.order != r.from.order && !s.reaches(r.from):
 		case s.patch != nil && s.patch.file != nil && (s.patch.maySelect(r) || b.dropped[s] && s.patch.mayBeFor(r)):
-			files = append(files, s.patch.file)
+			add(s.patch.file)
 		case s.replacement != nil && s.replacementWrites(r) != nil:
 			return b.Files() // its source may be any object
 		}
-		if file := s.layer.file; file != nil && files[len(files)-1] != file && (r.from.layer.isWithin(s.layer) || s.reaches(r.from)) {
-			files = append(files, file)
-		}
+		add(s.layer.file)
+	}
+	for l := r.from.layer; l != nil; l = l.parent {
+		add(l.file)
 	}
 	return files
 }
 
 // Changed returns the fields of an object that patches and replacements may write.
 func (b *Build) Changed(r *Resource) (paths []manifest.Path) {
-	for _, s := range b.steps {
+	for _, s := range b.stepsAround(r) {
 		if s.patch != nil && (Patch{b, s}).MayBeFor(r) {
 			paths = append(paths, s.patch.writes()...)
 		} else if s.replacement != nil && s.reaches(r.from) {

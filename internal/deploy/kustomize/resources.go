@@ -8,10 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"sigs.k8s.io/kustomize/api/types"
-
 	"sigs.k8s.io/kustomize/api/provider"
 	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
@@ -196,4 +195,29 @@ func (s *step) sources() []*Source {
 		return []*Source{s.generator.source}
 	}
 	return nil
+}
+
+// HiddenData returns what gives, for a key of a Secret, a text that differs whenever the key's value may. It must never be shown.
+func (b *Build) HiddenData(r *Resource) func(key string) string {
+	if r.Kind != "Secret" {
+		return func(string) string { return "" }
+	}
+	var shared strings.Builder
+	for _, s := range b.stepsAround(r) {
+		if s.patch != nil && s.patch.maySelect(r) {
+			shared.WriteString(s.patch.Patch.Patch)
+		}
+	}
+	if g := r.from.generator; g != nil {
+		fmt.Fprint(&shared, g.args.LiteralSources)
+		for _, name := range manifest.Keys(g.files) {
+			shared.WriteString(g.files[name].Text)
+		}
+	}
+	written, _ := manifest.ToValue(r.Source.text) // a generator's has none
+	return func(key string) string {
+		data, _ := manifest.Get(written, manifest.Path{"data", key})
+		plain, _ := manifest.Get(written, manifest.Path{"stringData", key})
+		return fmt.Sprint(shared.String(), data, plain)
+	}
 }

@@ -8,13 +8,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/input/workspace"
-
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/capi-ls/capi-ls/internal/base/digest"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
 // sealedFS is all that the library can read: one folder for each kustomization that we write, side by side.
@@ -70,14 +72,26 @@ type folder struct {
 var keepLocal = `{"apiVersion": "builtin", "kind": "AnnotationsTransformer", "metadata": {"name": "keep-local"}, "annotations": {"` +
 	konfig.IgnoredByKustomizeAnnotation + `": "false"}, "fieldSpecs": [{"path": "metadata/annotations", "create": true}]}`
 
-func (r *run) build(top *layer) (built resmap.ResMap, err error) {
+// writeAll makes the files of the run, and returns the folder to build.
+func (r *run) writeAll(top *layer) string {
 	r.files = map[string]string{}
 	f := r.writeLayer(top, false)
 	if r.keepsLocal {
 		f = r.advance(f, transformerStage, false)
 		f.Transformers = append(f.Transformers, r.write(f, "keep-local", keepLocal))
 	}
-	path := r.finish(f, false)
+	return r.finish(f, false)
+}
+
+func (r *run) digest() digest.Sum {
+	var b digest.Builder
+	for _, path := range manifest.Keys(r.files) {
+		b.Strings(path, r.files[path])
+	}
+	return b.Sum()
+}
+
+func (r *run) build(path string) (built resmap.ResMap, err error) {
 	defer useSchemas(r.needs)()
 	defer func() {
 		if cause := recover(); cause != nil {

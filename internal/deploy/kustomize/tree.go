@@ -24,12 +24,17 @@ type Tree struct {
 	File *workspace.File
 	// Kustomizations, Resources and Patches are the files that the tree names, by their part in it. Others are all the rest.
 	Kustomizations, Resources, Patches, Others []*workspace.File
+	// Lists are the files that say what Flux ignores, and Programs those of a plain folder that must be run.
+	Lists, Programs []*workspace.File
 	// Missing has the paths that the tree names and that are not there, each followed by what it was probably meant to be.
 	Missing []string
 	// IsComponent marks a kustomization that can only be a part of another.
 	IsComponent bool
 	// IsUnreadable marks a tree with a kustomization that is empty or is not YAML, and so may be meant to include anything.
 	IsUnreadable bool
+
+	// isPlain marks a folder that is applied without Kustomize, and knowsIgnores one that Flux lists, and whose source was found.
+	isPlain, knowsIgnores bool
 
 	top  *layer
 	size *size

@@ -1,6 +1,7 @@
 package origin
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -87,6 +88,9 @@ func AtSpan(file *workspace.File, span text.Span) Finder {
 func (f Finder) Embedded(index int) Finder {
 	return lazily(func() Finder {
 		host := f(nil)
+		if host.Rendered != nil {
+			return host.Rendered.finder(index, f.Whole())
+		}
 		at := host.Locate()
 		if !at.Found || host.Part != nil {
 			return f.Whole()
@@ -154,4 +158,19 @@ func AtEntry(file *workspace.File, key, value text.Span, isWrittenOut bool) Orig
 		return AtSpan(file, key)(nil)
 	}
 	return Origin{File: file.WithText(), Written: written, Path: manifest.Keys(written.Value), Editable: true, OnlyRespells: true}
+}
+
+func (r *Rendered) finder(index int, otherwise Finder) Finder {
+	documents := manifest.Parse(r.Text, placeholder.Values{Verbatim: true}).Documents
+	documents = slices.DeleteFunc(slices.Clone(documents), func(d *manifest.Document) bool { return d.Value == nil })
+	if index >= len(documents) {
+		return otherwise
+	}
+	return func(path manifest.Path) Origin {
+		at := documents[index].Locate(path)
+		if !at.Found || at.Node.Kind != manifest.Scalar {
+			return r.At(at.KeySpan(), at.Path)
+		}
+		return r.At(at.Node.SpanOf(0, len(at.Node.Text)), at.Path)
+	}
 }

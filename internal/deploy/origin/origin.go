@@ -27,6 +27,14 @@ type Origin struct {
 	Part *text.Span
 	// Others are the places that also had a part in the field's value.
 	Others []Contribution
+	// Rendered is set where the field is a string that a template has made, so that YAML in it is not written as it is.
+	Rendered *Rendered
+}
+
+// Rendered is the text that a template has made. At leads from the span of a field's value in it, and its path, to what gave that.
+type Rendered struct {
+	Text string
+	At   func(span text.Span, path manifest.Path) Origin
 }
 
 // Contribution is a place that had a part in a field's value, with words that say which.

@@ -23,6 +23,8 @@ const (
 	Mistaken
 	// Slipped means that the build prints an object which a mistake in its apiVersion keeps from being Cluster API's.
 	Slipped
+	// Deletes means that a change makes a deployer delete a Cluster that the repository still describes.
+	Deletes
 )
 
 // Problem is something that a build could not do, at the entry that asks for it.

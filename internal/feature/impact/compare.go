@@ -20,19 +20,24 @@ type comparison struct {
 	hasPreflightChecks bool
 }
 
-func (p *pair) compare(shared *sharedCredentials) Cluster {
+func (p *pair) newComparison(shared *sharedCredentials) *comparison {
 	c := &comparison{secrets: p.credentials(shared), Cluster: Cluster{
 		Name: placeholder.Restore(p.name), Namespace: placeholder.Restore(cmp.Or(p.namespace, "default")),
 		Changes: []Change{}, Rolls: []Roll{}, Deletes: []Deletion{}, Notes: []string{}, Complete: true,
 	}}
 	c.hasPreflightChecks = p.after.Target.Gates.HasPreflightChecks()
+	return c
+}
+
+// compare takes all of the change for applied.
+func (c *comparison) compare(p *pair) {
 	switch {
 	case p.before.cluster == nil && p.after.cluster != nil:
 		c.create("Cluster", "")
-		return c.Cluster
+		return
 	case p.before.cluster != nil && p.after.cluster == nil:
 		c.delete("Cluster", "")
-		return c.Cluster
+		return
 	case p.after.hasTopology() && sameContent(p.before.cluster, p.after.cluster):
 		c.Through = p.after.ResolveClass(p.after.cluster).Object
 	}
@@ -44,9 +49,9 @@ func (p *pair) compare(shared *sharedCredentials) Cluster {
 	case err == nil && oldErr == nil:
 		c.compareParts(old, current)
 		c.allowForStoredDefaults(old, p)
-		return c.Cluster
+		return
 	case oldErr == nil && c.compareAsStored(old, p):
-		return c.Cluster
+		return
 	case err != nil && oldErr != nil && err.Error() == oldErr.Error():
 		c.gap("its generated objects are not compared: %v", err)
 	case err != nil:
@@ -55,7 +60,6 @@ func (p *pair) compare(shared *sharedCredentials) Cluster {
 		c.gap("its generated objects are not compared: before the change, %v", oldErr)
 	}
 	c.compareParts(p.before.ownParts(), p.after.ownParts())
-	return c.Cluster
 }
 
 func (c *comparison) note(format string, args ...any) {

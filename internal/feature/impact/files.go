@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
+	"github.com/capi-ls/capi-ls/internal/check/analysis"
+	"github.com/capi-ls/capi-ls/internal/deploy/apply"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -22,13 +24,14 @@ type fileComparison struct {
 	// before and after are the two sides, with each file that cannot be compared made equal on both.
 	// A Cluster in such a file would otherwise look created or deleted.
 	before, after *build.Units
+	applied       *apply.Change
 	changed       []changedFile
 	// ledger has an account for each changed file, and for each build or object that a change may reach unseen.
 	ledger ledger.Ledger[workspace.Gap]
 	// unbuilt marks, by the path of the file that defines it, each unit that is not built alike on both sides.
 	unbuilt map[string]bool
 	// unrendered has the releases that are not rendered alike on both sides.
-	unrendered []*build.Unit
+	unrendered map[*build.Unit]bool
 	// unmatched holds the text of each unreadable file that is on one side only. A Cluster may have moved into it, or out of it.
 	unmatched []string
 	broken    bool
@@ -44,8 +47,8 @@ func (c changedFile) latest() *workspace.File { return cmp.Or(c.current, c.old) 
 
 const renderBoth = "render both states, and compare them with --base-path"
 
-func newFileComparison(in Input) *fileComparison {
-	f := &fileComparison{Input: in, before: in.Before, after: in.After, unbuilt: map[string]bool{}}
+func newFileComparison(in Input, cache *analysis.Cache) *fileComparison {
+	f := &fileComparison{Input: in, before: in.Before, after: in.After, unbuilt: map[string]bool{}, unrendered: map[*build.Unit]bool{}}
 	var unknown []string
 	for _, gap := range in.Unknown {
 		f.skipAt(gap)
@@ -85,11 +88,17 @@ func newFileComparison(in Input) *fileComparison {
 	if len(asBefore) > 0 {
 		f.after = in.After.With(asBefore)
 	}
-	f.before, f.after = build.Deployed(f.before, f.after)
+	f.applied = apply.Of(f.before, f.after, apply.Options{History: in.History, Refusal: cache.Refusals(f.before, f.after)})
+	f.before, f.after = f.applied.Before, f.applied.After
 	f.findUnbuilt(f.after, f.before, "after")
 	f.findUnbuilt(f.before, f.after, "before")
 	f.findUnrendered(f.after, f.before, "after")
 	f.findUnrendered(f.before, f.after, "before")
+	for _, gap := range f.applied.Gaps {
+		if !f.unbuilt[gap.File.Path] {
+			f.skipAt(gap)
+		}
+	}
 	return f
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/base/parallel"
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
+	"github.com/capi-ls/capi-ls/internal/deploy/apply"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
@@ -24,8 +25,9 @@ type Input struct {
 	Unknown []workspace.Gap
 	// Generators are the sources of tools that make manifests, which may or may not have changed.
 	Generators []string
-	// Cache may be nil.
-	Cache *analysis.Cache
+	// History and Cache may be nil.
+	History apply.History
+	Cache   *analysis.Cache
 }
 
 // Result is what a change does.
@@ -102,6 +104,9 @@ const (
 	Rolls    Effect = "rolls"
 	Created  Effect = "created"
 	Deleted  Effect = "deleted"
+	// LeftBehind is an object that leaves the repository and stays in the cluster. HeldBack is one whose deployer waits for something.
+	LeftBehind Effect = "left-behind"
+	HeldBack   Effect = "held-back"
 )
 
 func (e Effect) replacesMachines() bool { return e == Rolls || e == MayRoll }
@@ -123,16 +128,16 @@ type Deletion struct {
 
 // Compare says what a change does. Its error is that of a cancelled context.
 func Compare(ctx context.Context, in Input) (Result, error) {
-	files := newFileComparison(in)
 	cache := cmp.Or(in.Cache, new(analysis.Cache))
+	files := newFileComparison(in, cache)
 	before, after := cache.Analyze(files.before), cache.Analyze(files.after)
 	pairs := pairsOf(before, after)
 	credentials := &sharedCredentials{}
 	clusters := parallel.Map(pairs, func(p *pair) Cluster {
-		if p.findInputs(); ctx.Err() != nil || p.isUnchanged() || !p.liesIn(in.Asked) || files.isOutOfSight(p) {
+		if p.findInputs(); ctx.Err() != nil || p.isUnchanged() && !p.hasFate(files.applied) || !p.liesIn(in.Asked) || files.isOutOfSight(p) {
 			return Cluster{}
 		}
-		return p.compare(credentials)
+		return p.compareAsApplied(credentials, files.applied)
 	})
 	clusters = slices.DeleteFunc(clusters, func(c Cluster) bool { return len(c.Changes)+len(c.Rolls)+len(c.Notes) == 0 })
 	slices.SortStableFunc(clusters, func(a, b Cluster) int {

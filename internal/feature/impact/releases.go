@@ -3,7 +3,6 @@ package impact
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
@@ -24,7 +23,7 @@ func (f *fileComparison) findUnrendered(side, other *build.Units, when string) {
 		if twin == nil || twin.Outcome != unit.Outcome {
 			detail = when + " the change, " + detail
 			// What the other side has may be in the part that is missing here.
-			f.unrendered = append(f.unrendered, unit, twin)
+			f.unrendered[unit], f.unrendered[twin] = true, true
 		}
 		if when == "before" && unit.Outcome.Reason == ledger.Remote {
 			remedy += " with --base"
@@ -40,5 +39,5 @@ func (f *fileComparison) findUnrendered(side, other *build.Units, when string) {
 
 // isUnbuilt reports whether an object's unit was not built alike on both sides.
 func (f *fileComparison) isUnbuilt(object *build.Object) bool {
-	return f.unbuilt[object.Unit.File.Path] || slices.Contains(f.unrendered, object.Unit)
+	return f.unbuilt[object.Unit.File.Path] || f.unrendered[object.Unit]
 }

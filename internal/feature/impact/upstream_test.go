@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/cluster-api/controlplane/kubeadm/pkg/desiredstate"
 	"sigs.k8s.io/cluster-api/core/reconcilers/machinedeployment/mdutil"
 
+	"github.com/capi-ls/capi-ls/internal/check/credential"
 	"github.com/capi-ls/capi-ls/internal/cluster/admission"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/input/schema"
@@ -50,7 +51,7 @@ func eachEdit[T any, Object interface {
 			if err != nil || len(s.Properties) > 0 {
 				continue
 			}
-			c := comparison{secrets: &secrets{}}
+			c := comparison{secrets: &credential.Set{}}
 			c.comparePart(beforePart, afterPart)
 			ours := InPlace
 			for _, effect := range []Effect{MayRoll, Rolls} {

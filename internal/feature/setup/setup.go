@@ -154,6 +154,7 @@ func Survey(ctx context.Context, w *workspace.Workspace) (Plan, error) {
 	s.addProviders()
 	s.addGates()
 	s.addSubstitution()
+	s.addDeployers()
 	s.noteUnreadable()
 	s.noteUnfetched()
 	if s.failure != nil {

@@ -46,6 +46,9 @@ type Config struct {
 	Charts         []Chart  `json:"charts"`
 	// Substitution is the tool that fills in placeholders, or "" for Clusterctl.
 	Substitution string `json:"substitution"`
+	// Flux and ArgoCD are the releases of those tools, or "" for what the repository shows.
+	Flux   string `json:"flux"`
+	ArgoCD string `json:"argoCD"`
 
 	// ClusterAPI is the management cluster's release as the file or the command line gives it, or "".
 	ClusterAPI string `json:"-"`

@@ -128,6 +128,7 @@ func parse(path, content string, rules map[string]string, within boundary.Bounda
 	}
 	c.checkPatterns(settings)
 	c.checkCharts()
+	c.checkDeployers()
 	c.readRelease(document)
 	c.readVariables(document, read)
 	c.readPacks(read)

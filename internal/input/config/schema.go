@@ -38,6 +38,8 @@ func Schema(rules map[string]string) *shape.Schema {
 		}, "name")),
 		"variables":     shape.MapOf("Values for ${VAR} placeholders.", shape.Anything("")),
 		"substitution":  shape.OneOf("The tool that fills in placeholders. The default is clusterctl.", Clusterctl, Flux, Envsubst),
+		"flux":          shape.Scalar("string", "The release of Flux, such as v2.9. The default is what the repository shows."),
+		"argoCD":        shape.Scalar("string", "The release of Argo CD, such as v3.4. The default is what the repository shows."),
 		"variableFiles": shape.ListOf("Files of values for placeholders: YAML mappings, or NAME=VALUE lines. A later file wins.", text),
 		"packs":         shape.ListOf("Files with rule packs of your own, relative to this file.", text),
 		"exclude":       shape.ListOf("Glob patterns of files and folders to leave out, relative to this file.", text),

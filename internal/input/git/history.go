@@ -100,3 +100,26 @@ func (r *Repository) Blobs(ids []string) ([][]byte, error) {
 	}
 	return contents, nil
 }
+
+// LastChange returns the last commit on the main line up to another that changed a matching line of a file, or "".
+func (r *Repository) LastChange(commit, name, pattern string) string {
+	found, _ := r.line("log", "-1", "--first-parent", "--diff-merges=first-parent", "--no-patch", "--no-textconv", "--no-ext-diff",
+		"--no-show-signature", "--format=%h", "-G"+pattern, commit, "--", ":(top,literal)"+name)
+	return found
+}
+
+// Differs reports whether a folder is known to differ between two commits.
+func (r *Repository) Differs(a, b, name string) bool {
+	if name == "." {
+		name = ""
+	}
+	first, firstErr := r.line("rev-parse", "--verify", "--quiet", a+":"+name)
+	second, secondErr := r.line("rev-parse", "--verify", "--quiet", b+":"+name)
+	return a != "" && firstErr == nil && secondErr == nil && first != second
+}
+
+// Tags returns the names of the tags that have been fetched.
+func (r *Repository) Tags() []string {
+	listed, _ := r.line("for-each-ref", "--format=%(refname:strip=2)", "refs/tags") // without an answer, each name is taken for a branch
+	return strings.Fields(listed)
+}

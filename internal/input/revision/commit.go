@@ -22,15 +22,17 @@ type commit struct {
 	tree     *commitTree
 	// repositories holds the repository of each folder with a .git entry.
 	repositories map[string]*git.Repository
-	indexes      map[*git.Repository]map[string]git.Tracked
-	ignored      sync.Map // from the top of a repository to a func() map[string]bool
+	// bases holds the commit that stands for each repository.
+	bases   map[*git.Repository]string
+	indexes map[*git.Repository]map[string]git.Tracked
+	ignored sync.Map // from the top of a repository to a func() map[string]bool
 }
 
 // AtCommit returns the files at the commit where HEAD branched from a revision, so that what has landed on that revision since is
 // not taken for a change.
 func AtCommit(ctx context.Context, revision string) Past {
 	return &commit{
-		ctx: ctx, revision: revision, tree: newCommitTree(),
+		ctx: ctx, revision: revision, tree: newCommitTree(), bases: map[*git.Repository]string{},
 		repositories: map[string]*git.Repository{}, indexes: map[*git.Repository]map[string]git.Tracked{},
 	}
 }
@@ -60,6 +62,7 @@ func (c *commit) Load(w *workspace.Workspace) (*Base, error) {
 	listing.Files = slices.DeleteFunc(listing.Files, func(path string) bool { return files.leftOut[path] })
 	listing.Generators = slices.DeleteFunc(listing.Generators, func(path string) bool { return files.leftOut[path] })
 	base := newBase(w, files.read, files, listing, files.notCompared)
+	base.History = &History{commit: c}
 	files.forgetUnchanged(base)
 	return base, nil
 }
@@ -86,6 +89,7 @@ func (c *commit) addRepositoryOf(root string) error {
 	if err != nil {
 		return err
 	}
+	c.bases[repository] = id
 	if err := c.tree.add(repository, id); err != nil {
 		return fmt.Errorf("the files at %s cannot be read: %w; a partial clone needs them fetched first", c.revision, err)
 	}

@@ -26,6 +26,8 @@ type Base struct {
 	Generators []string
 	// OwnPaths hold the files that stand for the paths asked for, if they lie somewhere else.
 	OwnPaths []string
+	// History is nil unless the base is a commit.
+	History *History
 }
 
 func newBase(w *workspace.Workspace, source workspace.Source, tree workspace.Tree, listing workspace.Listing,

@@ -33,6 +33,8 @@ const (
 	ChartFiles
 	// Policies is a ValidatingAdmissionPolicy or its binding.
 	Policies
+	// ToolVersions is a manifest that installs Flux or Argo CD, and so may show its release.
+	ToolVersions
 )
 
 // apiVersion passes over a contract's label, which has the same form and is a key.
@@ -44,6 +46,13 @@ func MentionsAPIVersion(content string) bool {
 		strings.Contains(content, "ValidatingAdmissionPolicy") && strings.Contains(content, CoreGroup) ||
 		slices.ContainsFunc(classify.OtherGroups(content), classify.IsNearMiss)
 }
+
+var toolSigns = []string{
+	"# Flux Version:", "part-of: flux", "kind: FluxInstance", "fluxcd/flux2/", "StrictPostBuildSubstitutions", "argoproj/argo",
+}
+
+// Printed returns a file for a text that a tool has made, which lies in no workspace.
+func Printed(name, content string) *File { return unparsedFile(name, content) }
 
 func topicsIn(content string) (topics Topic) {
 	if strings.Contains(content, "argoproj.io/v") {
@@ -68,6 +77,9 @@ func topicsIn(content string) (topics Topic) {
 	}
 	if strings.Contains(content, "ValidatingAdmissionPolicy") {
 		topics |= Policies
+	}
+	if slices.ContainsFunc(toolSigns, func(sign string) bool { return strings.Contains(content, sign) }) {
+		topics |= ToolVersions
 	}
 	return topics
 }

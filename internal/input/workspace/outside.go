@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/capi-ls/capi-ls/internal/input/boundary"
+	"github.com/capi-ls/capi-ls/internal/input/git"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 )
 
@@ -19,6 +20,7 @@ type outsideFiles struct {
 	tree    Tree
 	files   sync.Map // from a path to a func() *File
 	folders sync.Map // from a path to a func() folder
+	tops    sync.Map // from a folder to the top of its repository
 }
 
 func (o *outsideFiles) read(path string, values placeholder.Values) *File {
@@ -117,4 +119,13 @@ func (s *Snapshot) Reaching(path string) *Snapshot {
 	next.Boundary = s.Boundary.With(boundary.Around(path))
 	next.outside = &outsideFiles{source: next.Disk().Read, tree: next.Disk()}
 	return &next
+}
+
+// TopAbove returns the top folder of the git work tree that holds a folder, or "". It asks the disk once for each folder.
+func (s *Snapshot) TopAbove(dir string) string {
+	top, known := s.outside.tops.Load(dir)
+	if !known {
+		top, _ = s.outside.tops.LoadOrStore(dir, git.TopAbove(dir))
+	}
+	return top.(string)
 }

@@ -3,7 +3,6 @@ package builds
 import (
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -200,66 +199,4 @@ func plural(noun string, count int) string {
 		return noun + "es"
 	}
 	return noun + "s"
-}
-
-var fluxVariableUnset = &rule.Rule{
-	ID:       "flux-variable-unset",
-	Severity: finding.Warning,
-	Objects:  []rule.Check{checkUnsetVariables},
-	Doc: rule.Doc{
-		Summary: "A `${...}` has no value in the Flux Kustomization that applies it, so Flux makes it empty.",
-		Details: "A script's own variable is written `$${x}`, and one that may be empty `${x:=}`. The annotation\n" +
-			"`kustomize.toolkit.fluxcd.io/substitute: disabled` leaves a whole object alone.",
-		Example: `
- # flux.yaml
- apiVersion: kustomize.toolkit.fluxcd.io/v1
- kind: Kustomization
- metadata: {name: nodes}
- spec:
-   path: ./nodes
-   postBuild:
-     substitute: {site: north}
- ---
- # nodes/config.yaml
- apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
- kind: KubeadmConfig
- metadata: {name: node}
- spec:
-   preKubeadmCommands:
--  - for disk in a b; do mkdir /mnt/${disk}; done
-+  - for disk in a b; do mkdir /mnt/$${disk}; done
-`,
-	},
-}
-
-func checkUnsetVariables(p *rule.Pass) {
-	for _, unset := range p.Object.Unset {
-		at := p.At(unset.Path)
-		written := p.Object.Origin(unset.Path)
-		var uses []text.Span
-		if node := written.Locate(); node.Found {
-			source := node.Node.Span.In(written.File.Text)
-			for _, match := range regexp.MustCompile(`\$\$|\$\{`+regexp.QuoteMeta(unset.Name)+`\b`).FindAllStringIndex(source, -1) {
-				if source[match[0]+1] == '{' {
-					uses = append(uses, text.Span{Start: node.Node.Span.Start + match[0], End: node.Node.Span.Start + match[1]})
-				}
-			}
-		}
-		if p.Pin(p.Object); uses != nil {
-			at.Exact = &uses[0]
-		}
-		i := p.Report(at, "${%s} has no value in the Flux Kustomization, so Flux makes it empty", unset.Name)
-		var respellings, escapes []text.Edit
-		for _, use := range uses {
-			respellings = append(respellings, text.Edit{Span: use, Text: "${" + unset.Suggestion})
-			escapes = append(escapes, text.Edit{Span: text.At(use.Start), Text: "$"})
-		}
-		if unset.Suggestion != "" {
-			i.Adding("; did you mean ${%s}?", unset.Suggestion).Fix(rule.Unsafe, "Change to ${"+unset.Suggestion+"}",
-				rule.EditText(written.File, respellings...))
-		} else {
-			i.Adding("; give it one, or write $${%s} to leave it for a script", unset.Name).
-				Fix(rule.Unsafe, "Escape it as $${"+unset.Name+"}", rule.EditText(written.File, escapes...))
-		}
-	}
 }

@@ -1,23 +1,24 @@
-package gitops
+package argo
 
 import (
-	"regexp"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime"
+	"github.com/gobwas/glob"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/capi-ls/capi-ls/internal/deploy/gitops"
 	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 )
 
-const argoGroup = "argoproj.io"
-
-// argoOptions are the kustomize options of an Application's source.
-type argoOptions struct {
+// kustomizeOptions are the kustomize options of an Application's source.
+type kustomizeOptions struct {
 	NamePrefix, NameSuffix, Namespace           string
 	Images, Components                          []string
 	CommonLabels, CommonAnnotations             map[string]string
@@ -30,34 +31,10 @@ type argoOptions struct {
 	}
 }
 
-func argoSources(object map[string]any) []manifest.Path {
-	if sources := manifest.Expand(object, manifest.P("spec.sources.*")); sources != nil {
-		return sources
-	}
-	return []manifest.Path{manifest.P("spec.source")}
-}
-
-func readArgo(object map[string]any, at origin.Finder) (deployments []*Deployment) {
-	for _, path := range argoSources(object) {
-		source := manifest.Map(object, path)
-		// Helm, a plugin and a plain directory each take the place of Kustomize.
-		if source["path"] == nil || source["helm"] != nil || source["plugin"] != nil || source["directory"] != nil {
-			continue
-		}
-		deployments = append(deployments, &Deployment{
-			Tool: ArgoCD, At: at, Path: manifest.String(source, manifest.P("path")), Edits: argoEdits(source, at.Under(path...)),
-			DefaultNamespace: manifest.String(object, DestinationNamespace),
-		})
-	}
-	return deployments
-}
-
-// DestinationNamespace is where an Application gives its DefaultNamespace.
-var DestinationNamespace = manifest.P("spec.destination.namespace")
-
-func argoEdits(source map[string]any, at origin.Finder) kustomize.Edits {
-	var options argoOptions
-	decode(source, manifest.P("kustomize"), &options)
+func editsOf(source traced) kustomize.Edits {
+	at := source.at
+	var options kustomizeOptions
+	gitops.Decode(source.value, manifest.P("kustomize"), &options)
 	edits := kustomize.Edits{IgnoreMissingComponents: options.IgnoreMissingComponents, Kustomization: types.Kustomization{
 		NamePrefix: options.NamePrefix, NameSuffix: options.NameSuffix, Namespace: options.Namespace,
 		Components: options.Components, Patches: options.Patches, CommonAnnotations: options.CommonAnnotations,
@@ -102,21 +79,22 @@ func parseImage(written string) (image types.Image) {
 	return image
 }
 
-var (
-	parameter = regexp.MustCompile(`\{\{.*?\}\}`)
-	notAName  = regexp.MustCompile(`\W+`)
-)
-
-// applicationOf reads the template of an ApplicationSet as one Application, in which each parameter is a placeholder with no value.
-// One whose path has a parameter names no folder, and its kustomizations are found like any others.
-func applicationOf(object map[string]any) map[string]any {
-	template := runtime.DeepCopyJSON(manifest.Map(object, manifest.P("spec.template")))
-	manifest.Walk(template, nil, func(path manifest.Path, value any) {
-		if written, ok := value.(string); ok {
-			manifest.Set(template, path, parameter.ReplaceAllStringFunc(written, func(action string) string {
-				return unknownIn("${" + strings.Trim(notAName.ReplaceAllString(action, "_"), "_") + "}")
-			}))
+// directoryOf returns which files Argo CD takes from a plain folder. A * in its patterns also matches a slash.
+func directoryOf(options traced) *kustomize.Plain {
+	matcher := func(key string, ifAbsent bool) func(string) bool {
+		pattern := options.text(key)
+		compiled, err := glob.Compile(pattern)
+		if pattern == "" || placeholder.IsUnknown(gitops.Unknown(pattern)) {
+			return func(string) bool { return ifAbsent }
 		}
-	})
-	return template
+		return func(name string) bool { return err == nil && compiled.Match(name) }
+	}
+	includes, excludes, recurses := matcher("include", true), matcher("exclude", false), options.flag("recurse")
+	return &kustomize.Plain{
+		Always: options.value != nil, SkipMark: "+argocd:skip-file-rendering",
+		Takes: func(name string) bool {
+			return slices.Contains([]string{".yaml", ".yml", ".json", ".jsonnet"}, path.Ext(name)) &&
+				(recurses || !strings.Contains(name, "/")) && !excludes(name) && includes(name)
+		},
+	}
 }
