@@ -60,7 +60,7 @@ func (a *application) valuesOf(source, options traced) (sources []gitops.ValuesS
 		sources = append(sources, file)
 	}
 	if object := options.value["valuesObject"]; object != nil { // it takes the place of values
-		sources = append(sources, gitops.ValuesSource{Inline: gitops.ParseValues(manifest.JSON(object), options.at.Under("valuesObject"))})
+		sources = append(sources, gitops.ValuesSource{Inline: gitops.ParseValues(gitops.Encode(object), options.at.Under("valuesObject"))})
 	} else if written := options.text("values"); placeholder.IsWhollyUnknown(strings.TrimSpace(written)) {
 		sources = append(sources, gitops.ValuesSource{File: strings.TrimSpace(written), At: options.at.Under("values")})
 	} else if written != "" {

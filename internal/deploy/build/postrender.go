@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
+	"github.com/capi-ls/capi-ls/internal/deploy/gitops"
 	"github.com/capi-ls/capi-ls/internal/deploy/helm"
 	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
@@ -27,7 +28,7 @@ func (o *rendered) postRender(objects []*Object, isWanted func(*manifest.Object)
 		byName[[4]string{object.APIVersion, object.Kind, object.Namespace, object.Name}] = object
 	}
 	for _, object := range slices.Concat(manifestsOf(objects), slices.DeleteFunc(o.rendering.Printed(), isWanted)) {
-		printed.WriteString("---\n" + manifest.JSON(object.Value) + "\n")
+		printed.WriteString("---\n" + gitops.Encode(object.Value) + "\n")
 	}
 	o.patches = kustomize.Over(workspace.Printed(printedName, printed.String()), o.release.postRenderers).Build()
 	for _, problem := range o.patches.Problems {

@@ -104,7 +104,7 @@ func valuesOf(r *helmv2.HelmRelease, inline any, at origin.Finder) (sources []gi
 		}
 	}
 	if inline != nil {
-		sources = append(sources, gitops.ValuesSource{Inline: gitops.ParseValues(manifest.JSON(inline), at.Under("values"))})
+		sources = append(sources, gitops.ValuesSource{Inline: gitops.ParseValues(gitops.Encode(inline), at.Under("values"))})
 	}
 	return append(sources, nested...)
 }

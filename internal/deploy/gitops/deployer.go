@@ -127,8 +127,14 @@ func (m Metadata) Origin(path manifest.Path) (at origin.Origin, gives bool) {
 // Decode fills a typed field from a JSON value. What does not fit is left empty, as the tool's own schema would refuse the object.
 func Decode[T any](object map[string]any, path manifest.Path, into *T) {
 	if value, found := manifest.Get(object, path); found {
-		_ = json.Unmarshal([]byte(manifest.JSON(value)), into)
+		_ = json.Unmarshal([]byte(Encode(value)), into)
 	}
+}
+
+// Encode returns a value as JSON. Unlike manifest.JSON, it keeps the stand-ins of what is unknown.
+func Encode(value any) string {
+	encoded, _ := json.Marshal(value) // it was decoded from YAML or JSON
+	return string(encoded)
 }
 
 // EachObject visits the objects of a file, as they are written.
