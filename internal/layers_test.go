@@ -26,7 +26,10 @@ var groups = []struct {
 	}},
 	{"internal/cluster", [][]string{{"target"}, {"topology"}, {"admission"}, {"release", "policy", "gates"}, {"model", "skew"}}},
 	{"internal", [][]string{{"provider"}}},
-	{"internal/embedded", [][]string{{"kubeflags", "nodetext"}}},
+	{"internal/embedded", [][]string{
+		{"ignition"}, {"nodefile"}, {"cloudinit", "shell"}, {"addon", "jinja", "kubefile", "kubeflags", "outline", "talos"},
+	}},
+	{"internal", [][]string{{"embedded"}}},
 	{"internal/deploy", [][]string{{"apply"}, {"build"}, {"flux", "argo"}, {"gitops"}, {"kustomize", "helm"}, {"origin"}}},
 	{"schema", [][]string{{"source"}}},
 	{"internal/input", [][]string{{"revision", "chartfetch"}, {"workspace"}}},
@@ -43,7 +46,7 @@ var forDevelopers = []string{"internal/dev/", "packaging/"}
 // reserved gives the only packages that may import some others.
 var reserved = map[string][]string{
 	"go.lsp.dev/":                     {"server"},
-	"sigs.k8s.io/cluster-api/":        {"target", "admission", "topology", "release", "gates"},
+	"sigs.k8s.io/cluster-api/":        {"target", "admission", "topology", "release", "gates", "cloudinit", "ignition", "addon"},
 	"sigs.k8s.io/controller-runtime/": {"target", "admission", "topology"},
 	"net/http":                        {"source", "chartfetch"},
 	"os/exec":                         {"git", "crd", "cmd"},

@@ -28,13 +28,14 @@ type Analysis struct {
 
 // indexes hold what depends on where objects are, and so lasts for one snapshot only.
 type indexes struct {
-	classes     memo[*build.Object, *Class]
-	referrers   memo[groupKind, map[*build.Object][]referrer]
-	byNamespace memo[groupKind, map[string][]*build.Object]
-	members     memo[struct{}, *memberIndex]
-	byRole      memo[model.RefField, []*build.Object]
-	listDigests memo[listKey, digest.Sum]
-	secrets     memo[secretScope, map[string][]build.Secret]
+	classes         memo[*build.Object, *Class]
+	referrers       memo[groupKind, map[*build.Object][]referrer]
+	byNamespace     memo[groupKind, map[string][]*build.Object]
+	members         memo[struct{}, *memberIndex]
+	byRole          memo[model.RefField, []*build.Object]
+	listDigests     memo[listKey, digest.Sum]
+	secrets         memo[secretScope, map[string][]build.Secret]
+	keyValueObjects memo[secretScope, map[string][]*build.Object]
 }
 
 // New starts an analysis that shares nothing with others, on the cluster that the workspace's configuration describes.

@@ -108,7 +108,10 @@ func (c *checker) isReported(object *build.Object) bool {
 
 // issues returns all that the rules find and the author has not dismissed, each at its origin and with its severity.
 func (c *checker) issues(ctx context.Context) []located {
-	issues := slices.DeleteFunc(c.withoutEchoes(c.runRules(ctx)), func(i *rule.Issue) bool { return i.Cluster == nil && !c.isShown(i.At) })
+	issues := slices.DeleteFunc(c.withoutEchoes(c.runRules(ctx)), func(i *rule.Issue) bool {
+		isApplied := i.Applier != nil && c.isReported(i.Applier) && !c.Config.Excludes(i.At.File().Path)
+		return i.Cluster == nil && !isApplied && !c.isShown(i.At)
+	})
 	all := c.softenDefaults(ctx, c.withoutIgnored(locateAll(issues)))
 	all = append(all, c.withoutIgnored(slices.Concat(c.buildIssues(c.ProblemsWith(c.files)), c.sideEffects(),
 		c.branchIssues(ctx)))...)

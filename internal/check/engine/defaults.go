@@ -69,6 +69,8 @@ func (l located) spot() spot { return spot{l.File.Path, l.Span.Start} }
 func (l located) involved() []*build.Object {
 	if l.At.Object == nil {
 		return nil
+	} else if l.Applier != nil {
+		return []*build.Object{l.Applier}
 	}
 	return append([]*build.Object{l.At.Object}, l.clusters...)
 }

@@ -35,7 +35,9 @@ func TestRuleExamples(t *testing.T) {
 func rulesFound(t *testing.T, units, base *build.Units) map[string]string {
 	found := map[string]string{}
 	for _, f := range check(t, units, base) {
-		found[f.Rule] = f.Message
+		if f.Provider == "" || f.Rule != "no-schema" || strings.HasSuffix(t.Name(), f.Rule) { // an example may use a provider without its CRDs
+			found[f.Rule] = f.Message
+		}
 	}
 	if err := units.Config.Err(); err != nil {
 		found["invalid-config"] = err.Error()

@@ -7,8 +7,9 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/check/subject"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
+	"github.com/capi-ls/capi-ls/internal/embedded"
+	"github.com/capi-ls/capi-ls/internal/embedded/kubefile"
 	"github.com/capi-ls/capi-ls/internal/embedded/kubeflags"
-	"github.com/capi-ls/capi-ls/internal/embedded/nodetext"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
@@ -24,7 +25,7 @@ type ArgumentFault struct {
 
 // IsOpaque also holds for a marker such as NODE_IP, which a script replaces in kubeadm's configuration.
 func (n *Node) IsOpaque(s string) bool {
-	return nodetext.IsOpaque(s) || strings.ContainsAny(s, `"'`) || Marker.MatchString(s) && n.ScriptsMention(s)
+	return embedded.IsOpaque(s) || strings.ContainsAny(s, `"'`) || Marker.MatchString(s) && n.ScriptsMention(s)
 }
 
 // Marker matches a word in capitals, such as NODE_IP, that a script is meant to replace.
@@ -109,7 +110,7 @@ func (n *Node) kubeadmGateFaults(use Use) (faults []ArgumentFault) {
 	if !n.IsControlPlane || !n.IsKnownAt(gates) {
 		return nil
 	}
-	program := kubeflags.Program{Component: kubeflags.Kubeadm, Minor: use.Minor, IsOpaque: nodetext.IsOpaque}
+	program := kubeflags.Program{Component: kubeflags.Kubeadm, Minor: use.Minor, IsOpaque: embedded.IsOpaque}
 	for _, fault := range gateFaults(program, manifest.Map(n.Value, gates)) {
 		entry := gates.Child(fault.Word)
 		faults = append(faults, ArgumentFault{Fault: fault, Spot: Spot{Path: entry, onKey: true}, Entry: entry})
@@ -119,12 +120,12 @@ func (n *Node) kubeadmGateFaults(use Use) (faults []ArgumentFault) {
 
 func (n *Node) fileGateFaults(use Use) (faults []ArgumentFault) {
 	const field = "featureGates"
-	program := kubeflags.Program{Component: kubeflags.Kubelet, Minor: use.Minor, IsOpaque: nodetext.IsOpaque}
+	program := kubeflags.Program{Component: kubeflags.Kubelet, Minor: use.Minor, IsOpaque: embedded.IsOpaque}
 	for _, file := range n.Files() {
 		if !strings.Contains(file.Content, field) {
 			continue
 		}
-		for _, object := range file.Objects(nodetext.KubeletConfiguration) {
+		for _, object := range file.Objects(kubefile.KubeletConfiguration) {
 			for _, fault := range gateFaults(program, manifest.Map(object.Value, manifest.Path{field})) {
 				faults = append(faults, ArgumentFault{Fault: fault, Spot: file.Spot(object.Locate(manifest.Path{field, fault.Word}).KeySpan())})
 			}

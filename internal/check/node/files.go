@@ -1,14 +1,15 @@
 package node
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/capi-ls/capi-ls/internal/base/ledger"
-	"github.com/capi-ls/capi-ls/internal/embedded/nodetext"
+	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/embedded/kubefile"
+	"github.com/capi-ls/capi-ls/internal/embedded/kubeflags"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
@@ -18,8 +19,7 @@ type File struct {
 	Entry manifest.Path
 	// Path is where the node gets the file. Content is "" unless it is the file's whole text.
 	Path, Content string
-	// Read decodes the file, if Kubernetes does.
-	Read func() Reading
+	Use           kubefile.Use
 }
 
 // Name returns the last element of the file's path.
@@ -34,10 +34,8 @@ func (f *File) Spot(span text.Span) Spot {
 	return Spot{Path: f.Entry.Child("content"), Inside: &span}
 }
 
-// Objects returns the file's documents of one format.
-func (f *File) Objects(format nodetext.Format) []nodetext.Object {
-	return slices.DeleteFunc(slices.Clone(f.Read().Objects), func(o nodetext.Object) bool { return o.Format != format })
-}
+// Objects returns the file's documents of one of Kubernetes' kinds.
+func (f *File) Objects(kind string) []*manifest.Document { return f.Use.Documents(f.Content, kind) }
 
 func (n *Node) findFiles() (files []*File) {
 	for _, entry := range manifest.Expand(n.Value, n.Spec.Child("files", "*")) {
@@ -45,23 +43,10 @@ func (n *Node) findFiles() (files []*File) {
 		if n.StringAt(entry.Child("encoding")) == "" && !manifest.Bool(n.Value, entry.Child("append")) && n.IsKnownAt(entry) {
 			file.Content = n.StringAt(entry.Child("content"))
 		}
-		file.Read = sync.OnceValue(func() Reading { return n.decode(file) })
+		file.Use = n.useOf(file)
 		files = append(files, file)
 	}
 	return files
-}
-
-func (n *Node) decode(file *File) (r Reading) {
-	use := n.useOf(file)
-	switch isRead := use.Format != nodetext.Other; {
-	case (isRead || file.isScript()) && file.Content == "" && n.StringAt(file.Entry.Child("content")) != "":
-		r.Outcome = ledger.Skip(ledger.EmbeddedText, "the file "+file.Path+" is encoded, appended to or not known", "write its whole text out")
-	case isRead || !file.isScript() && isData(file.Path) && nodetext.MayHoldObject(file.Content):
-		r.Objects, r.Faults, r.Outcome = nodetext.Read(file.Content, use)
-	default:
-		r.Outcome = ledger.Exempt(ledger.NoJudge)
-	}
-	return r
 }
 
 func isData(name string) bool {
@@ -83,26 +68,38 @@ func (n *Node) PatchFolders() (folders []string) {
 	return folders
 }
 
-func (n *Node) useOf(file *File) nodetext.Use {
+func (n *Node) useOf(file *File) kubefile.Use {
 	if match := PatchName.FindStringSubmatch(file.Name()); match != nil && slices.Contains(n.PatchFolders(), path.Dir(file.Path)) {
-		use := nodetext.Use{Format: nodetext.Pod, Patch: "strategic"}
+		use := kubefile.Use{Kind: kubefile.Pod, Patch: cmp.Or(match[2], "strategic")}
 		if match[1] == "kubeletconfiguration" {
-			use.Format = nodetext.KubeletConfiguration
-		}
-		if match[2] != "" {
-			use.Patch = match[2]
+			use.Kind = kubefile.KubeletConfiguration
 		}
 		return use
 	}
 	if path.Dir(file.Path) == StaticPodFolder && isData(file.Path) {
-		return nodetext.Use{Format: nodetext.Pod}
+		return kubefile.Use{Kind: kubefile.Pod}
 	}
 	for _, list := range n.Arguments {
+		if list.Component != kubeflags.APIServer {
+			continue
+		}
 		for _, a := range n.ArgumentsOf(list) {
-			if a.Name == "audit-policy-file" && a.Value == file.Path {
-				return nodetext.Use{Format: nodetext.AuditPolicy}
+			if a.Value == file.Path {
+				return kubefile.Use{Kind: kubefile.KindNamedBy(a.Name)}
 			}
 		}
 	}
-	return nodetext.Use{}
+	return kubefile.Use{}
+}
+
+// FileAt returns the file in whose entry a path of an object lies, or nil.
+func FileAt(object *build.Object, at manifest.Path) *File {
+	if n := newNode(AsWritten(object), object.Kind); n != nil {
+		for _, file := range n.Files() {
+			if at.Under(file.Entry) {
+				return file
+			}
+		}
+	}
+	return nil
 }

@@ -1,5 +1,5 @@
 // Package node shows rules the configuration of a node, written or generated, with its files, commands and arguments, and leads from
-// each back to the author's text.
+// each back to the author's text. It gives every text inside an object to its judge, and enters it in the ledger.
 //
 // It knows no rule.
 package node
@@ -31,7 +31,6 @@ type Node struct {
 	step int
 
 	Files          func() []*File
-	Texts          func() []*Text
 	ArgumentFaults func() []ArgumentFault
 }
 
@@ -77,7 +76,6 @@ func newNode(object Traced, kind string) *Node {
 	}
 	n := &Node{Traced: object, NodeLayout: layout, Spec: spec, IsControlPlane: strings.Contains(kind, "ControlPlane")}
 	n.Files, n.ArgumentFaults = sync.OnceValue(n.findFiles), sync.OnceValue(n.judgeArguments)
-	n.Texts = sync.OnceValue(n.findTexts)
 	return n
 }
 
@@ -86,8 +84,7 @@ var Of = rule.Once(findNodes)
 
 func findNodes(p *rule.Pass) (nodes []*Node) {
 	if n := newNode(AsWritten(p.Object), p.Object.Kind); n != nil {
-		_, isTemplate := p.TemplateRole()
-		n.Uses, n.IsPatchable = usesOf(p, n), isTemplate && (n.IsControlPlane || p.Referrers(p.Object, "ClusterClass") != nil)
+		n.Uses, n.IsPatchable = usesOf(p, n), mayBePatched(p)
 		return []*Node{n}
 	}
 	for _, t := range subject.TrialsOf(p) {
@@ -107,10 +104,9 @@ func findNodes(p *rule.Pass) (nodes []*Node) {
 	return nodes
 }
 
-func usesOf(p *rule.Pass, n *Node) (uses []Use) {
-	_, isTemplate := p.TemplateRole()
-	var owners []*build.Object
-	switch {
+// ownersOf returns the objects whose Machines boot with a written configuration.
+func ownersOf(p *rule.Pass, n *Node) (owners []*build.Object) {
+	switch _, isTemplate := p.TemplateRole(); {
 	case n.IsControlPlane && !isTemplate:
 		owners = []*build.Object{p.Object}
 	case n.IsControlPlane:
@@ -119,6 +115,34 @@ func usesOf(p *rule.Pass, n *Node) (uses []Use) {
 	default:
 		owners = slices.Concat(p.Referrers(p.Object, "MachinePool"), p.Referrers(p.Object, "Machine"))
 	}
+	return owners
+}
+
+// Machines returns the infrastructure of the Machines that boot with the configuration, as far as the workspace has it.
+func (n *Node) Machines(p *rule.Pass) (machines []Traced) {
+	isMachine := func(role model.Role) bool { return role == model.InfraMachine || role == model.InfraMachinePool }
+	if n.Generated != nil {
+		for _, object := range n.Trial.Objects {
+			if object.Slot != nil && isMachine(object.Slot.Role) && object.Part == n.Generated.Part && !object.Empty {
+				machines = append(machines, AsGenerated(n.Trial, object))
+			}
+		}
+		return machines
+	}
+	for _, owner := range ownersOf(p, n) {
+		for _, ref := range p.Refs(owner) {
+			if isMachine(ref.Role) {
+				if object := p.Resolve(owner, ref.Referent).Object; object != nil {
+					machines = append(machines, AsWritten(object))
+				}
+			}
+		}
+	}
+	return machines
+}
+
+func usesOf(p *rule.Pass, n *Node) (uses []Use) {
+	owners := ownersOf(p, n)
 	for _, owner := range owners {
 		uses = append(uses, usesAt(p, owner, rule.VersionOf(owner))...)
 	}

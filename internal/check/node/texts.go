@@ -1,136 +1,173 @@
 package node
 
 import (
-	"path"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
+	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/check/rule"
-	"github.com/capi-ls/capi-ls/internal/embedded/nodetext"
+	"github.com/capi-ls/capi-ls/internal/check/subject"
+	"github.com/capi-ls/capi-ls/internal/cluster/model"
+	"github.com/capi-ls/capi-ls/internal/embedded"
+	"github.com/capi-ls/capi-ls/internal/embedded/addon"
+	"github.com/capi-ls/capi-ls/internal/embedded/outline"
+	"github.com/capi-ls/capi-ls/internal/embedded/talos"
+	"github.com/capi-ls/capi-ls/internal/input/contract"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
-	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 )
 
-// Text is a part of a configuration that another program reads on the node.
-type Text struct {
-	Format Format
-	// Paths has the string, or each of the commands that become one script.
-	Paths []manifest.Path
-	// File is nil for a text that is no file's content.
-	File *File
-	Read func() Reading
+// judgedText is a text inside an object, and what its consumer makes of it. The paths of its faults start at the object.
+type judgedText struct {
+	Traced
+	embedded.Reading
+	// step is the place of a generated object among its trial's steps.
+	step int
 }
 
-// Format says which program reads a text.
-type Format int
+// textsOf returns those of the object, of all that it generates, and of the resources that it applies.
+var textsOf = rule.Once(func(p *rule.Pass) (texts []judgedText) {
+	add := func(object Traced, step int, readings []embedded.Reading) {
+		for _, reading := range readings {
+			texts = append(texts, judgedText{object, reading, step})
+		}
+	}
+	for _, n := range Of(p) {
+		add(n.Traced, n.step, n.readTexts(p))
+	}
+	add(AsWritten(p.Object), 0, readFields(p, AsWritten(p.Object), p.Object.Kind))
+	for _, t := range subject.TrialsOf(p) {
+		for index, object := range t.Objects {
+			if !object.Empty {
+				add(AsGenerated(t, object), len(t.Events)+index, readFields(p, AsGenerated(t, object), object.Kind()))
+			}
+		}
+	}
+	return append(texts, readResources(p)...)
+})
 
-// The formats.
-const (
-	Data Format = iota
-	Commands
-	Script
-	CloudConfig
-)
-
-// Reading is what its reader makes of a text.
-type Reading struct {
-	Objects []nodetext.Object
-	Faults  []nodetext.Fault
-	Outcome ledger.Outcome
-}
-
-// AccountOf returns how the reading of each text has ended, in the nodes that an object configures.
+// AccountOf returns how the reading of each text has ended.
 func AccountOf(p *rule.Pass) ledger.Account {
 	account := ledger.Open(ledger.Object)
 	account.Close(ledger.Judged("the readers of its texts"), ledger.Node)
-	for _, n := range Of(p) {
-		if n.Trial != nil && n.Trial.Cluster == nil { // a made-up Cluster is nothing that the repository deploys
-			continue
-		}
-		for _, t := range n.Texts() {
+	for _, t := range textsOf(p) {
+		if t.Trial == nil || t.Trial.Cluster != nil { // a made-up Cluster is nothing that the repository deploys
 			text := ledger.Open(ledger.Embedded)
-			text.Close(t.Read().Outcome, ledger.Node)
+			text.Close(t.Outcome, ledger.Node)
 			account.Include(text)
 		}
 	}
 	return account
 }
 
-var (
-	// windowsSign matches what only a Windows node has, whose commands are not for a POSIX shell.
-	windowsSign = regexp.MustCompile(`(?i)powershell|\.ps1\b|\.exe\b|\bc:[\\/]|npipe:|windows`)
-	shebang     = regexp.MustCompile(`^#! *\S*[/ ](env +)?(ba)?sh\b`)
+// Faults makes the check that reports one sort of fault in texts.
+func Faults(topic embedded.Topic) rule.Check {
+	return func(p *rule.Pass) {
+		for _, t := range textsOf(p) {
+			for _, fault := range t.Faults {
+				if fault.Topic == topic && !t.isUnrendered(fault) {
+					t.report(p, fault)
+				}
+			}
+		}
+	}
+}
+
+// isUnrendered reports whether Jinja fails on a Go template that was meant for a class. The rule template-in-value says that better.
+func (t judgedText) isUnrendered(fault embedded.Fault) bool {
+	if fault.Topic != embedded.Jinja {
+		return false
+	} else if t.Generated != nil {
+		if write := t.Generated.Writer(t.Generated.ToTemplate(fault.Path)); write != nil {
+			return subject.UnrenderedIn(t.Trial.Class, write.Operation) != nil
+		}
+	}
+	isInTemplate := t.Generated != nil || fault.Path.Under(contract.TemplateSpec)
+	return isInTemplate && strings.Contains(t.word(Spot{Path: fault.Path, Inside: fault.Span}), ".builtin.")
+}
+
+func (t judgedText) report(p *rule.Pass, fault embedded.Fault) {
+	spot := Spot{Path: fault.Path, onKey: fault.OnKey, Inside: fault.Span}
+	i := ReportIn(p.Reporter, t.Traced, spot, fault.Instead, "%s", fault.Message).As(finding.Warning)
+	if fault.IsRefusal {
+		i.As(finding.Error)
+	}
+	if i.At.Inside != nil { // one string may have the same mistake twice
+		i.About(i.At.Path.Child(strconv.Itoa(i.At.Inside.Start)))
+	}
+	if t.Trial != nil {
+		t.Trial.Complete(i, t.step, true)
+	} else if t.Written != p.Object {
+		i.Relate(rule.NameOf(p.Object), "the %s that applies it", p.Object.Kind).Applier = p.Object
+	}
+}
+
+// judgeAt judges a text, and makes the paths of its faults start at the object.
+func judgeAt(at manifest.Path, text embedded.Text) (r embedded.Reading) {
+	r.Include(at, embedded.Judge(text))
+	return r
+}
+
+// elsewhere is a text that the check of another object answers for, or whose gap the topology's stage has.
+var elsewhere = embedded.Reading{Outcome: ledger.Exempt(ledger.Elsewhere)}
+
+// formats makes a text of a field's value, by the name that a provider's data has for its format. isWhole is false if something
+// unseen may add to the value.
+var formats = map[string]func(field model.TextField, value any, isWhole bool) embedded.Text{
+	TalosFormat: func(_ model.TextField, value any, isWhole bool) embedded.Text {
+		var spec talos.Spec
+		if embedded.Convert(value, &spec); !isWhole || hasUnknownList(value) {
+			return talos.Patches(spec)
+		}
+		return spec
+	},
+	TalosPatchesFormat: func(_ model.TextField, value any, _ bool) embedded.Text {
+		var patches talos.Patches
+		embedded.Convert(value, &patches)
+		return patches
+	},
+	"helm-values": func(_ model.TextField, value any, _ bool) embedded.Text {
+		return addon.Values{Source: manifest.String(value, nil)}
+	},
+	"helm-values-template": func(_ model.TextField, value any, _ bool) embedded.Text {
+		return addon.Values{Source: manifest.String(value, nil), IsTemplate: true}
+	},
+	OutlineFormat: func(field model.TextField, value any, _ bool) embedded.Text {
+		return outline.Config{Program: field.Program, Outline: field.Provider.Outline(field.Program), Value: manifest.Map(value, nil)}
+	},
+}
+
+// The formats that the editor knows too.
+const (
+	TalosFormat        = "talos"
+	TalosPatchesFormat = "talos-patches"
+	OutlineFormat      = "outline"
 )
 
-func (n *Node) findTexts() (texts []*Text) {
-	add := func(format Format, paths []manifest.Path, file *File, read func() Reading) {
-		if !slices.ContainsFunc(paths, n.IsOwn) {
-			read = func() Reading { return Reading{Outcome: ledger.Exempt(ledger.Elsewhere)} }
-		}
-		texts = append(texts, &Text{format, paths, file, sync.OnceValue(read)})
-	}
-	for _, lists := range n.Scripts {
-		commands := n.Commands(lists...)
-		add(Commands, commands, nil, func() Reading { return n.readCommands(lists, commands) })
-	}
-	if format := n.Spec.Child(n.Format...); n.CloudConfig != nil && n.StringAt(format) != "ignition" && n.IsWholeAt(format) {
-		at := n.Spec.Child(n.CloudConfig...)
-		add(CloudConfig, []manifest.Path{at}, nil, func() Reading { return n.readCloudConfig(at) })
-	}
-	for _, file := range n.Files() {
-		content := []manifest.Path{file.Entry.Child("content")}
-		switch {
-		case shebang.MatchString(file.Content):
-			add(Script, content, file, func() Reading { return readScript(file.Content) })
-		case strings.HasPrefix(file.Content, "#cloud-config") || file.Content != "" && path.Dir(file.Path) == "/etc/cloud/cloud.cfg.d":
-			add(CloudConfig, content, file, func() Reading { return n.readCloudConfig(content[0]) })
-		default:
-			add(Data, content, file, file.Read)
+// hasUnknownList reports whether a placeholder stands for a list of Talos patches, or for an operation.
+func hasUnknownList(spec any) bool {
+	paths := append(manifest.Expand(spec, manifest.P("configPatches.*")), manifest.P("configPatches"), manifest.P("strategicPatches"))
+	return slices.ContainsFunc(paths, func(path manifest.Path) bool { return manifest.String(spec, path) != "" })
+}
+
+// readFields judges the fields that a provider's data names.
+func readFields(p *rule.Pass, object Traced, kind string) (readings []embedded.Reading) {
+	for _, field := range model.TextFields(kind) {
+		// A class may still add to its template, and the trials of that class judge the result.
+		isPatchable := object.Written != nil && mayBePatched(p)
+		for _, at := range manifest.Expand(object.Value, field.Pattern) {
+			if value, _ := manifest.Get(object.Value, at); value != nil &&
+				(object.Written != nil || field.Format == TalosFormat || object.IsOwn(at)) {
+				readings = append(readings, judgeAt(at, formats[field.Format](field, value, object.IsWholeAt(at) && !isPatchable)))
+			}
 		}
 	}
-	return texts
+	return readings
 }
 
-// unknownText is a text that a patch or a template which cannot be used may write. The topology's stage has that gap.
-var unknownText = Reading{Outcome: ledger.Exempt(ledger.Elsewhere)}
-
-// readCommands reads a node's commands as the one script that they become, in which an if may end in a later command.
-func (n *Node) readCommands(lists, commands []manifest.Path) Reading {
-	if slices.ContainsFunc(lists, func(list manifest.Path) bool { return !n.IsKnownAt(n.Spec.Child(list...)) }) {
-		return unknownText
-	}
-	read := readScript(strings.Join(n.StringsAt(commands), "\n") + "\n")
-	if (read.Faults != nil || read.Outcome.IsSkipped()) && windowsSign.MatchString(manifest.JSON(n.Value)) {
-		return Reading{Outcome: ledger.Exempt(ledger.NoJudge)}
-	}
-	return read
-}
-
-func readScript(script string) Reading {
-	fault, ended := nodetext.Shell(script)
-	switch {
-	case fault == nil:
-		return Reading{Outcome: ended}
-	case mayBeAnyScript(script):
-		return Reading{Outcome: ledger.Skip(ledger.EmbeddedText, "a script does not parse without the lines that a placeholder stands for",
-			"give the placeholder a value with --var")}
-	}
-	return Reading{Faults: []nodetext.Fault{*fault}, Outcome: ended}
-}
-
-// mayBeAnyScript reports whether a placeholder stands for a whole line, which may open or close anything.
-func mayBeAnyScript(script string) bool {
-	return placeholder.IsUnknown(script) &&
-		slices.ContainsFunc(strings.Split(script, "\n"), func(line string) bool { return placeholder.IsWhollyUnknown(strings.TrimSpace(line)) })
-}
-
-func (n *Node) readCloudConfig(at manifest.Path) (r Reading) {
-	if !n.IsKnownAt(at) {
-		return unknownText
-	}
-	r.Faults, r.Outcome = nodetext.CloudConfig(n.StringAt(at))
-	return r
+// mayBePatched reports whether the object is a template of a class.
+func mayBePatched(p *rule.Pass) bool {
+	role, isTemplate := p.TemplateRole()
+	return isTemplate && (role == model.ControlPlane || p.Referrers(p.Object, "ClusterClass") != nil)
 }

@@ -67,6 +67,9 @@ type Spot struct {
 	Inside *text.Span
 }
 
+// KeyAt returns the spot of a field's key.
+func KeyAt(path manifest.Path) Spot { return Spot{Path: path, onKey: true} }
+
 func (s Spot) placeIn(object *build.Object, path manifest.Path) rule.Place {
 	return rule.Place{Object: object, Path: path, OnKey: s.onKey, Inside: s.Inside}
 }

@@ -26,6 +26,8 @@ type Issue struct {
 	Suppressible bool
 	// Cluster is the Cluster whose simulation showed the issue, which may lie in its class or in a template.
 	Cluster *build.Object
+	// Applier is the object whose check found an issue in a ConfigMap or a Secret, which is never checked by itself.
+	Applier *build.Object
 	// Refused lists the fields for which admission refuses the object, if that is the issue. Ignoring the issue excuses them.
 	Refused []manifest.Path
 	// Refusal is the cluster's own words for the fault, by which it is recognised when an object that is generated from it has it too.

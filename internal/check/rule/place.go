@@ -1,9 +1,12 @@
 package rule
 
 import (
+	"strings"
+
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/syntax/gotemplate"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
@@ -66,7 +69,40 @@ func (p Place) Locate() Location {
 		return Location{File: p.file, Span: p.span}
 	}
 	origin := p.origin()
+	if inside, isFound := p.locateLine(origin); isFound {
+		return inside
+	}
 	return Location{origin.File, p.spanIn(origin), origin.Others, origin.Note, origin.Doubt}
+}
+
+// locateLine finds a part of a text that a build has put together, or taken from a file, by the lines around it.
+func (p Place) locateLine(origin build.Origin) (found Location, isFound bool) {
+	if p.Inside == nil || p.Exact != nil || !p.Object.Unit.IsBuilt() {
+		return found, false
+	}
+	value, at := p.Text(), origin.Locate()
+	if !strings.Contains(value, "\n") || p.Inside.End > len(value) || origin.Editable && at.Found && at.Node.Resolved().Text == value {
+		return found, false
+	}
+	best := 0
+	try := func(file *workspace.File, from int) {
+		source := file.WithText().Text
+		from = text.LineStart(source, min(from, len(source)))
+		if span, lines := gotemplate.LikelyPrinter(source[from:], value, *p.Inside); lines > best {
+			best, found = lines, Location{File: file.WithText(), Span: text.Span{Start: from + span.Start, End: from + span.End},
+				Doubt: origin.Doubt}
+		}
+	}
+	try(origin.File, origin.ValueSpan().Start)
+	for _, other := range origin.Others {
+		try(other.File, other.Span.Start)
+	}
+	for _, file := range p.Object.Inputs() {
+		if file != nil {
+			try(file, 0)
+		}
+	}
+	return found, best > 0
 }
 
 func (p Place) origin() build.Origin {

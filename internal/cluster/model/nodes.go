@@ -19,8 +19,10 @@ type NodeLayout struct {
 	Arguments []ArgumentList
 	// Scripts each name the lists of commands that are joined into one shell script.
 	Scripts [][]manifest.Path
-	// Format says cloud-config or ignition. CloudConfig, which may be nil, is text that is added to the former.
-	Format, CloudConfig manifest.Path
+	// Format says cloud-config or ignition.
+	Format manifest.Path
+	// UserData says what else goes into the user data.
+	UserData *builtin.Node
 }
 
 // ArgumentList is where the arguments of one component are.
@@ -40,6 +42,10 @@ var kubeadmLayout = &NodeLayout{
 	},
 	Scripts: [][]manifest.Path{{{"preKubeadmCommands"}, {"postKubeadmCommands"}}, {{"bootCommands"}}},
 	Format:  manifest.Path{"format"},
+	UserData: &builtin.Node{
+		Addition: "ignition.containerLinuxConfig.additionalConfig", IsStrict: "ignition.containerLinuxConfig.strict",
+		Settings: []string{"joinConfiguration", "initConfiguration", "clusterConfiguration"}, Ignition: "container-linux",
+	},
 }
 
 // providerLayouts has the layout of each kind whose provider states one.
@@ -50,7 +56,7 @@ var providerLayouts = sync.OnceValue(func() map[string]*NodeLayout {
 		if node == nil {
 			continue
 		}
-		layout := &NodeLayout{Scripts: [][]manifest.Path{nil}, Format: manifest.P(node.Format), CloudConfig: manifest.P(node.CloudConfig)}
+		layout := &NodeLayout{Scripts: [][]manifest.Path{nil}, Format: manifest.P(node.Format), UserData: node}
 		for _, program := range manifest.Keys(node.Arguments) {
 			layout.Arguments = append(layout.Arguments, ArgumentList{kubeflags.Component(program), manifest.P(node.Arguments[program])})
 		}
@@ -78,6 +84,34 @@ func NodeSpec(kind string) (manifest.Path, *NodeLayout) {
 		return contract.TemplateSpec, layout
 	}
 }
+
+// TextField is a field that holds another document.
+type TextField struct {
+	builtin.Text
+	Provider *builtin.Provider
+	// Pattern starts at the object.
+	Pattern manifest.Path
+}
+
+var textFields = sync.OnceValue(func() map[string][]TextField {
+	fields := map[string][]TextField{}
+	for _, provider := range builtin.All() {
+		for _, text := range provider.Texts {
+			var below manifest.Path
+			if text.At != "" {
+				below = manifest.P(text.At)
+			}
+			for _, kind := range text.Kinds {
+				fields[kind] = append(fields[kind], TextField{text, provider, manifest.Path{"spec"}.Child(below...)})
+				fields[kind+"Template"] = append(fields[kind+"Template"], TextField{text, provider, contract.TemplateSpec.Child(below...)})
+			}
+		}
+	}
+	return fields
+})
+
+// TextFields returns those of a kind, apart from what NodeSpec leads to. The caller must not change them.
+func TextFields(kind string) []TextField { return textFields()[kind] }
 
 // KubeadmGates is where a kubeadm configuration has kubeadm's own feature gates.
 var KubeadmGates = manifest.P("clusterConfiguration.featureGates")

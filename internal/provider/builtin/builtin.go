@@ -33,6 +33,9 @@ type Provider struct {
 	// VersionSuffix ends each version of the distribution of Kubernetes that its control plane installs.
 	VersionSuffix string `yaml:"versionSuffix"`
 	Node          *Node  `yaml:"node"`
+	Texts         []Text `yaml:"texts"`
+	// UserData is nil if no limit is known.
+	UserData *UserData `yaml:"userData"`
 
 	pack func() *pack.Pack
 }
@@ -68,9 +71,51 @@ type Node struct {
 	// Arguments has the list of arguments of each of Kubernetes' programs.
 	Arguments map[string]string `yaml:"arguments"`
 	// Script names the lists of commands that are joined into one shell script.
-	Script      []string `yaml:"script"`
-	Format      string   `yaml:"format"`
-	CloudConfig string   `yaml:"cloudConfig"`
+	Script []string `yaml:"script"`
+	Format string   `yaml:"format"`
+	// Addition is a text that is added to the user data, in either format. IsStrict says whether a warning about it is fatal.
+	Addition string `yaml:"addition"`
+	IsStrict string `yaml:"isStrict"`
+	// AddedKeys maps more keys of the cloud-config to their texts. OwnKeys are those that neither it nor Addition can set.
+	AddedKeys string   `yaml:"addedKeys"`
+	OwnKeys   []string `yaml:"ownKeys"`
+	// Settings are the fields whose strings are encoded as YAML into a file of the user data.
+	Settings []string `yaml:"settings"`
+	// Ignition is the language that the provider translates: butane or container-linux.
+	Ignition string `yaml:"ignition"`
+	// IsCompressed is the field that has the user data compressed.
+	IsCompressed string `yaml:"isCompressed"`
+}
+
+// Text is a field of some kinds, and of their templates, that holds another document.
+type Text struct {
+	Kinds []string `yaml:"kinds"`
+	// At starts at the spec, and may have a *.
+	At string `yaml:"at"`
+	// Format is talos, talos-patches, helm-values, helm-values-template or outline.
+	Format string `yaml:"format"`
+	// Program reads an outline, whose fields are in the folder's PROGRAM.outline.
+	Program string `yaml:"program"`
+}
+
+// UserData is how much bootstrap data the infrastructure takes. Its conditions map fields of a machine's spec to their values.
+type UserData struct {
+	Kinds []string `yaml:"kinds"`
+	// Limit is in bytes, before any base64. Service is who sets it.
+	Limit   int    `yaml:"limit"`
+	Service string `yaml:"service"`
+	// Only has, by format, the condition under which the data goes there directly. Without Only it always does.
+	Only map[string]map[string]string `yaml:"only"`
+	// Compressed is the condition under which a cloud-config is compressed first.
+	Compressed map[string]string `yaml:"compressed"`
+	Remedy     string            `yaml:"remedy"`
+}
+
+// Outline returns the fields of a program's configuration, as package outline reads them.
+func (p *Provider) Outline(program string) string {
+	content, err := files.ReadFile(p.Name + "/" + program + ".outline")
+	must(err)
+	return string(content)
 }
 
 // All returns the providers, in order of name. The caller must not change them.

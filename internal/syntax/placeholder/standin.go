@@ -13,8 +13,11 @@ const (
 	versionPrefix = "v1.33.987+"
 )
 
+// StandInPattern is the regular expression of a stand-in.
+const StandInPattern = `(?i:(?:v?1\.33\.987[+_-])?(zq[a-z]{6}qz))`
+
 var (
-	standIn = regexp.MustCompile(`(?i)(?:v?1\.33\.987[+_-])?(zq[a-z]{6}qz)`)
+	standIn = regexp.MustCompile(StandInPattern)
 	// expressions inverts the hash in StandIn.
 	expressions sync.Map
 )

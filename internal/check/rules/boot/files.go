@@ -1,28 +1,27 @@
 package boot
 
 import (
-	"encoding/base64"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/check/node"
 	"github.com/capi-ls/capi-ls/internal/check/rule"
-	"github.com/capi-ls/capi-ls/internal/embedded/nodetext"
+	"github.com/capi-ls/capi-ls/internal/embedded"
+	"github.com/capi-ls/capi-ls/internal/embedded/kubefile"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
 var fileContent = &rule.Rule{
 	ID:       "file-content",
 	Severity: finding.Warning,
-	Objects:  []rule.Check{node.Each(checkFileContents)},
+	Objects:  []rule.Check{node.Faults(embedded.FileContent)},
 	Doc: rule.Doc{
-		Summary: "A kubelet configuration, a patch for kubeadm, an audit policy or a static Pod among a node's files does not decode.",
-		Details: "The text is decoded with Kubernetes' own types. An unknown field is ignored on the node, and any other fault\n" +
-			"keeps the kubelet, the API server or the Pod from starting. The rule also finds content that is not the base64\n" +
-			"that it claims to be.",
+		Summary: "A file of a node cannot be written, or the program that reads it refuses or ignores a part.",
+		Details: "A file is decoded from base64 and gzip, and then read by its path: Kubernetes' own kinds with their types, and\n" +
+			"TOML, systemd's units, JSON and YAML by their syntax. The finding is an error where cloud-init, kubeadm, the API\n" +
+			"server or containerd certainly refuses the file, and no command mentions it.",
 		Example: `
  kind: KubeadmConfigTemplate
  spec:
@@ -39,48 +38,12 @@ var fileContent = &rule.Rule{
 	},
 }
 
-func checkFileContents(p *rule.Pass, n *node.Node) {
-	hasNewerTypes := slices.ContainsFunc(n.Uses, func(use node.Use) bool { return use.Minor > nodetext.TypesMinor && !use.IsAhead })
-	for _, file := range n.Files() {
-		if !n.IsOwn(file.Entry.Child("content")) {
-			continue
-		}
-		checkEncoding(p, n, file)
-		for _, fault := range file.Read().Faults {
-			mayBeNew := fault.IsUnknownField && fault.Instead == "" && hasNewerTypes
-			mayBeReplaced := !fault.IsUnknownField && n.IsOpaque(fault.Span.In(file.Content)) &&
-				node.Marker.MatchString(fault.Span.In(file.Content))
-			if !mayBeNew && !mayBeReplaced {
-				aboutItsSpan(node.ReportIn(p.Reporter, n.Traced, file.Spot(fault.Span), fault.Instead, "%s", fault.Message))
-			}
-		}
-	}
-}
-
-// aboutItsSpan tells apart two faults of one string that have the same word, such as a misspelled field in two of a Pod's containers.
-func aboutItsSpan(i *rule.Issue) {
-	if i.At.Inside != nil {
-		i.About(i.At.Path.Child(strconv.Itoa(i.At.Inside.Start)))
-	}
-}
-
-func checkEncoding(p *rule.Pass, n *node.Node, file *node.File) {
-	encoding, content := file.Entry.Child("encoding"), n.StringAt(file.Entry.Child("content"))
-	if !strings.HasSuffix(n.StringAt(encoding), "base64") || nodetext.IsOpaque(content) || !n.IsKnownAt(file.Entry) {
-		return
-	}
-	if _, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(content), "")); err != nil {
-		node.ReportIn(p.Reporter, n.Traced, node.Spot{Path: encoding}, "",
-			"the content of %s is not base64, so the node does not get this text", file.Path)
-	}
-}
-
 var kubeadmPatchUnused = &rule.Rule{
 	ID:       "kubeadm-patch-unused",
 	Severity: finding.Warning,
-	Objects:  []rule.Check{node.Each(checkUnusedPatches)},
+	Objects:  []rule.Check{node.Each(checkUnusedPatches), node.Each(checkPatchNames)},
 	Doc: rule.Doc{
-		Summary: "A file is named like a patch for kubeadm, and lies in no `patches.directory`.",
+		Summary: "A file is named like a patch for kubeadm and lies in no `patches.directory`, or lies in one under a name that kubeadm skips.",
 		Details: "kubeadm has no default folder for patches, so the node comes up without it.",
 		Example: `
  kind: KubeadmConfigTemplate
@@ -105,11 +68,30 @@ func checkUnusedPatches(p *rule.Pass, n *node.Node) {
 		folder, folders := path.Dir(file.Path), n.PatchFolders()
 		match := node.PatchName.FindStringSubmatch(file.Name())
 		if match == nil || match[2] == "" || slices.Contains(folders, folder) ||
-			slices.ContainsFunc(append(folders, folder), nodetext.IsOpaque) || n.ScriptsMention(folder) || n.RunsUnseenScript() {
+			slices.ContainsFunc(append(folders, folder), embedded.IsOpaque) || n.ScriptsMention(folder) || n.RunsUnseenScript() {
 			continue
 		}
 		node.ReportIn(p.Reporter, n.Traced, node.Spot{Path: file.Entry.Child("path")}, "",
 			"%s is named like a patch for kubeadm, but no patches.directory is %s, so it is never applied", file.Name(), folder)
+	}
+}
+
+// checkPatchNames finds YAML or JSON among kubeadm's patches whose name kubeadm passes over.
+func checkPatchNames(p *rule.Pass, n *node.Node) {
+	targets := []string{"kubeletconfiguration", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "etcd", "corednsdeployment"}
+	for _, file := range n.Files() {
+		name, extension, spot := file.Name(), path.Ext(file.Path), node.Spot{Path: file.Entry.Child("path")}
+		hasTarget := slices.ContainsFunc(targets, func(target string) bool { return strings.HasPrefix(name, target) })
+		switch {
+		case !slices.Contains(n.PatchFolders(), path.Dir(file.Path)) || embedded.IsOpaque(name) || n.ScriptsMention(name) ||
+			!n.IsOwn(spot.Path):
+		case extension == ".yml" && hasTarget:
+			node.ReportIn(p.Reporter, n.Traced, spot, strings.TrimSuffix(file.Path, extension)+".yaml",
+				"kubeadm reads only patches that end in .yaml or .json, so %s is never applied", name)
+		case !hasTarget && strings.Contains(path.Dir(file.Path), "patch") && slices.Contains([]string{".yaml", ".yml", ".json"}, extension):
+			node.ReportIn(p.Reporter, n.Traced, spot, "", "a patch's name must begin with its target, so %s is never applied; kubeadm has %s",
+				name, strings.Join(targets, ", "))
+		}
 	}
 }
 
@@ -166,7 +148,7 @@ func checkKubeVIP(p *rule.Pass, n *node.Node) {
 			n.ScriptsMention("super-admin") || n.ScriptsMention("admin.conf") && n.ScriptsMention(file.Name()) || n.RunsUnseenScript() {
 			continue
 		}
-		for _, pod := range file.Objects(nodetext.Pod) {
+		for _, pod := range file.Objects(kubefile.Pod) {
 			for _, host := range manifest.Expand(pod.Value, manifest.P("spec.volumes.*.hostPath.path")) {
 				if manifest.String(pod.Value, host) == adminConfig {
 					n.Uses[at].Explain(node.ReportIn(p.Reporter, n.Traced, file.Spot(pod.Locate(host).ValueSpan()), "",
@@ -181,11 +163,12 @@ func checkKubeVIP(p *rule.Pass, n *node.Node) {
 var cloudConfig = &rule.Rule{
 	ID:       "cloud-config",
 	Severity: finding.Warning,
-	Objects:  []rule.Check{node.Each(checkCloudConfig)},
+	Objects:  []rule.Check{node.Faults(embedded.CloudConfig)},
 	Doc: rule.Doc{
-		Summary: "A text for cloud-init is not YAML, or has a misspelled top-level key.",
-		Details: "cloud-init ignores a key that it does not know. The rule reads files that begin with `#cloud-config` or lie in\n" +
-			"`/etc/cloud/cloud.cfg.d`, and RKE2's `additionalUserData.config`.",
+		Summary: "A node's user data, or another text for cloud-init, is not YAML or has a key that is dropped.",
+		Details: "The bootstrap provider prints users, mounts and files without quotes, so `: ` in a `sudo` rule makes cloud-init\n" +
+			"drop everything, which is an error. The rule also reads files that begin with `#cloud-config` or lie in\n" +
+			"`/etc/cloud/cloud.cfg.d`, and RKE2's `additionalUserData`. cloud-init ignores a key that it does not know.",
 		Example: `
  kind: KubeadmConfigTemplate
  spec:
@@ -198,15 +181,4 @@ var cloudConfig = &rule.Rule{
 +          manage_etc_hosts: true
 `,
 	},
-}
-
-func checkCloudConfig(p *rule.Pass, n *node.Node) {
-	for _, config := range n.Texts() {
-		if config.Format != node.CloudConfig {
-			continue
-		}
-		for _, fault := range config.Read().Faults {
-			node.ReportIn(p.Reporter, n.Traced, node.Spot{Path: config.Paths[0], Inside: &fault.Span}, fault.Instead, "%s", fault.Message)
-		}
-	}
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/capi-ls/capi-ls/internal/check/node"
 	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
+	"github.com/capi-ls/capi-ls/internal/embedded"
 	"github.com/capi-ls/capi-ls/internal/embedded/kubeflags"
-	"github.com/capi-ls/capi-ls/internal/embedded/nodetext"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
@@ -83,7 +83,7 @@ func mayMount(n *node.Node, list model.ArgumentList, file string) bool {
 	}
 	holds := func(mount string) bool {
 		folder := strings.TrimSuffix(path.Clean(mount), "/") + "/"
-		return nodetext.IsOpaque(mount) || mount != "" && strings.HasPrefix(path.Clean(file)+"/", folder)
+		return embedded.IsOpaque(mount) || mount != "" && strings.HasPrefix(path.Clean(file)+"/", folder)
 	}
 	written, _ := manifest.Get(n.Value, volumes)
 	return slices.ContainsFunc(mounts, holds) || !n.IsWholeAt(volumes) || manifest.TypeName(written) == "string" ||

@@ -14,14 +14,14 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/cluster/topology"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
-	"github.com/capi-ls/capi-ls/internal/embedded/nodetext"
+	"github.com/capi-ls/capi-ls/internal/embedded"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
-func isHidden(s string) bool { return nodetext.IsOpaque(s) || strings.HasPrefix(s, "ENC[") }
+func isHidden(s string) bool { return embedded.IsOpaque(s) || strings.HasPrefix(s, "ENC[") }
 
 var resourceSetSecret = &rule.Rule{
 	ID:       "resource-set-secret",

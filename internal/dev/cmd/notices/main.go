@@ -86,6 +86,8 @@ func notices(modules map[string]module) ([]byte, error) {
 		files, err := modules[name].legalFiles()
 		if err != nil {
 			return nil, err
+		} else if len(files) == 0 && modules[name].isCopyOfGo() {
+			fmt.Fprintf(out, "\n======== %s ========\n\nIt is a changed copy of a part of the Go standard library, under the same terms.\n", name)
 		} else if len(files) == 0 {
 			return nil, fmt.Errorf("%s has no licence file", name)
 		}
@@ -121,4 +123,21 @@ func (m module) legalFiles() (files []string, err error) {
 	}
 	slices.Sort(files)
 	return files, nil
+}
+
+// isCopyOfGo reports whether each source of the linked packages says that it is under Go's own licence, which the notices always hold.
+func (m module) isCopyOfGo() bool {
+	const terms = "Use of this source code is governed by a BSD-style"
+	for _, dir := range m.packages {
+		sources, _ := filepath.Glob(filepath.Join(dir, "*.go"))
+		lacksHeader := func(source string) bool {
+			content, _ := os.ReadFile(source)
+			first, rest, _ := strings.Cut(string(content), "\n")
+			return !strings.Contains(first, "The Go Authors") || !strings.HasPrefix(rest, "// "+terms)
+		}
+		if sources == nil || slices.ContainsFunc(sources, lacksHeader) {
+			return false
+		}
+	}
+	return true
 }

@@ -11,3 +11,12 @@ crds:
   sum: h1:Z/H2UtjE9frE2syrDksLZy4ouvz8CaUZk4HoVDUgSbE=
   paths: [config/crd/bases, config/webhook/manifests.yaml]
   contracts: {v1beta1: v1beta1_v1beta2}
+userData: # resolveUserData in controllers/awsmachine_controller.go
+  kinds: [AWSMachine]
+  limit: 16384
+  service: EC2
+  only:
+    cloud-config: {cloudInit.insecureSkipSecretsManager: "true"}
+    ignition: {ignition.storageType: UnencryptedUserData}
+  compressed: {uncompressedUserData: "false"}
+  remedy: let it go through Secrets Manager or S3

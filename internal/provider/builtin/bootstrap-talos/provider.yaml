@@ -9,3 +9,5 @@ crds:
   sum: h1:c4BNooloe7dVyE2lE08kkUkyggCU7oy5z++PCv78mfw=
   paths: [config/crd/bases, config/webhook/manifests.yaml]
   contracts: {v1beta1: v1alpha3}
+texts:
+- {kinds: [TalosConfig], format: talos}

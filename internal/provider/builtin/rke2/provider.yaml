@@ -14,4 +14,10 @@ node:
     kubelet: agentConfig.kubelet.extraArgs
   script: [preRKE2Commands, postRKE2Commands]
   format: agentConfig.format
-  cloudConfig: agentConfig.additionalUserData.config
+  addition: agentConfig.additionalUserData.config
+  isStrict: agentConfig.additionalUserData.strict
+  addedKeys: agentConfig.additionalUserData.data
+  ownKeys: [runcmd, write_files, ntp]
+  settings: [agentConfig.kubelet, agentConfig.nodeLabels, agentConfig.nodeTaints]
+  ignition: butane
+  isCompressed: gzipUserData

@@ -1,2 +1,4 @@
 labels: [infrastructure-sidero]
 kinds: [MetalCluster, MetalMachine]
+texts:
+- {kinds: [Server, ServerClass], format: talos-patches}
