@@ -6,9 +6,11 @@ package apply
 
 import (
 	"slices"
+	"sync"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/capi-ls/capi-ls/internal/base/digest"
 	"github.com/capi-ls/capi-ls/internal/base/parallel"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/deploy/gitops"
@@ -84,15 +86,16 @@ func Of(before, after *build.Units, options Options) *Change {
 	c := &Change{options: options, written: after, upgrades: map[*build.Applier]build.Upgrade{}, unknown: map[*build.Applier]bool{}}
 	c.appliers, c.objects = map[*build.Applier]Fate{}, map[*build.Object]Fate{}
 	before, after = build.Deployed(before, after)
+	isCopy := copiesIn(before, after)
 	c.Before = before.Adjusted(build.Adjustment{Drops: func(object *build.Object) bool {
-		return isControlled(object) && after.Counterpart(object, before) == nil
+		return isCopy(object) || isControlled(object) && after.Counterpart(object, before) == nil
 	}})
-	c.After = after
+	c.After = after.Adjusted(build.Adjustment{Drops: isCopy})
 	if len(before.Graph().Appliers)+len(after.Graph().Appliers) == 0 {
 		return c
 	}
 	c.match()
-	c.After = after.Adjusted(build.Adjustment{Replaced: c.upgrade()})
+	c.After = c.After.Adjusted(build.Adjustment{Replaced: c.upgrade()})
 	kept := c.judgeObjects()
 	c.findGaps()
 	c.After = c.After.Adjusted(build.Adjustment{Kept: kept})
@@ -103,6 +106,33 @@ func Of(before, after *build.Units, options Options) *Change {
 func (c *Change) FateOf(object *build.Object) (fate Fate, isConcerned bool) {
 	fate, isConcerned = c.objects[object]
 	return fate, isConcerned
+}
+
+// Uninstalls reports whether the deployer of an earlier unit is deleted, and takes its objects with it.
+func (c *Change) Uninstalls(unit *build.Unit) bool {
+	owner := c.Before.Graph().OwnerOf(unit)
+	return owner != nil && c.fateOfApplier(owner).Effect == Deleted && orphans(owner) == ""
+}
+
+// copiesIn returns the test for an object of an overlay that no deployer builds, and that on both sides has only what deployers apply.
+func copiesIn(before, after *build.Units) func(*build.Object) bool {
+	isCopy := map[string]bool{} // by the path of the kustomization
+	for _, side := range []*build.Units{before, after} {
+		applied := sync.OnceValue(func() map[digest.Sum]bool {
+			digests := map[digest.Sum]bool{}
+			for _, object := range side.Objects() {
+				digests[object.Digest()] = digests[object.Digest()] || side.Graph().OwnerOf(object.Unit) != nil
+			}
+			return digests
+		})
+		for _, unit := range side.Overlays() {
+			if soFar, isKnown := isCopy[unit.File.Path]; side.Graph().OwnerOf(unit) == nil && (soFar || !isKnown) {
+				isCopy[unit.File.Path] = side.Graph().Appliers != nil &&
+					!slices.ContainsFunc(unit.Objects, func(object *build.Object) bool { return !applied()[object.Digest()] })
+			}
+		}
+	}
+	return func(object *build.Object) bool { return isCopy[object.Unit.File.Path] }
 }
 
 // isControlled reports whether a controller has made an object, as in a dump of a live cluster. A Cluster also comes to control the

@@ -239,7 +239,7 @@ var (
 // explain words the failure of a template.
 func (s *set) explain(err error, source string, at origin.Finder, e element) *origin.Problem {
 	if errors.Is(err, gotemplate.ErrLimit) {
-		return new(origin.Omission(at(nil), ledger.NotBuilt, "the template is stopped, since "+gotemplate.Reason(err), "simplify it"))
+		return new(origin.Omission(at(nil), ledger.NotBuilt, gotemplate.Reason(err), "simplify it"))
 	}
 	if match := missingKey.FindStringSubmatch(err.Error()); match != nil {
 		inTemplate := at(nil)

@@ -55,6 +55,7 @@ func readSet(object traced, repository *gitops.Repository) *gitops.Deployer {
 			if names[app.Name] && !e.isOpen && !placeholder.IsUnknown(app.Name) {
 				app.Problems = append(app.Problems,
 					origin.Failure(app.At.At("metadata", "name"), "the ApplicationSet makes a second Application named %q", app.Name))
+				app.Deployments, app.Releases = nil, nil // Argo CD passes over it, and goes on with the rest
 			}
 			names[app.Name] = true
 		}

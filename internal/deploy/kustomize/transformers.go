@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -63,10 +64,19 @@ func (l *loader) loadTransformers(in *layer, k *kustomization, edits *Edits) {
 			set(replicaStage, at, func(k *types.Kustomization) { k.Replicas = append(k.Replicas, replica) })
 		}
 	}
-	for _, from := range both {
-		for i, image := range slices.Concat(from.Images, from.ImageTags) {
-			set(imageStage, item(from.At, "images", i), func(k *types.Kustomization) { k.Images = append(k.Images, image) })
+	images, places := slices.Concat(k.Images, k.ImageTags), []origin.Finder{}
+	for i := range images {
+		places = append(places, item(k.at, "images", i))
+	}
+	for i, image := range edits.Images {
+		if at := slices.IndexFunc(images, func(own types.Image) bool { return own.Name == image.Name }); at >= 0 {
+			images[at], places[at] = edits.imageOver(images[at], image), item(edits.At, "images", i)
+		} else {
+			images, places = append(images, image), append(places, item(edits.At, "images", i))
 		}
+	}
+	for i, image := range images {
+		set(imageStage, places[i], func(k *types.Kustomization) { k.Images = append(k.Images, image) })
 	}
 	for i, entry := range k.Replacements {
 		l.loadReplacement(in, entry, item(k.at, "replacements", i))
@@ -76,6 +86,16 @@ func (l *loader) loadTransformers(in *layer, k *kustomization, edits *Edits) {
 	for i, variable := range k.Vars {
 		l.add(in, &step{stage: varStage, at: item(k.at, "vars", i), variable: &variable})
 	}
+}
+
+// imageOver returns what a deployer makes of a kustomization's entry for an image. Flux keeps the parts that it does not set.
+func (e *Edits) imageOver(own, image types.Image) types.Image {
+	if e.IsFlux {
+		if image.NewName = cmp.Or(image.NewName, own.NewName); image.NewTag+image.Digest == "" {
+			image.NewTag, image.Digest = own.NewTag, own.Digest
+		}
+	}
+	return image
 }
 
 // settingOrigin returns the place in a setting that holds what it wrote into a field.

@@ -221,7 +221,9 @@ func (f *fileComparison) notCompared(pairs []*pair) []workspace.Gap {
 			skips = append(skips, gap)
 		}
 	}
-	slices.SortStableFunc(skips, func(a, b workspace.Gap) int { return strings.Compare(a.File.Path, b.File.Path) })
+	slices.SortStableFunc(skips, func(a, b workspace.Gap) int {
+		return cmp.Or(strings.Compare(a.File.Path, b.File.Path), strings.Compare(a.Kind, b.Kind), strings.Compare(a.Name, b.Name))
+	})
 	return slices.CompactFunc(skips, func(a, b workspace.Gap) bool {
 		return a.File.Path == b.File.Path && a.Kind == b.Kind && a.Name == b.Name
 	})

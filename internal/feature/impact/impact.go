@@ -7,6 +7,7 @@ package impact
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/base/parallel"
@@ -142,6 +143,10 @@ func Compare(ctx context.Context, in Input) (Result, error) {
 	clusters = slices.DeleteFunc(clusters, func(c Cluster) bool { return len(c.Changes)+len(c.Rolls)+len(c.Notes) == 0 })
 	slices.SortStableFunc(clusters, func(a, b Cluster) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	})
+	// Several deployers may apply one folder.
+	clusters = slices.CompactFunc(clusters, func(a, b Cluster) bool {
+		return a.Name == b.Name && a.Namespace == b.Namespace && reflect.DeepEqual([]any{a.Changes, a.Notes}, []any{b.Changes, b.Notes})
 	})
 	return Result{clusters, files.notCompared(pairs), files.broken}, ctx.Err()
 }

@@ -22,11 +22,15 @@ func (f *fileComparison) findUnrendered(side, other *build.Units, when string) {
 		detail, remedy := unit.Outcome.Detail, cmp.Or(unit.Outcome.Remedy, "`capi-ls check` says why")
 		if twin == nil || twin.Outcome != unit.Outcome {
 			detail = when + " the change, " + detail
-			// What the other side has may be in the part that is missing here.
+		}
+		if twin != nil && twin.Outcome != unit.Outcome { // what the other side has may be in the part that is missing here
 			f.unrendered[unit], f.unrendered[twin] = true, true
 		}
 		if when == "before" && unit.Outcome.Reason == ledger.Remote {
 			remedy += " with --base"
+		}
+		if twin == nil && when == "before" && f.applied.Uninstalls(unit) {
+			detail = "it is removed, and all that it has applied is deleted; " + detail
 		}
 		f.broken = f.broken || when == "after" && unit.Outcome.IsRefused()
 		at := unit.Definition()

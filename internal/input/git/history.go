@@ -104,7 +104,7 @@ func (r *Repository) Blobs(ids []string) ([][]byte, error) {
 // LastChange returns the last commit on the main line up to another that changed a matching line of a file, or "".
 func (r *Repository) LastChange(commit, name, pattern string) string {
 	found, _ := r.line("log", "-1", "--first-parent", "--diff-merges=first-parent", "--no-patch", "--no-textconv", "--no-ext-diff",
-		"--no-show-signature", "--format=%h", "-G"+pattern, commit, "--", ":(top,literal)"+name)
+		"--no-show-signature", "--format=%h", "-G"+pattern, commit, "--", name)
 	return found
 }
 
