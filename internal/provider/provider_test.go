@@ -66,20 +66,10 @@ func TestPacksFromSource(t *testing.T) {
 		{"RKE2ControlPlaneTemplate", `{template: {spec: {registrationMethod: internal-first}}}`,
 			`{template: {spec: {registrationMethod: internal-only-ips}}}`, "registrationMethod is immutable"},
 		{"RKE2Config", `{agentConfig: {format: cloud-config}, files: [{encoding: gzip}]}`, `{agentConfig: {format: ignition}}`, "ignition"},
-		{"TalosConfigTemplate", `{template: {spec: {generateType: join}}}`, `{template: {spec: {generateType: init}}}`, "is immutable"},
 		{"TalosControlPlane", `{version: 1.33.1, rolloutStrategy: {type: OnDelete}}`, `{rolloutStrategy: {type: Rolling}}`, "RollingUpdate"},
-		{"Metal3Machine", `{customDeploy: {method: ""}, image: {url: "http://a/b"}}`, `{image: {url: a/b}}`, "must be a URL"},
-		{"Metal3DataTemplate", `{metaData: {strings: [{key: a}]}}`, `{metaData: {strings: [{key: b}]}}`, "is immutable"},
 		{"HetznerCluster", `{controlPlaneLoadBalancer: {enabled: true, region: fsn1}, controlPlaneEndpoint: {port: 443}}`,
 			`{controlPlaneEndpoint: null}`, "the load balancer is never made"},
 		{"HCloudMachine", `{imageName: node, type: cpx31}`, `{type: cpx41}`, "spec.type is immutable"},
-		{"ProxmoxCluster",
-			`{externalManagedControlPlane: false, controlPlaneEndpoint: {host: 10.0.0.2}, ipv4Config: {addresses: [10.0.0.5-10.0.0.9]}}`,
-			`{controlPlaneEndpoint: {host: 10.0.0.7}}`, "holds the address"},
-		{"ProxmoxMachine", `{network: {networkDevices: [{name: net0, defaultIPv4: true, defaultIPv6: true}]}}`,
-			`{network: {networkDevices: [{name: net1}]}}`, "leaves a gap"},
-		{"GCPMachine", `{instanceType: n2d-standard-4, confidentialCompute: Enabled, onHostMaintenance: Terminate}`,
-			`{instanceType: e2-small}`, "does not work on a e2-small"},
 		{"K0sControlPlane", `{version: v1.33.1+k0s.0}`, `{version: v1.35.0+k0s.0}`, "skips a minor version"},
 		{"K0sControlPlane", `{updateStrategy: InPlace, k0sConfigSpec: {args: [--single]}}`, `{updateStrategy: Recreate}`, "--single"},
 		{"K0sWorkerConfig", `{files: [{path: a, content: b}]}`, `{files: [{path: a, content: b}, {path: a, content: c}]}`, "earlier file"},
@@ -91,7 +81,6 @@ func TestPacksFromSource(t *testing.T) {
 		{"InClusterIPPool", `{addresses: [10.0.0.5-10.0.0.9, 10.0.0.64/28], prefix: 24}`, `{addresses: [10.0.0.5, 10.0.1.5]}`, "one subnet"},
 		{"GlobalInClusterIPPool", `{addresses: [10.0.0.5], gateway: 10.0.0.1}`, `{gateway: "fd00::1"}`, "another IP family"},
 		{"HelmChartProxy", `{repoURL: "oci://charts.example/a"}`, `{repoURL: charts.example}`, "with its scheme"},
-		{"GCPManagedMachinePool", `{scaling: {minCount: 1, maxCount: 3}}`, `{scaling: {minCount: 4}}`, "at least minCount"},
 	} {
 		kinds := builtin.Of(c.kind).Pack().Kinds
 		group := kinds[slices.IndexFunc(kinds, func(k *pack.Kind) bool { return k.Name == c.kind })].Group

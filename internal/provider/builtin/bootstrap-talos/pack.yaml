@@ -1,9 +1,11 @@
 # Evidence names a file under api/v1alpha3 in the source of cluster-api-bootstrap-provider-talos, at the release below.
 version: 1
-readAt: v0.6.12
+provenOn: v0.6.12
+holdsFor: ">=0.3.0 <0.7.0"
 group: bootstrap.cluster.x-k8s.io
 kinds:
 - kind: TalosConfig
+  emptyDiffers: true
   rules:
   - at: spec
     evidence: talosconfig_webhook.go
@@ -18,4 +20,5 @@ kinds:
         fix: {nearest: [MachineName, InfrastructureName]}
       - {releases: "<0.6.8", refuse: "self == 'InfrastructureName'", message: needs v0.6.8 of the provider}
 - kind: TalosConfigTemplate
+  emptyDiffers: true
   rules: [{immutable: spec, releases: ">=0.6.0", evidence: "talosconfigtemplate_webhook.go, new in v0.6.0"}]

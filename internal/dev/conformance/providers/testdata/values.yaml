@@ -2,6 +2,14 @@
 # The first row that matches is taken. Its first value is a valid one, and the last row is for any field.
 - fields: ^metadata\.name
   values: [demo, default, a, demo.east, pool1, my-windows-pool, microsoft, a-name-that-is-much-longer-than-the-limits-of-all-the-providers]
+- {fields: 'image\.(url|checksum)', values: ["http://images.example/a", "https://%zz", images.example/a, /images/a, 0a1b2c, ""]}
+- {fields: '(Data|template)\.namespace', values: [team, other]}
+- {fields: 'strategy\.type', values: [Reboot, reboot]}
+- {fields: 'Config\.addresses', values: [10.0.0.20-10.0.0.40, 10.0.0.0/24, 10.0.0.2, 10.0.0.5-10.0.0.9, "fd00::/64", 10.0.0]}
+- {fields: '(networkDevices|additionalDevices)\.name', values: [net1, net0, net2, net5]}
+- {fields: '(routes|routingPolicy)\.(to|from|via)', values: [10.1.0.0/16, default, all, 10.0.0.1]}
+- {fields: 'hostname\.source', values: [MachineName, InfrastructureName, machineName]}
+- {fields: '(logging|monitoring)Service', values: [none, logging.googleapis.com/kubernetes, monitoring.googleapis.com/kubernetes, stackdriver]}
 - {fields: 'labels\.KEY', values: [team, cluster.x-k8s.io/cluster-name]}
 - {fields: 'annotations\.KEY', values: [note, cluster.x-k8s.io/managed-by, aws.cluster.x-k8s.io/external-resource-tasks-gc]}
 - {fields: 'annotations', values: [load-balancer, "load-balancer,target-group", volumes]}
