@@ -59,7 +59,8 @@ func TestTheUsersReleaseWins(t *testing.T) {
 	if printed := u.run("check --strict", 0); strings.Contains(printed, "assumed") {
 		t.Errorf("a pinned release is called assumed: %s", printed)
 	}
-	u.pin("{name: cluster-api, version: v1.14.2}, {name: infrastructure-aws, version: v2.11.1, digest: 'sha256:" + strings.Repeat("0", 64) + "'}")
+	u.pin("{name: cluster-api, version: v1.14.2}, {name: infrastructure-aws, version: v2.11.1, digest: 'sha256:" + strings.Repeat("0", 64) +
+		"'}")
 	u.run("check --strict", 0)
 
 	u.pin("{name: aws, version: v2.10.1}")
@@ -92,7 +93,8 @@ func TestANewerClusterAPI(t *testing.T) {
 	u.run("check --capi-version v1.15", 0)
 	u.run("check --capi-version v1.16", 1, "Cluster must move to v1beta2", "the assumed aws v2.11.1 follows only the v1beta1 contract")
 	u.pin("{name: vsphere, version: v1.15.3}, {name: metal3, version: v1.13.2}")
-	if printed := u.run("check --capi-version v1.16 aws.yaml", 1, ".capi-ls.yaml:2:38", "upgrade it to v1.16.0"); strings.Contains(printed, "metal3 v") {
+	if printed := u.run("check --capi-version v1.16 aws.yaml", 1, ".capi-ls.yaml:2:38", "upgrade it to v1.16.0"); strings.Contains(printed,
+		"metal3 v") {
 		t.Errorf("a release that follows v1beta2 is listed: %s", printed)
 	}
 }
@@ -103,7 +105,8 @@ func TestADeadRuleFailsAStrictCheckOfAnyFile(t *testing.T) {
 		"pack.yaml": "\uFEFFversion: 1\r\ngroup: infrastructure.cluster.x-k8s.io\r\nkinds:\r\n- kind: ToyMachine\r\n  rules:\r\n" +
 			"  - {at: spec.sise, message: no}\r\n",
 	})
-	u.run("check --strict a.yaml", 1, `pack.yaml:6:15: warning: no ToyMachine can have spec.sise; did you mean "size"?`, "1 mistake in a rule pack")
+	u.run("check --strict a.yaml", 1, `pack.yaml:6:15: warning: no ToyMachine can have spec.sise; did you mean "size"?`,
+		"1 mistake in a rule pack")
 }
 
 func TestAMisnamedConfigurationStopsTheCheck(t *testing.T) {
@@ -112,4 +115,23 @@ func TestAMisnamedConfigurationStopsTheCheck(t *testing.T) {
 		u.run(command, 2, ".capi-ls.yml: settings are read only from a file named .capi-ls.yaml")
 	}
 	u.run("check --exclude .capi-ls.yml", 0)
+}
+
+func TestAFileIsHeldToTheNeedsOfItsNeighbours(t *testing.T) {
+	u := newProviderUser(t)
+	u.write("cluster.yaml", `apiVersion: cluster.x-k8s.io/v1beta2
+kind: Cluster
+metadata: {name: dev}
+spec:
+  clusterNetwork: {apiServerPort: 443}
+  infrastructureRef: {apiGroup: infrastructure.cluster.x-k8s.io, kind: AWSCluster, name: dev}
+`)
+	u.write("network.yaml", `apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+kind: AWSCluster
+metadata: {name: dev}
+spec:
+  controlPlaneLoadBalancer: {loadBalancerType: nlb}
+`)
+	u.run("check cluster.yaml", 0, "cluster.yaml:5:35: warning: a load balancer of type nlb", "network.yaml:5")
+	u.run("check network.yaml", 0, "0 warnings")
 }

@@ -47,7 +47,7 @@ type defaulter struct {
 func (d defaulter) run(steps []*pack.Default, from manifest.Path, inDoubt bool) {
 	for _, step := range steps {
 		for _, path := range d.matches(step.Scope, from) {
-			e := &evaluation{session: d.session, file: step.File, path: path}
+			e := &evaluation{session: d.session, file: step.File, path: path, observations: new(observations)}
 			if holds := e.holds(step.When); holds || e.sawUnknown {
 				d.take(step, path, inDoubt || e.sawUnknown)
 			}
@@ -58,7 +58,7 @@ func (d defaulter) run(steps []*pack.Default, from manifest.Path, inDoubt bool) 
 func (d defaulter) take(step *pack.Default, at manifest.Path, inDoubt bool) {
 	assign := func(a pack.Assignment, combine func(old, value any) any) {
 		path := at.Child(a.Path...)
-		e := &evaluation{session: d.session, file: step.File, path: at}
+		e := &evaluation{session: d.session, file: step.File, path: at, observations: new(observations)}
 		value := e.fillIn(a.Value.JSON, a.Value.Line)
 		name, isString := value.(string)
 		// A name with a placeholder in it shows by itself that it is unknown.

@@ -23,7 +23,8 @@ import (
 )
 
 var environment = sync.OnceValues(func() (*cel.Env, error) {
-	return cel.NewEnv(append(functions(), ext.Strings(), ext.Lists(), ext.Bindings(), cel.CrossTypeNumericComparisons(true))...)
+	return cel.NewEnv(append(slices.Concat(functions(), graphFunctions()),
+		ext.Strings(), ext.Lists(), ext.Bindings(), cel.CrossTypeNumericComparisons(true))...)
 })
 
 // programs holds each expression by its source. One is compiled when a value first reaches it.
@@ -65,6 +66,8 @@ type session struct {
 	// old is nil on creation. cluster returns nil if the object's Cluster is not known.
 	old     *subject
 	cluster func() *subject
+	// view is the object in the graph, for a need or a fact. It is nil for a webhook's rule.
+	view *view
 	// mayLackFields marks a built-in pack on another release's CRD, where a rule about a field that it lacks does not apply.
 	mayLackFields bool
 	isMetered     bool
@@ -77,11 +80,16 @@ type evaluation struct {
 	*session
 	file string
 	path manifest.Path
-	observations
+	// match is nil unless the scope is a match in a string.
+	match *match
+	*observations
 }
 
 // ResolveName is for interpreter.Activation.
 func (e *evaluation) ResolveName(name string) (any, bool) {
+	if value := e.inGraphNamed(name); value != nil {
+		return value, true
+	}
 	of, path := e.object, e.path
 	switch name {
 	case "key":
@@ -116,13 +124,34 @@ func (e *evaluation) ResolveName(name string) (any, bool) {
 	if of == nil {
 		return types.NewErr("%s is only there in a rule with `only: update`", name), true
 	}
-	return of.at(path, &e.observations).toCEL(), true
+	return of.at(path, e.observations).toCEL(), true
+}
+
+// inGraphNamed returns the value of a variable that a need has and a webhook's rule lacks or reads otherwise, or nil.
+func (e *evaluation) inGraphNamed(name string) ref.Val {
+	switch {
+	case e.view == nil:
+		return nil
+	case name == "match" && e.match != nil:
+		e.inGraph = append(e.inGraph, Read{e.object.node, e.path})
+		return types.String(e.match.text)
+	case name == "object":
+		own := *e.view
+		own.seen = e.observations
+		return own
+	}
+	return e.object.survey.neighbour(name, e.view.group, e.observations)
 }
 
 // Parent is for interpreter.Activation.
 func (*evaluation) Parent() interpreter.Activation { return nil }
 
-func (s *session) specPath() manifest.Path { return specOf(s.Name) }
+func (s *session) specPath() manifest.Path {
+	if s.view != nil {
+		return s.view.spec
+	}
+	return specOf(s.Name)
+}
 
 // evaluate returns nil for an expression that has no value. It is then taken as unknown.
 func (e *evaluation) evaluate(expression pack.Expression) ref.Val {
@@ -192,7 +221,7 @@ func jsonOf(value ref.Val) any {
 	switch value := value.(type) {
 	case types.String, types.Int, types.Double, types.Bool:
 		return value.Value()
-	case structure:
+	case structure, absent, view:
 		return copyOf(value.Value())
 	case traits.Mapper:
 		fields := map[string]any{}

@@ -25,6 +25,9 @@ type subject struct {
 	canonical func() any
 	// isJudged marks the object that the faults are about, as opposed to its old state or its Cluster.
 	isJudged bool
+	// node and survey are nil for the subject of a webhook's rule.
+	node   Node
+	survey *survey
 }
 
 // isUnknown reports whether nothing can be told about the value at a path, not even that it is there.
@@ -44,7 +47,9 @@ type field struct {
 
 // observations are what one expression has read.
 type observations struct {
+	// reads are in the judged object, for a webhook's rule, and inGraph in any object, for a need.
 	reads      []manifest.Path
+	inGraph    []Read
 	sawUnknown bool
 }
 
@@ -63,7 +68,15 @@ func (f field) note(isUnknown bool) {
 	f.seen.sawUnknown = f.seen.sawUnknown || isUnknown || f.isUnknown(f.path, f.value)
 	if f.isJudged {
 		f.seen.reads = append(f.seen.reads, f.path)
+	} else if f.node != nil {
+		f.seen.inGraph = append(f.seen.inGraph, Read{f.node, f.path})
 	}
+}
+
+// whole returns the value for something that reads all of it.
+func (f field) whole() any {
+	f.note(manifest.HoldsUnknown(f.value) || slices.ContainsFunc(f.Unknown, f.path.Overlaps))
+	return f.value
 }
 
 var zeroValues = map[string]any{
@@ -95,7 +108,7 @@ func (f field) toCEL() ref.Val {
 		}
 		return types.NewRefValList(types.DefaultTypeAdapter, items)
 	default:
-		f.note(manifest.HoldsUnknown(value) || slices.ContainsFunc(f.Unknown, f.path.Overlaps))
+		f.whole()
 	}
 	return types.DefaultTypeAdapter.NativeToValue(value)
 }
@@ -131,17 +144,13 @@ func (s structure) Equal(other ref.Val) ref.Val {
 	if !isStructure {
 		return types.False
 	}
-	for _, side := range []structure{s, to} {
-		side.note(manifest.HoldsUnknown(side.value) || slices.ContainsFunc(side.Unknown, side.path.Overlaps))
-	}
+	s.whole()
+	to.whole()
 	return types.Bool(reflect.DeepEqual(manifest.Map(s.canonical(), s.path), manifest.Map(to.canonical(), to.path)))
 }
 
 // Value returns the mapping as it is, to a function that takes it whole.
-func (s structure) Value() any {
-	s.note(manifest.HoldsUnknown(s.value) || slices.ContainsFunc(s.Unknown, s.path.Overlaps))
-	return s.value
-}
+func (s structure) Value() any { return s.whole() }
 
 // Type is for ref.Val.
 func (structure) Type() ref.Type { return structureType }
@@ -160,10 +169,18 @@ func (structure) ConvertToNative(to reflect.Type) (any, error) {
 // It is no boolean, since CEL takes only its own for those, and a rule that needs one says nothing.
 type absent struct{ structure }
 
-var absentType = types.NewObjectType("absent", traits.SizerType)
+var absentType = types.NewObjectType("absent", traits.SizerType, traits.IterableType, traits.ContainerType)
 
 // Equal reports whether the other value is a zero value.
 func (absent) Equal(other ref.Val) ref.Val { return types.Bool(isEmpty(other.Value())) }
+
+// Iterator lets it pass for an empty list.
+func (absent) Iterator() traits.Iterator {
+	return types.NewRefValList(types.DefaultTypeAdapter, nil).Iterator()
+}
+
+// Contains answers the operator "in".
+func (absent) Contains(ref.Val) ref.Val { return types.False }
 
 // Size answers size().
 func (absent) Size() ref.Val { return types.IntZero }

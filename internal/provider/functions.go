@@ -4,9 +4,12 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net"
 	"net/netip"
 	"net/url"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"text/template"
@@ -22,6 +25,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/capi-ls/capi-ls/internal/input/clusterctl"
 	"github.com/capi-ls/capi-ls/internal/syntax/gotemplate"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
@@ -46,6 +50,13 @@ func functions() []cel.EnvOption {
 		binary("inRange", func(address, within string) ref.Val { return types.Bool(inRange(address, within)) }),
 		binary("compareVersions", compareVersions),
 		binary("machineName", machineName),
+		binary("find", find),
+		binary("isListedProvider", isListedProvider),
+		function("addressCount", 1, addressCount),
+		function("addressesWithout", 2, addressesWithout),
+		function("sharedAddress", 2, sharedAddress),
+		function("sum", 1, sum),
+		function("text", 1, textOf),
 		cel.Function("isLabelSelector", cel.Overload("isLabelSelector", []*cel.Type{cel.DynType}, cel.BoolType,
 			cel.UnaryBinding(func(value ref.Val) ref.Val { return types.Bool(isLabelSelector(value.Value())) }))),
 	}
@@ -63,6 +74,63 @@ func test(name string, holds func(string) bool) cel.EnvOption {
 func binary(name string, call func(a, b string) ref.Val) cel.EnvOption {
 	return cel.Function(name, cel.Overload(name, []*cel.Type{cel.StringType, cel.StringType}, cel.DynType,
 		cel.BinaryBinding(func(a, b ref.Val) ref.Val { return call(a.Value().(string), b.Value().(string)) })))
+}
+
+func function(name string, arity int, call func(...ref.Val) ref.Val) cel.EnvOption {
+	return cel.Function(name, cel.Overload(name, slices.Repeat([]*cel.Type{cel.DynType}, arity), cel.DynType, cel.FunctionBinding(call)))
+}
+
+// find gives the last group of the first match of a pattern, or "".
+func find(within, pattern string) ref.Val {
+	compiled, err := regexp.Compile(pattern)
+	if err != nil {
+		return types.WrapErr(err)
+	}
+	groups := append([]string{""}, compiled.FindStringSubmatch(within)...)
+	return types.String(groups[len(groups)-1])
+}
+
+// isListedProvider reports whether clusterctl knows a provider of a type, such as InfrastructureProvider, by its name.
+func isListedProvider(providerType, name string) ref.Val {
+	for _, listed := range clusterctl.Providers() {
+		if string(listed.Type()) == providerType && listed.Name() == name {
+			return types.True
+		}
+	}
+	return types.False
+}
+
+func sum(args ...ref.Val) ref.Val {
+	var total types.Int
+	for _, item := range manifest.List(jsonOf(args[0]), nil) {
+		number, isWhole := item.(int64)
+		if !isWhole {
+			return types.NewErr("sum takes a list of whole numbers")
+		}
+		total += types.Int(number)
+	}
+	return total
+}
+
+// textOf gives a line for each scalar in a value: "key: value", or the value alone for a list's item. A pair of a name and a value,
+// as kubeadm's arguments are in v1beta2, also gives "name: value". So one pattern can search any of the ways to write a setting.
+func textOf(args ...ref.Val) ref.Val {
+	var lines strings.Builder
+	manifest.Walk(jsonOf(args[0]), nil, func(path manifest.Path, value any) {
+		switch typed := value.(type) {
+		case []any, nil:
+		case map[string]any:
+			if len(typed) == 2 && typed["name"] != nil && typed["value"] != nil {
+				fmt.Fprintf(&lines, "%v: %v\n", typed["name"], typed["value"])
+			}
+		default:
+			if len(path) > 0 && !manifest.IsIndex(path.Last()) {
+				lines.WriteString(path.Last() + ": ")
+			}
+			fmt.Fprintln(&lines, value)
+		}
+	})
+	return types.String(lines.String())
 }
 
 func isEncodedSSHKey(encoded string) bool {

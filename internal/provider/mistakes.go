@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/input/contract"
@@ -32,7 +33,7 @@ func Mistakes(p *pack.Pack, catalog *schema.Catalog) (found []Mistake) {
 		known := catalog.Kind(l.kind.Group, l.kind.Name)
 		if known == nil {
 			l.unknownKind()
-			l.excuse(l.kind.Rules, l.kind.Defaults)
+			l.excuse(slices.Concat(l.kind.Rules, l.kind.Needs), l.kind.Defaults)
 			continue
 		}
 		for _, l.version = range known.Versions {
@@ -41,6 +42,7 @@ func Mistakes(p *pack.Pack, catalog *schema.Catalog) (found []Mistake) {
 			}
 			l.rules(l.kind.Rules, nil)
 			l.defaults(l.kind.Defaults, nil)
+			l.controlled()
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(l.mistakes)) {
@@ -67,6 +69,8 @@ type linter struct {
 	excused []pack.Place
 	// visited keeps lists of paths in nested entries from multiplying the work.
 	visited map[visit]bool
+	// inGraph is set for needs and facts, where an object also has its facts as fields.
+	inGraph bool
 }
 
 type visit struct {
@@ -105,7 +109,7 @@ func (l *linter) judge(at pack.Place, name string, mistake *Mistake) {
 
 // unknownKind finds a kind that no CRD has, while one nearly does. Any other may be of a provider whose CRDs are not at hand.
 func (l *linter) unknownKind() {
-	if builtin.Of(l.kind.Name).Pack().Kind(l.kind.Group, l.kind.Name) != nil {
+	if strings.HasPrefix(l.kind.Name, "*") || builtin.Of(l.kind.Name).Pack().Kind(l.kind.Group, l.kind.Name) != nil {
 		return
 	}
 	for _, known := range l.catalog.Kinds() {
@@ -181,7 +185,13 @@ func (l *linter) enter(scope *pack.Scope, from manifest.Path) []manifest.Path {
 
 func (l *linter) rules(rules []*pack.Rule, from manifest.Path) {
 	for _, rule := range rules {
-		for _, scope := range l.enter(&rule.Scope, from) {
+		start := from
+		if rule.In == pack.InMetadata {
+			start = manifest.Path{"metadata"}
+		} else if rule.In != "" || rule.Referring != "" { // that depends on the Cluster, or on other packs
+			continue
+		}
+		for _, scope := range l.enter(&rule.Scope, start) {
 			l.paths(rule.Place, scope, rule.Immutable, "immutable")
 			l.paths(rule.Place, scope, rule.Except, "except")
 			l.expression(below(rule.Place, "refuse"), scope, rule.Refuse.Text)
@@ -190,6 +200,29 @@ func (l *linter) rules(rules []*pack.Rule, from manifest.Path) {
 				l.fix(rule, scope)
 			}
 			l.rules(rule.Rules, scope)
+		}
+	}
+}
+
+func (l *linter) controlled() {
+	l.inGraph = true
+	defer func() { l.inGraph = false }()
+	spec := manifest.Path{"spec"}
+	l.rules(l.kind.Needs, spec)
+	for name, fact := range l.kind.Facts {
+		l.expression(below(l.kind.Place, "facts", name), spec, fact.Text)
+	}
+	if inner := l.kind.Bootstrap; inner != nil {
+		l.path(below(l.kind.Place, "bootstrap", "at"), spec, manifest.Path(inner.At))
+	}
+	for i, row := range l.kind.References {
+		entry := below(l.kind.Place, "references", strconv.Itoa(i))
+		for _, name := range l.paths(entry, spec, row.At, "at") {
+			l.paths(entry, name.Parent(), row.KeysFrom, "keysFrom")
+			l.path(below(entry, "namespaceFrom"), name.Parent(), manifest.Path(row.NamespaceFrom))
+			for field := range row.Where {
+				l.path(below(entry, "where", field), name.Parent(), manifest.P(field))
+			}
 		}
 	}
 }

@@ -36,6 +36,10 @@ func TestMistakesInATeamsPack(t *testing.T) {
 		plane + "rules: [{refuse: 'spec.files.exists(f, f.pth == \"\")', message: m}]":    "spec.files.*.pth",
 		plane + "rules: [{refuse: 'cel.bind(f, spec.files[0], f.pth == 1)', message: m}]": "spec.files.*.pth",
 		plane + "rules: [{at: spec.files.path, message: m}]":                              "spec.files.path",
+		machine + "needs: [{at: sise, message: m}]":                                       "needs.0.at",
+		machine + "needs: [{refuse: cluster.spec.pasued && object.someFact, message: m}]": "no Cluster can have spec.pasued",
+		machine + "facts: {big: spec.sise}":                                               "facts.big",
+		machine + "references: [{at: imgae, kind: Secret}]":                               "references.0.at",
 		"kind: ToyMachin":                      `did you mean "ToyMachine"?`,
 		"kind: ToyMachine, group: toy.example": `did you mean "infrastructure.cluster.x-k8s.io"?`,
 
@@ -65,7 +69,7 @@ func TestBuiltinPacksFitTheBuiltinCRDs(t *testing.T) {
 	fixture.NeedProviders(t)
 	catalog := fixture.Load(t, t.TempDir()).Catalog()
 	for _, known := range builtin.All() {
-		if p := known.Pack(); p != nil {
+		for _, p := range slices.DeleteFunc([]*pack.Pack{known.Pack(), known.Needs()}, func(p *pack.Pack) bool { return p == nil }) {
 			for _, mistake := range provider.Mistakes(p, catalog) {
 				t.Errorf("%s: %s: %s", mistake.File, mistake.Entry, mistake.Message)
 			}

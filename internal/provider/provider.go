@@ -1,4 +1,5 @@
 // Package provider does what a provider's webhooks would do to an object, by running the defaults and the rules of its pack.
+// It also finds what the provider's controllers would lack, by the pack's needs and references.
 //
 // A rule that reads an unknown value says nothing. The package knows nothing of files, or of any one provider.
 package provider

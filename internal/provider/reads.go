@@ -38,6 +38,9 @@ func (l *linter) expression(at pack.Place, scope manifest.Path, source string) {
 		"self": own(scope), "oldSelf": own(scope), "parent": own(scope.Parent()), "object": own(nil), "oldObject": own(nil),
 		"spec": own(specOf(l.kind.Name)), "oldSpec": own(specOf(l.kind.Name)),
 	}
+	if l.inGraph {
+		variables["spec"] = own(manifest.Path{"spec"})
+	}
 	versions := []*schema.Version{nil}
 	if cluster := l.catalog.Kind("cluster.x-k8s.io", "Cluster"); cluster != nil && strings.Contains(source, "cluster") {
 		versions = cluster.Versions
@@ -93,6 +96,9 @@ func (l *linter) follow(at pack.Place, e ast.Expr, variables map[string]read) re
 // step judges the read of one field. The parser numbers the parts of an expression, which tells two reads of a name apart.
 func (l *linter) step(at pack.Place, e ast.Expr, from read, name string) read {
 	if from.of == nil {
+		return read{}
+	}
+	if l.inGraph && len(from.path) == 0 && name != "spec" && name != "metadata" {
 		return read{}
 	}
 	to := read{from.of, from.path.Child(name)}

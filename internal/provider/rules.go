@@ -87,9 +87,11 @@ func (w *Webhook) subject(object Object) *subject {
 // a list, needs a limit.
 const largeObject = 500
 
+func (s *subject) isLarge() bool { return manifest.Exceeds(s.Value, largeObject) }
+
 func (w *Webhook) newSession(p part, object *subject, cluster Cluster) *session {
 	s := &session{part: p, object: object, mayLackFields: p.Pack.IsBuiltin && !w.isProven}
-	s.isMetered = !p.Pack.IsBuiltin || manifest.Exceeds(object.Value, largeObject)
+	s.isMetered = !p.Pack.IsBuiltin || object.isLarge()
 	s.cluster = sync.OnceValue(func() *subject {
 		if cluster != nil {
 			if found := cluster(); found != nil {
@@ -121,7 +123,8 @@ func (j *judge) run(rules []*pack.Rule, from manifest.Path, outer Terms, reads [
 		}
 		for _, path := range j.matches(rule.Scope, from) {
 			if value, _ := manifest.Get(j.object.Value, path); !j.object.isUnknown(path, value) {
-				j.apply(rule, &evaluation{j.session, rule.File, path, observations{reads: slices.Clip(reads)}}, terms)
+				seen := &observations{reads: slices.Clip(reads)}
+				j.apply(rule, &evaluation{session: j.session, file: rule.File, path: path, observations: seen}, terms)
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/target"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/schema"
+	"github.com/capi-ls/capi-ls/internal/provider"
 )
 
 // Analysis answers questions about one snapshot's units on one management cluster. It is safe for concurrent use.
@@ -34,8 +35,13 @@ type indexes struct {
 	members         memo[struct{}, *memberIndex]
 	byRole          memo[model.RefField, []*build.Object]
 	listDigests     memo[listKey, digest.Sum]
-	secrets         memo[secretScope, map[string][]build.Secret]
-	keyValueObjects memo[secretScope, map[string][]*build.Object]
+	secrets         memo[nearScope, map[string][]build.Secret]
+	stored          memo[*build.Object, *provider.Object]
+	edges           memo[struct{}, *edgeIndex]
+	peers           memo[peerField, map[string][]*build.Object]
+	nearby          memo[groupKind, map[nearScope][]*build.Object]
+	scopeSums       memo[nearScope, digest.Sum]
+	keyValueObjects memo[nearScope, map[string][]*build.Object]
 }
 
 // New starts an analysis that shares nothing with others, on the cluster that the workspace's configuration describes.

@@ -9,7 +9,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
 
-func (a *Analysis) keyValuesIn(scope secretScope) map[string][]*build.Object {
+func (a *Analysis) keyValuesIn(scope nearScope) map[string][]*build.Object {
 	return a.keyValueObjects.get(scope, func() map[string][]*build.Object {
 		var all []*build.Object
 		if scope.unit != nil {
@@ -30,9 +30,9 @@ func (a *Analysis) keyValuesIn(scope secretScope) map[string][]*build.Object {
 }
 
 func (a *Analysis) keyValues(from *build.Object, kind, name string) *build.Object {
-	scopes := []secretScope{{unit: from.Unit}}
+	scopes := []nearScope{{unit: from.Unit}}
 	if !from.Unit.IsBuilt() {
-		scopes = append(scopes, secretScope{folder: filepath.Dir(from.File.Path)})
+		scopes = append(scopes, nearScope{folder: filepath.Dir(from.File.Path)})
 	}
 	for _, scope := range scopes {
 		fitting := slices.DeleteFunc(slices.Clone(a.keyValuesIn(scope)[name]), func(o *build.Object) bool {

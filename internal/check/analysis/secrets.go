@@ -7,16 +7,17 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/base/digest"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 )
 
-// secretScope is a unit, or with none the plain files of a folder.
-type secretScope struct {
+// nearScope is a unit, or with none the plain files of a folder.
+type nearScope struct {
 	unit   *build.Unit
 	folder string
 }
 
-func (a *Analysis) secretsIn(scope secretScope) map[string][]build.Secret {
+func (a *Analysis) secretsIn(scope nearScope) map[string][]build.Secret {
 	return a.secrets.get(scope, func() map[string][]build.Secret {
 		var all []build.Secret
 		if scope.unit != nil {
@@ -39,9 +40,9 @@ func (a *Analysis) secretsIn(scope secretScope) map[string][]build.Secret {
 // secret finds a Secret in an object's namespace: in its unit, or for a plain file in its folder. It is nil unless exactly one fits.
 // Most Secrets are kept out of repositories, so nil says nothing.
 func (a *Analysis) secret(from *build.Object, name string) (found *build.Secret, inUnit bool) {
-	scopes := []secretScope{{unit: from.Unit}}
+	scopes := []nearScope{{unit: from.Unit}}
 	if !from.Unit.IsBuilt() {
-		scopes = append(scopes, secretScope{folder: filepath.Dir(from.File.Path)})
+		scopes = append(scopes, nearScope{folder: filepath.Dir(from.File.Path)})
 	}
 	for _, scope := range scopes {
 		fitting := slices.DeleteFunc(slices.Clone(a.secretsIn(scope)[placeholder.Restore(name)]), func(s build.Secret) bool {
@@ -62,7 +63,7 @@ func (r *Reader) Secret(from *build.Object, name string) (found *build.Secret, i
 		var b digest.Builder
 		if secret, inUnit := a.secret(from, name); secret != nil {
 			b.Bool(inUnit)
-			b.Strings(secret.Type)
+			b.Strings(secret.Type, manifest.JSON(secret.Labels))
 			b.Strings(secret.Keys...)
 		}
 		return b.Sum()

@@ -16,6 +16,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/check/rules"
+	"github.com/capi-ls/capi-ls/internal/check/subject"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
@@ -209,11 +210,12 @@ func (c *checker) loadSchemas(objects []*build.Object) {
 	parallel.Map(versions, (*schema.Version).Err)
 }
 
-// dependents returns the classes and Clusters in other files that can show a fault in the reported ones.
+// dependents returns the classes, the Clusters and their parts in other files that can show a fault in the reported ones.
 func (c *checker) dependents() (objects []*build.Object) {
 	if len(c.files) == len(c.Files()) {
 		return nil
 	}
+	objects = subject.Neighbours(c.Analysis, c.AppliedFrom(c.files...))
 	for _, class := range c.OfKind(workspace.CoreGroup, "ClusterClass") {
 		usesReported := func(ref model.Ref) bool {
 			template := c.Resolve(class.Unit, ref.Referent).Object

@@ -28,6 +28,9 @@ func AccountOf(p *rule.Pass) ledger.Account {
 		account.Close(ledger.Block("a fault in it may be due to a placeholder or to another object"), ledger.Webhook)
 	}
 	account.Merge(ObjectionsOf(p).account)
+	for _, err := range NeedsOf(p).Failures {
+		account.Close(ledger.Skip(ledger.Incomplete, "a need of a pack fails: "+err.Error(), "correct the pack"), ledger.Provider)
+	}
 	account.Close(topologyOutcome(p), ledger.Topology)
 	for _, t := range TrialsOf(p) {
 		for _, generated := range t.accounts {

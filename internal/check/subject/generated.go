@@ -3,6 +3,7 @@ package subject
 import (
 	"slices"
 
+	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/cluster/admission"
@@ -49,8 +50,10 @@ func EachGeneratedFault(wanted Cause, explain func(TrialPass, GeneratedFault)) r
 // admitGenerated sends each object of a trial through the cluster.
 func admitGenerated(p *rule.Pass, t *Trial) {
 	t.faults, t.Objections = map[*topology.Object][]GeneratedFault{}, map[*topology.Object][]Objection{}
+	t.admitted = make(map[*topology.Object]analysis.Admission, len(t.Objects))
 	for _, object := range t.Objects {
 		admitted := p.AdmitGenerated(object, object.Value)
+		t.admitted[object] = admitted
 		for _, fault := range WithAppliedNulls(p, object, admitted.Faults()) {
 			t.faults[object] = append(t.faults[object], FindCause(p, t, GeneratedFault{Fault: fault, Object: object}))
 		}

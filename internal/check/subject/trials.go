@@ -26,6 +26,8 @@ type Trial struct {
 	faults map[*topology.Object][]GeneratedFault
 	// Objections holds what rule packs and policies have against each.
 	Objections map[*topology.Object][]Objection
+	// admitted holds the cluster's answer to each.
+	admitted map[*topology.Object]analysis.Admission
 	// accounts has one for each generated object.
 	accounts []ledger.Account
 	// FirstStep numbers the trial's first event. Its other events and then its objects follow.

@@ -119,7 +119,9 @@ var refFields = map[string][]RefField{
 }
 
 // MachineRefPatterns are where the control plane contracts, old and new, keep the machine template's reference.
-var MachineRefPatterns = []string{"machineTemplate.spec.infrastructureRef", "machineTemplate.infrastructureRef", "infrastructureRef"}
+var MachineRefPatterns = []string{
+	"machineTemplate.spec.infrastructureRef", "machineTemplate.infrastructureRef", "infrastructureRef", "infrastructureTemplate",
+}
 
 // RefFields returns the fields of a kind that hold references.
 func RefFields(group, kind string) []RefField {

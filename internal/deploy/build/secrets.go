@@ -14,6 +14,7 @@ import (
 type Secret struct {
 	Name, Namespace, Type string
 	Keys                  []string
+	Labels                map[string]any
 }
 
 func secretsAmong(objects []*manifest.Object) (secrets []Secret) {
@@ -23,6 +24,7 @@ func secretsAmong(objects []*manifest.Object) (secrets []Secret) {
 		}
 		secret := Secret{Name: placeholder.Restore(object.Name), Namespace: placeholder.Restore(object.Namespace)}
 		secret.Type = placeholder.Restore(cmp.Or(manifest.String(object.Value, manifest.Path{"type"}), "Opaque"))
+		secret.Labels = manifest.Map(object.Value, manifest.Path{"metadata", "labels"})
 		for _, field := range []string{"data", "stringData"} {
 			for _, key := range manifest.Keys(manifest.Map(object.Value, manifest.Path{field})) {
 				secret.Keys = append(secret.Keys, placeholder.Restore(key))

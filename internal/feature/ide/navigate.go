@@ -21,6 +21,9 @@ func Definition(units *build.Units, file *workspace.File, offset int) (locations
 		path, _ := s.pointerUpTo(offset)
 		return []Location{{s.built.File.Path, s.built.Source().Locate(path).KeySpan()}}
 	}
+	if s != nil && locations == nil {
+		locations = s.selected(units)
+	}
 	if s == nil || !s.inClass(operationPattern+".path") && !s.inClass(selectorPattern+".kind") {
 		return locations
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/gotemplate"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
@@ -48,6 +49,9 @@ func (s symbol) declaration() manifest.Path {
 
 // is reports whether two symbols are declared at one place, as are the copies that overlays make of a base's.
 func (s symbol) is(other symbol) bool {
+	if isSecret(s.owner.Object) {
+		return s.owner.Object == other.owner.Object
+	}
 	if s == other || s.role != other.role || s.part != other.part || !s.owner.Unit.IsBuilt() || s.owner.Source() != other.owner.Source() {
 		return s == other
 	}
@@ -75,14 +79,21 @@ func (o occurrence) location() Location { return Location{o.file.Path, o.span} }
 type occurrenceFinder struct {
 	*build.Object
 	wanted func(symbol) bool
-	found  []occurrence
+	// named is the name of the one symbol that is wanted, or "".
+	named string
+	found []occurrence
 }
 
-func occurrencesIn(units *build.Units, object *build.Object, wanted func(symbol) bool) []occurrence {
-	f := &occurrenceFinder{Object: object, wanted: wanted}
+// occurrencesIn returns those of one symbol, or with nil those of all.
+func occurrencesIn(units *build.Units, object *build.Object, only *symbol) []occurrence {
+	f := &occurrenceFinder{Object: object, wanted: func(symbol) bool { return true }}
+	if only != nil {
+		f.wanted, f.named = only.is, placeholder.Restore(only.name)
+	}
 	own := symbol{owner: object, name: object.Name}
 	f.add(occurrence{symbol: own, declares: true}, namePath)
 	f.inSelections(own)
+	f.inLinks(units)
 	for _, ref := range model.Refs(object.Object) {
 		targets := units.Resolve(object.Unit, ref.Referent).Candidates
 		ambiguous := isAmbiguous(targets)
@@ -206,10 +217,10 @@ func readsOf(node *manifest.Node) []gotemplate.Read {
 
 // occurrencesAt returns one occurrence for each symbol that the name at an offset may mean.
 func occurrencesAt(units *build.Units, file *workspace.File, offset int) (found []occurrence) {
-	for _, object := range units.AppliedFrom(file) {
+	for _, object := range append(units.AppliedFrom(file), secretsIn(units, file)...) {
 		isInFile := object.File.Path == file.Path
 		if !isInFile || object.Source().Document.Span.Touches(offset) {
-			found = append(found, occurrencesIn(units, object, func(symbol) bool { return true })...)
+			found = append(found, occurrencesIn(units, object, nil)...)
 		}
 	}
 	return slices.DeleteFunc(found, func(o occurrence) bool { return o.file.Path != file.Path || !o.span.Touches(offset) })
@@ -225,7 +236,10 @@ func occurrenceAt(units *build.Units, file *workspace.File, offset int) *occurre
 // occurrencesOf returns every occurrence of a symbol, in order of path and position.
 func occurrencesOf(units *build.Units, wanted symbol) (found []occurrence) {
 	for _, object := range units.Objects() {
-		found = append(found, occurrencesIn(units, object, wanted.is)...)
+		found = append(found, occurrencesIn(units, object, &wanted)...)
+	}
+	if isSecret(wanted.owner.Object) {
+		found = append(found, occurrencesIn(units, wanted.owner, &wanted)...)
 	}
 	slices.SortStableFunc(found, func(a, b occurrence) int {
 		return cmp.Or(strings.Compare(a.file.Path, b.file.Path), a.span.Start-b.span.Start)

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
-
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
+	"github.com/capi-ls/capi-ls/internal/provider"
 	"github.com/capi-ls/capi-ls/internal/syntax/gotemplate"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -76,7 +76,7 @@ func newRenaming(units *build.Units, file *workspace.File, offset int) (*renamin
 		return nil, errors.New("a Cluster's name is also in labels, selectors and the names of Secrets, which a rename cannot follow")
 	}
 	r := &renaming{*at, units, occurrencesOf(units, at.symbol)}
-	for _, check := range []func() error{r.checkOccurrences, r.checkUnreadFiles, r.checkPatches} {
+	for _, check := range []func() error{r.checkOccurrences, r.checkUnreadFiles, r.checkPatches, r.checkOtherMentions} {
 		if err := check(); err != nil {
 			return nil, err
 		}
@@ -190,6 +190,10 @@ func (r *renaming) checkNewName(name string) error {
 }
 
 func (r *renaming) collidesWith(name string) bool {
+	if isSecret(r.owner.Object) {
+		link := provider.Link{Namespace: r.owner.Namespace}
+		return secretsFor(r.units, r.owner, link, func(other string) bool { return other == name }) != nil
+	}
 	target := build.Referent{Group: r.owner.Group(), Kind: r.owner.Kind, Name: name, Namespace: r.owner.Namespace}
 	return slices.ContainsFunc(r.all, func(o occurrence) bool {
 		from := r.units.Plain(o.file)

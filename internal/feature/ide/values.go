@@ -32,7 +32,7 @@ func (c *completer) values() []Completion {
 	if ref, ok := c.reference(); ok {
 		return c.referenceValues(ref)
 	}
-	return append(c.declaredNames(), c.listedValues(c.schemaAt(c.path))...)
+	return slices.Concat(c.linkValues(), c.declaredNames(), c.listedValues(c.schemaAt(c.path)))
 }
 
 // value offers a whole scalar, in quotes if YAML would read it as another type.

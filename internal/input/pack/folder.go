@@ -2,6 +2,7 @@ package pack
 
 import (
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"path"
 	"slices"
@@ -9,13 +10,33 @@ import (
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
-// ProviderFile is the one YAML file of a provider's folder that is no part of its pack.
-const ProviderFile = "provider.yaml"
+// The YAML files of a provider's folder that are no part of the pack about its webhooks.
+const (
+	ProviderFile = "provider.yaml"
+	needsFile    = "needs.yaml"
+)
+
+// ReadNeeds reads the built-in pack about a provider's controllers. It returns nil if the folder has none.
+func ReadNeeds(files fs.FS, folder string) (*Pack, error) {
+	content, err := fs.ReadFile(files, folder+"/"+needsFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	p, err := parseFile(folder+"/"+needsFile, string(content), false)
+	if err != nil {
+		return nil, err
+	}
+	p.Name, p.IsBuiltin = folder, true
+	return p, p.link(folder)
+}
 
 // ReadFolder reads a built-in pack, which is spread over the YAML files of a folder. It returns nil if the folder has none.
 func ReadFolder(files fs.FS, folder string) (*Pack, error) {
 	names, err := fs.Glob(files, folder+"/*.yaml")
-	if names = slices.DeleteFunc(names, func(name string) bool { return path.Base(name) == ProviderFile }); len(names) == 0 {
+	isOther := func(name string) bool { return path.Base(name) == ProviderFile || path.Base(name) == needsFile }
+	if names = slices.DeleteFunc(names, isOther); len(names) == 0 {
 		return nil, err
 	}
 	parts := map[string]*Pack{}

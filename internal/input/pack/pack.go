@@ -31,6 +31,8 @@ type Pack struct {
 	// Rules and Defaults are lists with names, which others take in with "use".
 	Rules    map[string][]*Rule    `yaml:"rules"`
 	Defaults map[string][]*Default `yaml:"defaults"`
+	// Generates is for a team's pack. A built-in provider has it in provider.yaml, since any kind may name such a Secret.
+	Generates []*Generated `yaml:"generates"`
 
 	// Types is nil for a pack that is not proven.
 	Types *Types `yaml:"-"`
@@ -58,6 +60,7 @@ type Kind struct {
 	Evidence     string     `yaml:"evidence"`
 	Defaults     []*Default `yaml:"defaults"`
 	Rules        []*Rule    `yaml:"rules"`
+	Controlled   `yaml:",inline"`
 
 	Pack  *Pack `yaml:"-"`
 	Place `yaml:"-"`
@@ -103,6 +106,7 @@ const (
 // Rule is one refusal, a list of fields that cannot change, or a group of rules.
 type Rule struct {
 	Scope `yaml:",inline"`
+	Need  `yaml:",inline"`
 	Only  Operation `yaml:"only"`
 	// Gate is the provider's feature gate that lifts the rule.
 	Gate string `yaml:"gate"`
@@ -164,7 +168,10 @@ func (p *Pack) Kind(group, name string) *Kind {
 }
 
 // Walk visits each rule of the kind, with the groups that it is nested in. The rule is the last of the chain.
-func (k *Kind) Walk(visit func(chain []*Rule)) {
+func (k *Kind) Walk(visit func(chain []*Rule)) { Walk(k.Rules, visit) }
+
+// Walk is Kind.Walk for any list of rules.
+func Walk(rules []*Rule, visit func(chain []*Rule)) {
 	var walk func(chain, rules []*Rule)
 	walk = func(chain, rules []*Rule) {
 		for _, rule := range rules {
@@ -173,7 +180,7 @@ func (k *Kind) Walk(visit func(chain []*Rule)) {
 			walk(longer, rule.Rules)
 		}
 	}
-	walk(nil, k.Rules)
+	walk(nil, rules)
 }
 
 // HasImmutableFields reports whether some field of the kind cannot be changed.

@@ -60,6 +60,11 @@ func parseFile(file, content string, checksSyntax bool) (*Pack, error) {
 	for i, kind := range p.Kinds {
 		c.kind(p, kind, manifest.Path{"kinds"}.Index(i))
 	}
+	for _, made := range p.Generates {
+		if c.require(made != nil && made.Suffix != "" && made.Kinds != nil, "each item of generates needs a suffix and kinds") {
+			made.Group = cmp.Or(made.Group, p.Group)
+		}
+	}
 	for _, name := range manifest.Keys(p.Rules) {
 		c.rules(p.Rules[name], manifest.Path{"rules", name})
 	}
@@ -127,6 +132,7 @@ func (c *checker) kind(p *Pack, k *Kind, at manifest.Path) {
 	k.Place = Place{c.file, at}
 	c.rules(k.Rules, at.Child("rules"))
 	c.defaults(k.Defaults, at.Child("defaults"))
+	c.controlled(k)
 }
 
 func (c *checker) rules(rules []*Rule, list manifest.Path) {
@@ -135,7 +141,12 @@ func (c *checker) rules(rules []*Rule, list manifest.Path) {
 			continue
 		}
 		r.Place = Place{c.file, list.Index(i)}
-		c.syntax(r.When, r.Refuse)
+		c.syntax(r.When, r.Refuse, r.Blame)
+		of, fact, _ := strings.Cut(r.Given, ".")
+		c.require(r.Given == "" || fact != "" && (of == "object" || slices.Contains(Neighbours, of)),
+			"given must name a fact, such as machine.metadataKeys, not %q", r.Given)
+		c.require(r.In == "" || r.In == InMetadata || slices.Contains(Neighbours, r.In),
+			"in must be one of %s and %s, not %q", strings.Join(Neighbours, ", "), InMetadata, r.In)
 		c.require(r.Only == "" || r.Only == Create || r.Only == Update, "only must be create or update, not %q", r.Only)
 		c.require(r.Refuse.Text == "" || r.Message.Text != "", "line %d: the rule needs a message", r.Refuse.Line)
 		c.require(r.Message.Text != "" || r.Immutable != nil || r.Rules != nil || r.Use != "",
@@ -167,11 +178,30 @@ func (p *Pack) link(file string) error {
 	defaults := linker[*Default]{named: p.Defaults, parts: func(d *Default) (*Scope, *[]*Default) { return &d.Scope, &d.Defaults }}
 	for _, kind := range p.Kinds {
 		kind.Pack = p
-		if err := errors.Join(rules.link(kind.Rules, nil), defaults.link(kind.Defaults, nil)); err != nil {
+		err := errors.Join(rules.link(kind.Rules, nil), rules.link(kind.Needs, nil), defaults.link(kind.Defaults, nil))
+		if err == nil {
+			err = kind.misplacedKey()
+		}
+		if err != nil {
 			return fmt.Errorf("%s: in %s, %w", file, kind.Name, err)
 		}
 	}
 	return nil
+}
+
+// misplacedKey finds a key of needs among the rules, or the reverse, where it would do nothing.
+func (k *Kind) misplacedKey() (err error) {
+	Walk(k.Rules, func(chain []*Rule) {
+		if chain[len(chain)-1].Need != (Need{}) {
+			err = errors.New("given, referring, in, matching and blame work only under needs")
+		}
+	})
+	Walk(k.Needs, func(chain []*Rule) {
+		if r := chain[len(chain)-1]; r.Immutable != nil || r.Only != "" || r.Gate != "" {
+			err = errors.New("immutable, only and gate do not work under needs")
+		}
+	})
+	return err
 }
 
 type linker[T any] struct {

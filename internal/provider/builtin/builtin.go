@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"embed"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"sync"
@@ -37,7 +38,10 @@ type Provider struct {
 	// UserData is nil if no limit is known.
 	UserData *UserData `yaml:"userData"`
 
-	pack func() *pack.Pack
+	// Generates describes the Secrets that its controllers make.
+	Generates []*pack.Generated `yaml:"generates"`
+
+	pack, needs func() *pack.Pack
 }
 
 // Release is one release of a provider, and the API versions that it serves.
@@ -131,17 +135,23 @@ var all = sync.OnceValue(func() (providers []*Provider) {
 		decoder := yaml.NewDecoder(bytes.NewReader(content))
 		decoder.KnownFields(true)
 		must(decoder.Decode(p))
-		p.pack = sync.OnceValue(func() *pack.Pack {
-			rules, err := pack.ReadFolder(files, p.Name)
-			must(err)
-			return rules
-		})
+		p.pack, p.needs = lazily(pack.ReadFolder, p.Name), lazily(pack.ReadNeeds, p.Name)
 		providers = append(providers, p)
 	}
 	return providers
 })
 
-var unknown = &Provider{pack: func() *pack.Pack { return nil }}
+func lazily(read func(fs.FS, string) (*pack.Pack, error), folder string) func() *pack.Pack {
+	return sync.OnceValue(func() *pack.Pack {
+		p, err := read(files, folder)
+		must(err)
+		return p
+	})
+}
+
+func noPack() *pack.Pack { return nil }
+
+var unknown = &Provider{pack: noPack, needs: noPack}
 
 func find(matches func(*Provider) bool) *Provider {
 	if i := slices.IndexFunc(all(), matches); i >= 0 {
@@ -172,6 +182,9 @@ func ProviderOf(kind string) string {
 
 // Pack returns the provider's rule pack, or nil. It is read when it is first asked for.
 func (p *Provider) Pack() *pack.Pack { return p.pack() }
+
+// Needs returns the pack about the provider's controllers, or nil. It is read when it is first asked for.
+func (p *Provider) Needs() *pack.Pack { return p.needs() }
 
 // must stops on a mistake in a provider's folder. The tests load every one.
 func must(err error) {

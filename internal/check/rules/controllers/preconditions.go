@@ -8,7 +8,6 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capi-ls/capi-ls/internal/check/finding"
-	"github.com/capi-ls/capi-ls/internal/check/node"
 	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/check/subject"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
@@ -18,7 +17,6 @@ import (
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
-	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 func isHidden(s string) bool { return embedded.IsOpaque(s) || strings.HasPrefix(s, "ENC[") }
@@ -65,55 +63,6 @@ func checkResourceSecrets(p *rule.Pass) {
 			secret.Name, secret.Type, addonsv1.ClusterResourceSetSecretType)
 		if !inUnit {
 			i.As(finding.Warning)
-		}
-	}
-}
-
-var secretSources = []manifest.Path{manifest.P("files.*.contentFrom.secret"), manifest.P("users.*.passwdFrom.secret")}
-
-var secretKey = &rule.Rule{
-	ID:       "secret-key",
-	Severity: finding.Warning,
-	Objects:  []rule.Check{node.Each(checkSecretKeys)},
-	Doc: rule.Doc{
-		Summary: "A file or a password comes from a key that its Secret, in the workspace, does not have.",
-		Details: "The bootstrap provider writes no bootstrap data until the key is there.",
-		Example: `
- apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
- kind: KubeadmConfig
- metadata: {name: edge}
- spec:
-   files:
-   - path: /etc/motd
-     contentFrom:
--      secret: {name: greeting, key: message}
-+      secret: {name: greeting, key: motd}
- ---
- apiVersion: v1
- kind: Secret
- metadata: {name: greeting}
- stringData: {motd: Welcome}
-`,
-	},
-}
-
-func checkSecretKeys(p *rule.Pass, n *node.Node) {
-	from := p.Object
-	if n.IsPatchable || n.Trial != nil && n.Trial.Cluster == nil {
-		return
-	}
-	for _, pattern := range secretSources {
-		for _, source := range manifest.Expand(n.Value, n.Spec.Child(pattern...)) {
-			key := n.StringAt(source.Child("key"))
-			secret, _ := p.Secret(from, n.StringAt(source.Child("name")))
-			// An empty Secret is there to be filled by something else.
-			if secret == nil || secret.Keys == nil || slices.Contains(secret.Keys, key) || key == "" || isHidden(key) ||
-				slices.ContainsFunc(secret.Keys, isHidden) || !n.IsKnownAt(source) {
-				continue
-			}
-			node.ReportIn(p.Reporter, n.Traced, node.Spot{Path: source.Child("key")}, text.Nearest(key, secret.Keys),
-				"Secret %q has no key %q, so no Machine gets bootstrap data; it has %s", secret.Name, key,
-				text.List(secret.Keys, subject.MostInputsShown))
 		}
 	}
 }

@@ -138,10 +138,11 @@ func reportWritten(p *rule.Pass, o subject.Objection) {
 var providerNeeds = &rule.Rule{
 	ID:       "provider-needs",
 	Severity: finding.Warning,
-	Objects:  append(eachObjection(subject.ByController), checkEmptyRequired),
+	Objects:  append(eachObjection(subject.ByController), checkEmptyRequired, checkWants),
 	Doc: rule.Doc{
-		Summary: "The object is accepted, but lacks something that its provider's controller needs.",
-		Details: "No webhook checks it, so the mistake shows only when the cluster never becomes ready.",
+		Summary: "The object is accepted, but lacks something that a controller needs, or disagrees with another object of its Cluster.",
+		Details: "No webhook checks it, so the mistake shows only when the cluster never becomes ready. The packs' needs compare ports,\n" +
+			"bootstrap formats, zones, metadata keys and address pools, on written and generated objects. See [Providers](providers.md).",
 		Example: `
  # .capi-ls.yaml
  version: 1
@@ -152,8 +153,8 @@ var providerNeeds = &rule.Rule{
  kinds:
  - kind: ToyMachine
    group: infrastructure.cluster.x-k8s.io
-   rules:
-   - {at: spec.size, controller: true, refuse: "self == 'large' && !has(parent.image)", message: needs an image}
+   needs:
+   - {at: size, refuse: "self == 'large' && !has(spec.image)", message: a large machine boots only from an image}
  ---
  apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
  kind: ToyMachine

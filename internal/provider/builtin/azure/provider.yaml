@@ -10,3 +10,9 @@ crds:
   sum: h1:r8j3FPec1GZ9SMx0f2Z9Pd0qXYu+qUOfR0U/TTgZ+6w=
   paths: [config/crd/bases, config/webhook/manifests.yaml]
   contracts: {v1beta1: v1beta1}
+# By GetCloudProviderSecret in controllers/helpers.go.
+generates:
+- suffix: -azure-json
+  group: infrastructure.cluster.x-k8s.io
+  kinds: [AzureMachineTemplate, AzureMachinePool, AzureMachine]
+  keys: [control-plane-azure.json, worker-node-azure.json, azure.json]

@@ -1,0 +1,44 @@
+versions: {OpenStack: v1beta1}
+sound:
+  KubeadmControlPlane: {replicas: 3, version: v1.34.1}
+  MachineDeployment: {replicas: 2, template: {spec: {version: v1.34.1}}}
+  KubeadmConfigTemplate: {preKubeadmCommands: [date]}
+  OpenStackCluster: {identityRef: {name: a, cloudName: b}, apiServerLoadBalancer: {enabled: true}, managedSubnets: [{cidr: 10.6.0.0/24}]}
+  OpenStackMachineTemplate: {flavor: medium, image: {filter: {name: node}}}
+cases:
+- want: sends their traffic to port 443
+  wrong: {OpenStackCluster: {apiServerPort: 443}}
+  right:
+    KubeadmControlPlane: {kubeadmConfigSpec: {initConfiguration: {localAPIEndpoint: {bindPort: 443}}, joinConfiguration: {controlPlane: {localAPIEndpoint: {bindPort: 443}}}}}
+- want: dial port 9345
+  wrong:
+    KubeadmControlPlane: null
+    KubeadmConfigTemplate: null
+    RKE2ControlPlane: {replicas: 3, version: v1.34.1+rke2r1}
+    RKE2ConfigTemplate: {}
+    MachineDeployment: {template: {spec: {version: v1.34.1+rke2r1}}}
+  right: {OpenStackCluster: {apiServerLoadBalancer: {additionalPorts: [9345]}}}
+- want: needs port 50000 open
+  wrong:
+    KubeadmControlPlane: null
+    KubeadmConfigTemplate: null
+    TalosConfigTemplate: {generateType: worker}
+    TalosControlPlane: {version: v1.34.1, controlPlaneConfig: {controlplane: {generateType: controlplane}}}
+    OpenStackCluster: {managedSecurityGroups: {allNodesSecurityGroupRules: [{name: a, direction: ingress, portRangeMin: 179, portRangeMax: 179}]}}
+  right: {OpenStackMachineTemplate: {securityGroups: [{filter: {name: talos}}]}}
+- want: no rule for a CNI
+  wrong: {OpenStackCluster: {managedSecurityGroups: {}}}
+  right: {OpenStackCluster: {managedSecurityGroups: {allowAllInClusterTraffic: true}}}
+- want: no group for a bastion
+  wrong:
+    OpenStackCluster: {managedSecurityGroups: {allNodesSecurityGroupRules: [{name: a, direction: ingress, remoteManagedGroups: [bastion]}]}}
+  right: {OpenStackCluster: {bastion: {spec: {flavor: small, image: {filter: {name: a}}}}}}
+- want: has no endpoint
+  wrong: {OpenStackCluster: {apiServerLoadBalancer: null, disableAPIServerFloatingIP: true}}
+  right: {OpenStackCluster: {apiServerFixedIP: 10.6.0.9}}
+- want: has no network
+  wrong: {OpenStackCluster: {managedSubnets: null}}
+  right: {OpenStackMachineTemplate: {ports: [{network: {filter: {name: lan}}}]}}
+- want: such as 10.6.0.0
+  wrong: {Cluster: {clusterNetwork: {services: {cidrBlocks: [10.0.0.0/12]}}}}
+  right: {Cluster: {clusterNetwork: {services: {cidrBlocks: [10.96.0.0/12]}}}}

@@ -1,0 +1,66 @@
+# Evidence names a file in the source of cluster-api-provider-hetzner, at the release below.
+version: 1
+readAt: v1.1.8
+group: infrastructure.cluster.x-k8s.io
+kinds:
+- kind: HetznerCluster
+  references:
+  - at: hetznerSecretRef.name
+    kind: Secret
+    keysFrom: key.hcloudToken
+    otherwise: the controller cannot sign in
+    evidence: controllers/hetznercluster_controller.go
+  - &sshSecret
+    at: sshKeys.robotRescueSecretRef.name
+    kind: Secret
+    keysFrom: [key.name, key.publicKey, key.privateKey]
+    otherwise: no host is provisioned
+    evidence: validateSSHKey in pkg/services/baremetal/host
+  facts:
+    hasBalancer: >-
+      has(spec.controlPlaneLoadBalancer) && (!has(spec.controlPlaneLoadBalancer.enabled) || spec.controlPlaneLoadBalancer.enabled)
+    # reconcileServices in pkg/services/hcloud/loadbalancer/loadbalancer.go
+    backendPort: "!object.hasBalancer ? unknown : has(spec.controlPlaneLoadBalancer.port) ? spec.controlPlaneLoadBalancer.port : 6443"
+    backendPortAdvice: "'controlPlaneLoadBalancer.port is the port behind the balancer, and controlPlaneEndpoint.port the one in front'"
+    forwardedPorts: "object.hasBalancer ? spec.controlPlaneLoadBalancer.extraServices.map(service, service.listenPort) : unknown"
+    forwardedPortsAdvice: "'add it to controlPlaneLoadBalancer.extraServices'"
+    nodeRanges: >-
+      spec.hcloudNetwork.enabled != true ? [] : has(spec.hcloudNetwork.subnetCidrBlock) ? spec.hcloudNetwork.subnetCidrBlock : '10.0.0.0/24'
+    # GetFailureDomain in pkg/scope/machine.go gives the name to the API as a location.
+    zonePattern: "'^[a-z]+[0-9]*$'"
+    zoneExample: "'fsn1'"
+  needs:
+  - at: hcloudNetwork
+    when: self.enabled == true
+    evidence: pkg/services/hcloud/network/network.go
+    rules:
+    - refuse: >-
+        size(addressesWithout(has(self.subnetCidrBlock) ? self.subnetCidrBlock : '10.0.0.0/24',
+          has(self.cidrBlock) ? self.cidrBlock : '10.0.0.0/16')) > 0
+      field: subnetCidrBlock
+      message: the subnet, 10.0.0.0/24 by default, lies outside cidrBlock, so the network is not made; put subnetCidrBlock inside it
+    - refuse: >-
+        cel.bind(zones, {'fsn1': 'eu-central', 'nbg1': 'eu-central', 'hel1': 'eu-central', 'ash': 'us-east', 'hil': 'us-west'},
+          spec.controlPlaneRegions.exists(r, r in zones && zones[r] != (has(self.networkZone) ? self.networkZone : 'eu-central')))
+      field: networkZone
+      message: the control plane lies outside the network's zone, eu-central by default, so its servers cannot attach; set networkZone
+- kind: HCloudMachine
+  needs:
+  - at: placementGroupName
+    refuse: "!infrastructure.spec.hcloudPlacementGroups.exists(known, known.name == self)"
+    message: the HetznerCluster has no placement group {{ self }}, so no server is made; add it to hcloudPlacementGroups
+    evidence: pkg/services/hcloud/server/server.go
+- kind: HetznerBareMetalMachine
+  references:
+  - {<<: *sshSecret, at: sshSpec.secretRef.name}
+  - at: hostSelector
+    selector: true
+    kind: HetznerBareMetalHost
+    otherwise: the Machines wait for a host
+    evidence: pkg/services/baremetal/baremetal/baremetal.go
+  needs:
+  - in: infrastructure
+    refuse: "!has(spec.sshKeys.robotRescueSecretRef)"
+    field: sshKeys
+    message: a bare-metal host is installed from its rescue system, so none is provisioned without sshKeys.robotRescueSecretRef
+    evidence: controllers/hetznerbaremetalhost_controller.go

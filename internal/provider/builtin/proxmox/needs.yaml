@@ -1,0 +1,62 @@
+# Evidence names a file in the source of cluster-api-provider-proxmox, at the release below.
+version: 1
+readAt: v0.9.0
+group: infrastructure.cluster.x-k8s.io
+kinds:
+- kind: ProxmoxCluster
+  references:
+  - at: credentialsRef.name
+    kind: Secret
+    namespaceFrom: namespace
+    keys: [token, secret, url]
+    otherwise: the controller cannot sign in
+    evidence: pkg/scope/cluster.go
+  facts:
+    vip: spec.controlPlaneEndpoint.host
+    nodeRanges: "[spec.ipv4Config.addresses, spec.ipv6Config.addresses]"
+    size: addressCount(addressesWithout(spec.ipv4Config.addresses, spec.ipv4Config.gateway))
+    drawn: "has(spec.zoneConfig) ? unknown : sum(groups.filter(g, !g.machine.hasPools).map(g, g.replicas))"
+  needs:
+  - at: ipv4Config.addresses
+    evidence: pkg/kubernetes/ipam/ipam.go makes one InClusterIPPool of them for each Cluster
+    rules:
+    - refuse: object.drawn > object.size
+      message: there are {{ object.size }} addresses for {{ object.drawn }} Machines, so some wait for ever; widen the range
+    - refuse: object.drawn == object.size && groups.exists(g, g.surges && g.replicas > 0)
+      message: the Machines take all {{ object.size }} addresses, so a rollout waits for ever for its first new Machine; add an address
+    - refuse: >-
+        peers(object, 'ProxmoxCluster', 'ipv4Config.gateway').exists(other, other.spec.allowedNodes.exists(n, n in spec.allowedNodes) &&
+          other.spec.credentialsRef.name == spec.credentialsRef.name && sharedAddress(self, other.spec.ipv4Config.addresses) != '')
+      message: another Cluster on the same hosts hands out some of these addresses too, so two nodes get one; give each its own range
+  - at: externalManagedControlPlane
+    refuse: self && object.vip == '' && has(controlPlane.apiPort)
+    message: the {{ controlPlane.kind }} supplies no endpoint, so the Cluster waits for one for ever; set controlPlaneEndpoint
+    evidence: reconcileNormal in internal/controller/proxmoxcluster_controller.go
+- kind: ProxmoxMachine
+  references:
+  - &pool
+    at:
+    - network.networkDevices.*.ipPoolRef.*.name
+    - network.additionalDevices.*.ipv4PoolRef.name
+    - network.additionalDevices.*.ipv6PoolRef.name
+    where: {kind: [InClusterIPPool]}
+    kind: InClusterIPPool
+    group: ipam.cluster.x-k8s.io
+    otherwise: the Machines wait for an address
+    evidence: pkg/kubernetes/ipam/ipam.go
+  - {<<: *pool, where: {kind: [GlobalInClusterIPPool]}, kind: GlobalInClusterIPPool, anyNamespace: true}
+  facts:
+    hasPools: text(spec.network).contains('IPPool')
+    # pkg/cloudinit/metadata.go
+    metadataKeys: >-
+      ['instance-id', 'local-hostname', 'hostname', 'kubernetes-version'] +
+      (spec.metadataSettings.providerIDInjection ? ['provider-id'] : [])
+  needs:
+  - when: "!spec.checks.skipCloudInitStatus && !spec.checks.skipQemuGuestAgent"
+    refuse: bootstrap.format in ['talos', 'ignition']
+    field: checks.skipCloudInitStatus
+    message: >-
+      the controller asks the VM for the status of cloud-init, which the image for this {{ bootstrap.kind }} does not run, so the
+      Machines never become ready; set checks.skipCloudInitStatus to true
+    fix: {value: true}
+    evidence: checkCloudInitStatus in internal/service/vmservice/vm.go; ionos-cloud/cluster-api-provider-proxmox#291

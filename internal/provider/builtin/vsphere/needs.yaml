@@ -1,0 +1,84 @@
+# Evidence names a file in the source of cluster-api-provider-vsphere, at the release below.
+version: 1
+readAt: v1.16.1
+group: infrastructure.cluster.x-k8s.io
+kinds:
+- kind: VSphereCluster
+  references:
+  - &secret
+    at: identityRef.name
+    where: {kind: [Secret]}
+    kind: Secret
+    keys: [username, password]
+    otherwise: the controller cannot sign in
+    evidence: GetCredentials in pkg/identity/identity.go
+  - {<<: *secret, where: {kind: [VSphereClusterIdentity]}, kind: VSphereClusterIdentity, keys: null, anyNamespace: true}
+  - at: failureDomainSelector
+    selector: true
+    kind: VSphereDeploymentZone
+    anyNamespace: true
+    otherwise: the Cluster gets no failure domains
+    evidence: reconcileDeploymentZones in controllers/vspherecluster_reconciler.go; kubernetes-sigs/cluster-api-provider-vsphere#2973
+  facts: {vip: spec.controlPlaneEndpoint.host}
+  needs:
+  - at: identityRef
+    refuse: self.kind == 'VSphereClusterIdentity' && !has(target(self, 'name').spec.allowedNamespaces)
+    field: name
+    message: "the identity allows no namespace, so the controller cannot sign in; give it allowedNamespaces, where selector: {} allows all"
+    evidence: GetCredentials in pkg/identity/identity.go
+  - refuse: object.vip == '' && has(controlPlane.apiPort) && cluster.spec.controlPlaneEndpoint.host == ''
+    field: controlPlaneEndpoint
+    message: vSphere makes no load balancer, so the control plane waits for an endpoint; set controlPlaneEndpoint
+    evidence: controllers/vspherecluster_reconciler.go never sets it
+  - at: controlPlaneEndpoint.host
+    when: isIP(self)
+    refuse: >-
+      peers(object, 'VSphereCluster', 'controlPlaneEndpoint.host').exists(other,
+        other.spec.server == spec.server && other.spec.controlPlaneEndpoint.port == parent.port)
+    message: another Cluster on this vCenter has the same endpoint, so each reaches the other's API servers; give each its own
+    evidence: docs/troubleshooting.md, on an address that is in use
+  - at: failureDomainSelector
+    refuse: >-
+      cel.bind(zones, peers(object, 'VSphereDeploymentZone', ''),
+        size(zones) > 0 && size(zones) < 32 && zones.all(zone, zone.spec.server != spec.server))
+    message: no VSphereDeploymentZone in the workspace has the server {{ spec.server }}, so the Cluster gets no failure domains
+    evidence: reconcileDeploymentZones in controllers/vspherecluster_reconciler.go
+- kind: VSphereClusterIdentity
+  references: [{<<: *secret, at: secretName, where: null, anyNamespace: true}]
+- kind: VSphereDeploymentZone
+  references:
+  - at: failureDomain
+    kind: VSphereFailureDomain
+    anyNamespace: true
+    otherwise: the zone is never ready
+    evidence: controllers/vspheredeploymentzone_controller.go
+- kind: VSphereMachine
+  references:
+  - &pool
+    at: network.devices.*.addressesFromPools.*.name
+    where: {kind: [InClusterIPPool]}
+    kind: InClusterIPPool
+    group: ipam.cluster.x-k8s.io
+    otherwise: the Machines wait for an address
+    evidence: controllers/vspherevm_ipaddress_reconciler.go
+  - {<<: *pool, where: {kind: [GlobalInClusterIPPool]}, kind: GlobalInClusterIPPool, anyNamespace: true}
+  facts:
+    networks: spec.network.devices.filter(d, size(d.addressesFromPools) > 0).map(d, spec.server + '/' + d.networkName)
+  needs:
+  - at: network.devices.*
+    when: "!self.dhcp4 && !self.dhcp6 && size(self.ipAddrs) + size(self.addressesFromPools) == 0 && !self.skipIPAllocation"
+    refuse: "!has(infrastructure.spec.failureDomainSelector)"
+    message: the device has no DHCP, address or pool, so the VM is never made; set dhcp4, addressesFromPools or skipIPAllocation
+    evidence: isWaitingForStaticIPAllocation in controllers/vspherevm_controller.go
+  - at: network.devices.*.gateway4
+    refuse: parent.addressesFromPools.exists(p, cel.bind(gateway, target(p, 'name').spec.gateway, gateway.contains('.') && gateway != self))
+    message: the device's pool has another gateway, so the VM is never configured; remove gateway4
+    fix: {remove: true}
+    evidence: pkg/services/govmomi/ipam/parse.go
+  - in: group
+    at: template.spec.failureDomain
+    refuse: >-
+      peers(machine, 'VSphereFailureDomain', '').exists(domain, domain.metadata.name == self &&
+        size(users(domain)) > 0 && users(domain).all(zone, zone.metadata.name != self))
+    message: "{{ self }} is a VSphereFailureDomain, and a Machine must name its VSphereDeploymentZone, so no VM is placed there"
+    evidence: generateOverrideFunc in pkg/services/vimmachine.go
