@@ -22,26 +22,37 @@ const (
 	sitesSync = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: sites}\nspec: {path: ./sites}\n"
 )
 
-// siteLayouts give each site a file of its own.
+// siteLayouts give each site a file of its own, unless their name says otherwise.
 var siteLayouts = []struct{ name, site, top string }{
 	{"HelmReleases", siteRelease, ""},
 	{"HelmReleasesOfAKustomization", siteRelease, sitesSync},
+	{"HelmReleasesInOneFile", siteRelease, ""},
 	{"GeneratedApplications", "name: site-{N}\nregion: north\n", siteSet},
 }
 
-func eachSiteLayout(b *testing.B, measure func(b *testing.B, dir string)) {
+// writeSites returns the workspace, and the file in which the first site is the first.
+func writeSites(t testing.TB, layout, site, top string, count int) (dir, first string) {
+	texts := map[string]string{"top.yaml": top}
+	for i := range count {
+		if written := strings.ReplaceAll(site, "{N}", fmt.Sprint(i)); strings.HasSuffix(layout, "InOneFile") {
+			texts["sites/0.yaml"] += "---\n" + written
+		} else {
+			texts[fmt.Sprintf("sites/%d.yaml", i)] = written
+		}
+	}
+	dir = fixture.Dir(t, texts)
+	if err := os.CopyFS(filepath.Join(dir, "chart"), os.DirFS("testdata/charts/fleet")); err != nil {
+		t.Fatal(err)
+	}
+	return dir, filepath.Join(dir, "sites", "0.yaml")
+}
+
+func eachSiteLayout(b *testing.B, measure func(b *testing.B, dir, edited string)) {
 	for _, layout := range siteLayouts {
 		for _, size := range []int{30, 300} {
 			b.Run(fmt.Sprint(layout.name, "/", size), func(b *testing.B) {
-				texts := map[string]string{"top.yaml": layout.top}
-				for i := range size {
-					texts[fmt.Sprintf("sites/%d.yaml", i)] = strings.ReplaceAll(layout.site, "{N}", fmt.Sprint(i))
-				}
-				dir := fixture.Dir(b, texts)
-				if err := os.CopyFS(filepath.Join(dir, "chart"), os.DirFS("testdata/charts/fleet")); err != nil {
-					b.Fatal(err)
-				}
-				measure(b, dir)
+				dir, edited := writeSites(b, layout.name, layout.site, layout.top, size)
+				measure(b, dir, edited)
 			})
 		}
 	}
@@ -49,7 +60,7 @@ func eachSiteLayout(b *testing.B, measure func(b *testing.B, dir string)) {
 
 // At ten times the size, a whole check should take about ten times as long.
 func BenchmarkSites(b *testing.B) {
-	eachSiteLayout(b, func(b *testing.B, dir string) {
+	eachSiteLayout(b, func(b *testing.B, dir, _ string) {
 		for b.Loop() {
 			units := fixture.Units(b, dir)
 			if report, err := engine.Check(b.Context(), units, units.Files(), engine.Options{}); err != nil || report.Objects < 100 {
@@ -59,18 +70,25 @@ func BenchmarkSites(b *testing.B) {
 	})
 }
 
-// A keystroke in one site should take about as long among 300 as among 30.
-func BenchmarkKeystrokeInASite(b *testing.B) {
-	eachSiteLayout(b, func(b *testing.B, dir string) {
-		units, path := fixture.Units(b, dir), filepath.Join(dir, "sites", "7.yaml")
-		options := engine.Options{Quick: true, Cache: new(engine.Cache)}
-		written, count := units.Read(path).Text, 0
+// A keystroke in one site renders that site alone, and is followed by a check of its file.
+func BenchmarkKeystrokeInASite(b *testing.B) { benchmarkEdits(b, false) }
+
+// After a pause, the editor checks the whole workspace with the results that it has kept.
+func BenchmarkPauseAfterAKeystroke(b *testing.B) { benchmarkEdits(b, true) }
+
+func benchmarkEdits(b *testing.B, checksAll bool) {
+	eachSiteLayout(b, func(b *testing.B, dir, edited string) {
+		units, options := fixture.Units(b, dir), engine.Options{Quick: !checksAll, WithoutProofs: true, Cache: new(engine.Cache)}
+		written, count := units.Read(edited).Text, 0
 		keystroke := func() {
 			count++
-			units = units.With(map[string]string{path: strings.Replace(written, "region: north", fmt.Sprint("region: north", count), 1)})
-			report, err := engine.Check(b.Context(), units, []*workspace.File{units.File(path)}, options)
-			if err != nil || report.Objects == 0 || report.Objects > 10 || report.Findings == nil {
-				b.Fatal(report.Objects, report.Findings, err)
+			units = units.With(map[string]string{edited: strings.Replace(written, "region: north", fmt.Sprint("region: north", count), 1)})
+			files := []*workspace.File{units.File(edited)}
+			if checksAll {
+				files = units.Files()
+			}
+			if report, err := engine.Check(b.Context(), units, files, options); err != nil || report.Findings == nil {
+				b.Fatal("the mistake is not found", err)
 			}
 		}
 		for keystroke(); b.Loop(); {
@@ -81,14 +99,11 @@ func BenchmarkKeystrokeInASite(b *testing.B) {
 
 func TestAnEditRendersOnlyItsOwnRelease(t *testing.T) {
 	for _, layout := range siteLayouts {
-		dir := fixture.Dir(t, map[string]string{
-			"top.yaml": layout.top, "sites/1.yaml": strings.ReplaceAll(layout.site, "{N}", "1"),
-			"sites/2.yaml": strings.ReplaceAll(layout.site, "{N}", "2"),
-		})
-		if err := os.CopyFS(filepath.Join(dir, "chart"), os.DirFS("testdata/charts/fleet")); err != nil {
-			t.Fatal(err)
+		if layout.name == "HelmReleasesInOneFile" { // each has new places in its file, and only Helm's work is kept
+			continue
 		}
-		before, path := fixture.Units(t, dir), filepath.Join(dir, "sites", "2.yaml")
+		dir, path := writeSites(t, layout.name, layout.site, layout.top, 2)
+		before := fixture.Units(t, dir)
 		releases := before.Releases()
 		var again []string
 		for _, unit := range before.With(map[string]string{path: strings.Replace(before.Read(path).Text, "north", "south", 1)}).Releases() {
@@ -96,7 +111,7 @@ func TestAnEditRendersOnlyItsOwnRelease(t *testing.T) {
 				again = append(again, unit.Name)
 			}
 		}
-		if !slices.Equal(again, []string{"site-2"}) {
+		if !slices.Equal(again, []string{"site-0"}) {
 			t.Errorf("%s: %v are rendered again", layout.name, again)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -57,10 +58,13 @@ type release struct {
 	// problems are those that were met before rendering.
 	problems []origin.Problem
 	catalog  *schema.Catalog
+	served   func() []string
 	ours     classify.Classifier
 	// rendered renders the release on first use.
 	rendered func() *rendered
-	reaches  func() bool
+	// last is its rendering, and until then that of the nearest earlier release with the same key.
+	last    *atomic.Pointer[helm.Rendering]
+	reaches func() bool
 }
 
 // releases is what a snapshot's charts come to.
@@ -211,11 +215,13 @@ func (f *finder) example(chart *helm.Chart, values *workspace.File) *release {
 
 // add keeps a release, or the earlier snapshot's if that is the same, and returns it.
 func (f *finder) add(r *release) *release {
-	r.catalog, r.ours = f.snapshot.Catalog(), f.snapshot.Classifier()
+	r.catalog, r.served, r.ours = f.snapshot.Catalog(), f.served, f.snapshot.Classifier()
 	if earlier := f.before.byKey[r.key]; earlier != nil && earlier.isSame(r) {
 		r = earlier
 	} else {
-		r.prepare()
+		if r.prepare(); earlier != nil {
+			r.last.Store(earlier.last.Load())
+		}
 	}
 	f.byKey[r.key] = r
 	isUnseen := r.Chart == nil || r.Chart.Unreadable != "" || r.Chart.Absences() != nil
@@ -226,7 +232,7 @@ func (f *finder) add(r *release) *release {
 }
 
 func (r *release) prepare() {
-	r.rendered = sync.OnceValue(r.render)
+	r.rendered, r.last = sync.OnceValue(r.render), new(atomic.Pointer[helm.Rendering])
 	r.reaches = sync.OnceValue(func() bool {
 		return r.Chart != nil && (r.Chart.MentionsClusterAPI() || r.Values != nil && workspace.MentionsAPIVersion(manifest.JSON(r.Merged())))
 	})

@@ -45,8 +45,9 @@ func (r *release) render() *rendered {
 		o.problems = r.Chart.Absences()
 	default:
 		spec := r.Release
-		spec.APIVersions = servedBy(r.catalog)
-		o.rendering = helm.Render(&spec)
+		spec.APIVersions = r.served()
+		o.rendering = helm.RenderAfter(&spec, r.last.Load())
+		r.last.Store(o.rendering)
 		o.problems = append(o.problems, o.rendering.Problems...)
 		o.addPrinted()
 	}

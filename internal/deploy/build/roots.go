@@ -91,6 +91,7 @@ type finder struct {
 	// hasOurPolicies reports whether an admission policy names one of our groups. An overlay may then patch it, or its binding.
 	hasOurPolicies func() bool
 	mentionsOurs   func() bool
+	served         func() []string
 }
 
 func newFinder(snapshot *workspace.Snapshot, earlier roots, before releases) *finder {
@@ -111,6 +112,8 @@ func newFinder(snapshot *workspace.Snapshot, earlier roots, before releases) *fi
 	}
 	f.hasOurPolicies, f.mentionsOurs = hasFileWith(workspace.Policies, workspace.APIVersions), hasFileWith(workspace.APIVersions)
 	f.keyValues, f.versions = sync.OnceValue(f.indexKeyValues), sync.OnceValue(func() *gitops.Versions { return gitops.VersionsIn(snapshot) })
+	catalog := snapshot.Catalog() // a release keeps this function, and must not keep the snapshot
+	f.served = sync.OnceValue(func() []string { return servedBy(catalog) })
 	return f
 }
 

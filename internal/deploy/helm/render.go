@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -76,13 +77,23 @@ func newRendering(release *Release) *Rendering {
 }
 
 // Render runs the release's templates. One that fails is reported and left out.
-func Render(release *Release) *Rendering {
+func Render(release *Release) *Rendering { return RenderAfter(release, nil) }
+
+// RenderAfter is Render, and takes the output of an earlier rendering if its templates got the same. That one may be nil.
+func RenderAfter(release *Release, earlier *Rendering) *Rendering {
 	r := newRendering(release)
 	if !r.prepare() {
 		release.Chart.walk(func(c *Chart) { r.Used = append(r.Used, c.templateFiles()...) })
 		return r
 	}
 	r.failed = map[string]bool{}
+	if earlier != nil && earlier.Problems == nil && r.printsLike(earlier) {
+		r.Outputs, r.usesLookup, r.passed = earlier.Outputs, earlier.usesLookup, earlier.passed
+		for key, probe := range earlier.probes.Range {
+			r.probes.Store(key, probe)
+		}
+		return r
+	}
 	known, steps := len(r.Problems), 0
 	for range maxFailures {
 		attempt := &run{mutes: func(name string) bool { return r.failed[name] }}
@@ -100,6 +111,12 @@ func Render(release *Release) *Rendering {
 		r.fail(origin.Omission(r.At(nil), ledger.NotBuilt, "it needs many values that the chart leaves to its user", GiveValues))
 	}
 	return r
+}
+
+func (r *Rendering) printsLike(other *Rendering) bool {
+	return r.Chart == other.Chart && r.LacksValues == other.LacksValues && slices.Equal(r.APIVersions, other.APIVersions) &&
+		slices.Equal(r.names, other.names) && reflect.DeepEqual(r.values["Release"], other.values["Release"]) &&
+		reflect.DeepEqual(r.topValues(), other.topValues())
 }
 
 func (c *Chart) templateFiles() (files []*workspace.File) {
