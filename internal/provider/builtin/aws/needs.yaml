@@ -53,7 +53,18 @@ kinds:
   group: controlplane.cluster.x-k8s.io
   references: *identities
   facts: {region: spec.region, workers: "'a NodeadmConfigTemplate'", zonePattern: *zonePattern, zoneExample: *zoneExample}
-  needs: [{use: identity}, {use: network}]
+  needs:
+  - use: identity
+  - use: network
+  - evidence: makeVpcConfig in pkg/cloud/services/eks/cluster.go
+    rules:
+    - at: network.subnets
+      refuse: size(self) == 1 || size(self) > 1 && self.all(s, s.availabilityZone != '' && s.availabilityZone == self[0].availabilityZone)
+      message: EKS needs subnets in at least two zones, so the cluster is not made; add one in another zone
+    - at: network.vpc.availabilityZoneUsageLimit
+      refuse: self == 1 && size(spec.network.subnets) == 0
+      message: EKS needs subnets in at least two zones, so the cluster is not made; raise the limit to 2
+      fix: {value: 2}
 - kind: AWSManagedCluster
   facts: {region: controlPlane.region, subnets: controlPlane.spec.network.subnets, zonePattern: *zonePattern, zoneExample: *zoneExample}
 - kind: AWSClusterRoleIdentity
@@ -144,6 +155,18 @@ kinds:
   - refuse: controlPlane.kind != 'AWSManagedControlPlane'
     message: a node group needs an EKS control plane, so none is made for the {{ controlPlane.kind }}; use an AWSMachinePool
     evidence: exp/controllers/awsmanagedmachinepool_controller.go
+  - at: scaling
+    evidence: scalingConfig in pkg/cloud/services/eks/nodegroup.go
+    rules:
+    - refuse: has(self.maxSize) && !has(self.minSize)
+      field: minSize
+      message: the controller panics on a maxSize without a minSize, so no node group is made; set both
+    - when: has(self.maxSize) && has(group.spec.replicas) && !('cluster.x-k8s.io/replicas-managed-by' in group.metadata.annotations)
+      refuse: group.replicas < self.minSize || group.replicas > self.maxSize
+      blame: "[group.replicas]"
+      message: >-
+        {{ group.replicas }} replicas lie outside the AWSManagedMachinePool's {{ self.minSize }} to {{ self.maxSize }}, so EKS refuses
+        the node group; change one of them
   - at: amiType
     when: self.startsWith('AL2_') && !has(spec.awsLaunchTemplate) && isVersion(group.version)
     refuse: compareVersions(group.version, '1.33.0') >= 0
@@ -177,6 +200,11 @@ rules:
       {{ self }} is no zone of {{ infrastructure.region }}, so the controller finds no subnet and makes no instances; a zone is written
       like {{ infrastructure.zoneExample }}
     evidence: getSubnetsForAZs in pkg/cloud/scope/shared.go; kubernetes-sigs/cluster-api-provider-aws#3934
+  - at: availabilityZones.*
+    when: self.matches(infrastructure.zonePattern) && !has(spec.subnets) && !has(spec.subnetIDs)
+    refuse: size(infrastructure.subnets) > 0 && !infrastructure.subnets.exists(s, s.availabilityZone in ['', self])
+    message: the Cluster has no subnet in {{ self }}, so the pool gets no instances; add one, or remove the zone
+    evidence: getSubnetsForAZs in pkg/cloud/scope/shared.go; kubernetes-sigs/cluster-api-provider-aws#2145
   network:
   - at: network.vpc.id
     refuse: self != '' && size(spec.network.subnets) == 0 && size(parent.tags) == 0

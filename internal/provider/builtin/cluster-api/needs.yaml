@@ -119,7 +119,8 @@ kinds:
   - given: object.joins
     in: group
     at: [template.spec.bootstrap.configRef.kind, bootstrap.configRef.kind]
-    refuse: "!(controlPlane.kind in bootstrap.joins)"
+    # A managed pool reads no bootstrap data, so any configuration can stand in.
+    refuse: "!(controlPlane.kind in bootstrap.joins) && !machine.kind.endsWith('ManagedMachinePool')"
     message: >-
       the {{ bootstrap.kind }} is only for {{ bootstrap.joins.join(' and ') }}, so these Machines never join the {{ controlPlane.kind }}
     evidence: each provider's fact names its source
@@ -138,6 +139,8 @@ kinds:
     apiPort: >-
       text(spec.kubeadmConfigSpec.clusterConfiguration.apiServer.extraArgs).contains('secure-port') ? unknown :
       cel.bind(port, spec.kubeadmConfigSpec.initConfiguration.localAPIEndpoint.bindPort, port == 0 ? 6443 : port)
+    hasCloudController: >-
+      text(spec.kubeadmConfigSpec.joinConfiguration.nodeRegistration.kubeletExtraArgs).matches(r'cloud-provider(:|\s+value:) external')
   needs:
   - at: kubeadmConfigSpec.initConfiguration.localAPIEndpoint.bindPort
     refuse: >-
@@ -163,6 +166,15 @@ kinds:
     message: >-
       kubeadm cannot join the {{ controlPlane.kind }}, so these Machines never become nodes; bootstrap them with {{ controlPlane.workers }}
     evidence: each provider's fact names its source
+  - given: controlPlane.hasCloudController
+    when: controlPlane.hasCloudController && !group.isControlPlane && machine.kind == controlPlane.machine.kind
+    refuse: "!text(spec).matches('(?i)cloud-provider|provider-?id') && !spec.files.exists(file, has(file.contentFrom))"
+    field: joinConfiguration.nodeRegistration.kubeletExtraArgs
+    message: >-
+      the control plane's kubelets have cloud-provider set to external and these do not, so their nodes get no provider ID and the
+      Machines never run; add the argument
+    caveat: that is unless the image sets it
+    evidence: a Machine finds its node by provider ID; kubernetes-sigs/cluster-api-provider-vsphere#808
   - given: infrastructure.vip
     at: files.*.content
     matching: 'name: (?:vip_)?address\s+value: "?(\d+\.\d+\.\d+\.\d+)'

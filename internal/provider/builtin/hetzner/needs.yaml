@@ -50,6 +50,20 @@ kinds:
     refuse: "!infrastructure.spec.hcloudPlacementGroups.exists(known, known.name == self)"
     message: the HetznerCluster has no placement group {{ self }}, so no server is made; add it to hcloudPlacementGroups
     evidence: pkg/services/hcloud/server/server.go
+  - at: publicNetwork.enableIPv4
+    refuse: "!self && infrastructure.spec.hcloudNetwork.enabled != true"
+    message: without a private network each server gets a public IPv4 address all the same; enable the HetznerCluster's hcloudNetwork
+    evidence: pkg/services/hcloud/server/server.go; syself/cluster-api-provider-hetzner#1514
+- kind: HetznerBareMetalHost
+  needs:
+  - evidence: actionRegistering in pkg/services/baremetal/host/host.go
+    rules:
+    - refuse: spec.rootDeviceHints.wwn == '' && size(spec.rootDeviceHints.raid.wwn) == 0
+      field: rootDeviceHints
+      message: provisioning stops once the host is registered, until rootDeviceHints names a disk; the host's status then lists the WWNs
+    - at: rootDeviceHints.raid.wwn
+      refuse: "spec.rootDeviceHints.wwn == '' ? size(self) == 1 : size(self) > 0"
+      message: no Machine takes this host; give it either one wwn, or at least two under raid
 - kind: HetznerBareMetalMachine
   references:
   - {<<: *sshSecret, at: sshSpec.secretRef.name}
@@ -64,3 +78,12 @@ kinds:
     field: sshKeys
     message: a bare-metal host is installed from its rescue system, so none is provisioned without sshKeys.robotRescueSecretRef
     evidence: controllers/hetznerbaremetalhost_controller.go
+  - at: installImage
+    refuse: >-
+      cel.bind(hosts, peers(object, 'HetznerBareMetalHost', ''), size(hosts) > 0 && size(hosts) < 32 &&
+        hosts.all(host, self.swraid == 1 ? host.spec.rootDeviceHints.wwn != '' : size(host.spec.rootDeviceHints.raid.wwn) > 0))
+    field: swraid
+    message: >-
+      swraid must be 1 for hosts with rootDeviceHints.raid and 0 for the others, and no host in the workspace fits, so the Machines
+      wait for one
+    evidence: skipHost in pkg/services/baremetal/baremetal/baremetal.go

@@ -60,3 +60,15 @@ kinds:
       Machines never become ready; set checks.skipCloudInitStatus to true
     fix: {value: true}
     evidence: checkCloudInitStatus in internal/service/vmservice/vm.go; ionos-cloud/cluster-api-provider-proxmox#291
+  - at: storage
+    when: self in ['local', 'local-lvm', 'local-zfs'] && spec.sourceNode != ''
+    refuse: "(size(spec.allowedNodes) > 0 ? spec.allowedNodes : infrastructure.spec.allowedNodes).exists(node, node != spec.sourceNode)"
+    message: >-
+      Proxmox clones to another node only on shared storage, so Machines that are placed away from {{ spec.sourceNode }} are not made;
+      use shared storage, or allow only that node
+    caveat: that is unless the storage is marked as shared
+    evidence: createVM in internal/service/vmservice/vm.go; ionos-cloud/cluster-api-provider-proxmox#107
+  - at: vmIDRange
+    refuse: self.end - self.start + 1 < sum(groups.filter(g, g.machine.spec.vmIDRange == self).map(g, g.replicas))
+    message: the range has {{ self.end - self.start + 1 }} IDs, fewer than the Machines that draw on it, so some are not made; widen it
+    evidence: getNextFreeVMIDfromRange in internal/service/vmservice/vm.go

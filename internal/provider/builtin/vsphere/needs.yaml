@@ -43,6 +43,11 @@ kinds:
         size(zones) > 0 && size(zones) < 32 && zones.all(zone, zone.spec.server != spec.server))
     message: no VSphereDeploymentZone in the workspace has the server {{ spec.server }}, so the Cluster gets no failure domains
     evidence: reconcileDeploymentZones in controllers/vspherecluster_reconciler.go
+  - when: "!has(spec.failureDomainSelector) && controlPlane.replicas > 1 && groups.exists(g, g.zone != '')"
+    refuse: peers(object, 'VSphereDeploymentZone', '').exists(zone, zone.spec.server == spec.server && zone.spec.controlPlane)
+    field: failureDomainSelector
+    message: without a failureDomainSelector the control plane is not spread over the zones that the workers use; {} selects them all
+    evidence: reconcileDeploymentZones in controllers/vspherecluster_reconciler.go; kubernetes-sigs/cluster-api-provider-vsphere#2317
 - kind: VSphereClusterIdentity
   references: [{<<: *secret, at: secretName, where: null, anyNamespace: true}]
 - kind: VSphereDeploymentZone
@@ -70,6 +75,11 @@ kinds:
     refuse: "!has(infrastructure.spec.failureDomainSelector)"
     message: the device has no DHCP, address or pool, so the VM is never made; set dhcp4, addressesFromPools or skipIPAllocation
     evidence: isWaitingForStaticIPAllocation in controllers/vspherevm_controller.go
+  - at: network.devices.*.macAddr
+    refuse: self != '' && group.replicas > 1
+    message: each of the {{ group.replicas }} Machines gets the same MAC address, so they cut each other off; remove macAddr
+    fix: {remove: true}
+    evidence: getNetworkSpecs in pkg/services/govmomi/vcenter/clone.go
   - at: network.devices.*.gateway4
     refuse: parent.addressesFromPools.exists(p, cel.bind(gateway, target(p, 'name').spec.gateway, gateway.contains('.') && gateway != self))
     message: the device's pool has another gateway, so the VM is never configured; remove gateway4

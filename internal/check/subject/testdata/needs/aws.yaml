@@ -160,3 +160,37 @@ cases:
     MachinePool: {replicas: 2, template: {spec: {version: v1.34.1}}}
     AWSMachinePool: {minSize: 3, maxSize: 4, awsLaunchTemplate: {}}
   right: {MachinePool: {metadata: {annotations: {cluster.x-k8s.io/replicas-managed-by: external}}}}
+- want: has no subnet in eu-west-1c
+  wrong:
+    AWSCluster: {network: {vpc: {id: vpc-1}, subnets: [{id: subnet-1, availabilityZone: eu-west-1a}]}}
+    MachineDeployment: null
+    MachinePool: {replicas: 2, template: {spec: {version: v1.34.1}}}
+    AWSMachinePool: {minSize: 1, maxSize: 4, availabilityZones: [eu-west-1c], awsLaunchTemplate: {}}
+  right: {AWSCluster: {network: {subnets: [{id: subnet-1}]}}}
+- want: add one in another zone
+  wrong:
+    <<: &eks
+      AWSCluster: null
+      KubeadmControlPlane: null
+      KubeadmConfigTemplate: null
+      MachineDeployment: null
+      AWSManagedCluster: {}
+    AWSManagedControlPlane: {region: eu-west-1, network: {vpc: {id: vpc-1}, subnets: [{id: subnet-1}]}}
+  right: {AWSManagedControlPlane: {network: {subnets: [{id: subnet-1}, {id: subnet-2}]}}}
+- want: raise the limit
+  wrong: {<<: *eks, AWSManagedControlPlane: {region: eu-west-1, network: {vpc: {availabilityZoneUsageLimit: 1}}}}
+  right: {AWSManagedControlPlane: {network: {vpc: {availabilityZoneUsageLimit: 2}}}}
+- want: maxSize without a minSize
+  wrong:
+    <<: *eks
+    AWSManagedControlPlane: {region: eu-west-1}
+    MachinePool: {replicas: 2}
+    AWSManagedMachinePool: {amiType: CUSTOM, scaling: {maxSize: 3}}
+  right: {AWSManagedMachinePool: {scaling: {minSize: 0}}}
+- want: AWSManagedMachinePool's 3 to 4
+  wrong:
+    <<: *eks
+    AWSManagedControlPlane: {region: eu-west-1}
+    MachinePool: {replicas: 2}
+    AWSManagedMachinePool: {amiType: CUSTOM, scaling: {minSize: 3, maxSize: 4}}
+  right: {MachinePool: {replicas: 4}}

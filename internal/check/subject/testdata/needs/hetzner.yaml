@@ -39,3 +39,19 @@ cases:
 - want: rescue system
   wrong: {HCloudMachineTemplate: null, HetznerBareMetalMachineTemplate: {}}
   right: {HetznerCluster: {sshKeys: {robotRescueSecretRef: {name: a}}}}
+- want: public IPv4 address all the same
+  wrong: {HCloudMachineTemplate: {publicNetwork: {enableIPv4: false}}, HetznerCluster: {hcloudNetwork: {enabled: false}}}
+  right: {HetznerCluster: {hcloudNetwork: {enabled: true}}}
+- want: until rootDeviceHints names a disk
+  wrong: {HetznerBareMetalHost: {serverID: 1}}
+  right: {HetznerBareMetalHost: {rootDeviceHints: {wwn: a}}}
+- want: at least two under raid
+  wrong: {HetznerBareMetalHost: {serverID: 1, rootDeviceHints: {raid: {wwn: [a]}}}}
+  right: {HetznerBareMetalHost: {rootDeviceHints: {raid: {wwn: [a, b]}}}}
+- want: no host in the workspace fits
+  wrong:
+    HetznerCluster: {sshKeys: {robotRescueSecretRef: {name: a}}}
+    HCloudMachineTemplate: null
+    HetznerBareMetalMachineTemplate: {installImage: {swraid: 1}}
+    HetznerBareMetalHost: {serverID: 1, rootDeviceHints: {wwn: a}}
+  right: {HetznerBareMetalHost/other: {serverID: 2, rootDeviceHints: {raid: {wwn: [a, b]}}}}

@@ -35,3 +35,9 @@ cases:
 - want: gives to nodes
   wrong: {Cluster: {clusterNetwork: {pods: {cidrBlocks: [10.0.0.0/16]}}}}
   right: {Cluster: {clusterNetwork: {pods: {cidrBlocks: [10.1.0.0/16]}}}}
+- want: only on shared storage
+  wrong: {ProxmoxCluster: {allowedNodes: [pve1, pve2]}, ProxmoxMachineTemplate: {storage: local-lvm}}
+  right: {ProxmoxMachineTemplate: {allowedNodes: [pve1]}}
+- want: the range has 4 IDs
+  wrong: {ProxmoxMachineTemplate: {vmIDRange: {start: 200, end: 203}}}
+  right: {ProxmoxMachineTemplate: {vmIDRange: {end: 204}}}

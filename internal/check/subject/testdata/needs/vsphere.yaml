@@ -23,7 +23,7 @@ cases:
     VSphereDeploymentZone/north: {server: vc, failureDomain: hall}
     VSphereFailureDomain/hall: {}
     MachineDeployment: {template: {spec: {failureDomain: hall}}}
-  right: {MachineDeployment: {template: {spec: {failureDomain: north}}}}
+  right: {MachineDeployment: {template: {spec: {failureDomain: north}}}, VSphereCluster: {failureDomainSelector: {}}}
 - want: no DHCP, address or pool
   wrong: {VSphereMachineTemplate: {network: {devices: [{networkName: lan, dhcp4: false}]}}}
   right: {VSphereMachineTemplate: {network: {devices: [{networkName: lan, skipIPAllocation: true}]}}}
@@ -72,3 +72,16 @@ cases:
     VSphereCluster: {controlPlaneEndpoint: {port: 443}}
   right:
     KubeadmControlPlane: {kubeadmConfigSpec: {files: [{path: /a, content: "# kube-vip lb_enable\n- name: address\n  value: 10.0.0.2\n"}]}}
+- want: get no provider ID
+  wrong:
+    KubeadmControlPlane:
+      kubeadmConfigSpec: {joinConfiguration: &external {nodeRegistration: {kubeletExtraArgs: [{name: cloud-provider, value: external}]}}}
+  right: {KubeadmConfigTemplate: {joinConfiguration: *external}}
+- want: the same MAC address
+  wrong: {VSphereMachineTemplate: {network: {devices: [{networkName: lan, dhcp4: true, macAddr: "00:50:56:00:00:01"}]}}}
+  right: {KubeadmControlPlane: {replicas: 1}, MachineDeployment: null}
+- want: without a failureDomainSelector
+  wrong:
+    VSphereDeploymentZone/north: {server: vc, failureDomain: hall, controlPlane: true}
+    MachineDeployment: {template: {spec: {failureDomain: north}}}
+  right: {VSphereCluster: {failureDomainSelector: {}}}
