@@ -34,6 +34,7 @@ var groups = []struct {
 	{"schema", [][]string{{"source"}}},
 	{"internal/input", [][]string{{"revision", "chartfetch"}, {"workspace"}}},
 	{"", [][]string{{"schema"}}},
+	{"internal/provider", [][]string{{"builtin"}}},
 	{"internal/input", [][]string{{"schema", "clusterctl"}}},
 	{"internal/input", [][]string{{"config", "chartcache"}, {"boundary"}, {"classify", "crd", "pack", "git"}, {"contract"}}},
 	{"internal/syntax", [][]string{{"shape", "yamledit", "gotemplate", "secret"}, {"manifest"}, {"placeholder"}, {"text"}}},
@@ -61,19 +62,21 @@ var openToAll = []string{
 	"sigs.k8s.io/cluster-api/api/", "sigs.k8s.io/cluster-api/version", "sigs.k8s.io/cluster-api/cmd/clusterctl/",
 }
 
-// placeOf returns the name and the row of the package that a folder is, or lies in. The row is -1 for a folder that has none.
+// placeOf returns the name and the row of the nearest package that a folder is, or lies in. The row is -1 for a folder that has none.
 func placeOf(folder string) (name string, row int) {
+	name, row = folder, -1
+	next, longest := 0, 0
 	for _, group := range groups {
 		for _, names := range group.rows {
-			for _, name := range names {
-				if strings.HasPrefix(folder+"/", path.Join(group.folder, name)+"/") {
-					return name, row
+			for _, candidate := range names {
+				if own := path.Join(group.folder, candidate); strings.HasPrefix(folder+"/", own+"/") && len(own) > longest {
+					name, row, longest = candidate, next, len(own)
 				}
 			}
-			row++
+			next++
 		}
 	}
-	return folder, -1
+	return name, row
 }
 
 func TestImportsPointDown(t *testing.T) {

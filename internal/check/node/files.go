@@ -93,8 +93,8 @@ func (n *Node) useOf(file *File) kubefile.Use {
 }
 
 // FileAt returns the file in whose entry a path of an object lies, or nil.
-func FileAt(object *build.Object, at manifest.Path) *File {
-	if n := newNode(AsWritten(object), object.Kind); n != nil {
+func FileAt(kind string, object map[string]any, at manifest.Path) *File {
+	if n := newNode(AsWritten(&build.Object{Object: &manifest.Object{Value: object}}), kind); n != nil {
 		for _, file := range n.Files() {
 			if at.Under(file.Entry) {
 				return file

@@ -123,7 +123,7 @@ var formats = map[string]func(field model.TextField, value any, isWhole bool) em
 		return spec
 	},
 	TalosPatchesFormat: func(_ model.TextField, value any, _ bool) embedded.Text {
-		var patches talos.Patches
+		var patches talos.LaterPatches
 		embedded.Convert(value, &patches)
 		return patches
 	},

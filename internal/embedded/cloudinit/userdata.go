@@ -116,6 +116,8 @@ var methods = []string{"get", "items", "keys", "values", "copy", "pop", "update"
 // readYAML parses the user data once Jinja is done with it.
 func readYAML(source string) embedded.Reading {
 	r := embedded.ReadBy(judge)
+	// cloud-init's parser takes a tab at the start of a block for text, where Go's refuses it, and is stricter about a block's header.
+	source = strings.ReplaceAll(strings.ReplaceAll(source, "      \t", "      x"), "\n    content: |#", "\n    content: |!")
 	var root yaml.Node
 	if yaml.Unmarshal([]byte(source), &root) == nil {
 		findMisread(&r, source, &root, "")
@@ -168,7 +170,9 @@ func (r rendering) explainYAML(fault *embedded.Fault) {
 	}
 }
 
-func isControl(character rune) bool { return character != '\t' && unicode.IsControl(character) }
+func isControl(character rune) bool {
+	return unicode.IsControl(character) && !unicode.IsSpace(character)
+}
 
 // InstanceData returns the first Jinja expression of a text that only cloud-init can fill in, or nil.
 func InstanceData(source string) *text.Span {

@@ -103,8 +103,7 @@ func (c Config) Read() embedded.Reading {
 	holes := embedded.HolesIn(c.Source)
 	for _, remark := range c.Language.translate(holes.AsWords()) {
 		span := c.spanOf(remark, documents[0])
-		if embedded.IsOpaque(remark.message) && strings.Contains(remark.message, "unmarshal") || holes.Within(span) && !isUnusedKey(remark) ||
-			remark.line == 0 && !holes.IsEmpty() || remark.isFatal && holes.HasLines() && !strings.Contains(remark.message, "unmarshal") {
+		if remark.mayComeFrom(holes, span) {
 			if remark.isFatal {
 				r.Skip(c.Language.reader()+" cannot read the Ignition configuration before its variables are filled in", embedded.GiveValues)
 			}
@@ -118,6 +117,18 @@ func (c Config) Read() embedded.Reading {
 	}
 	r.Include(nil, readFiles(documents[0].Value).InDocument(documents[0]))
 	return r
+}
+
+func (r remark) mayComeFrom(holes embedded.Holes, span text.Span) bool {
+	switch {
+	case holes.IsEmpty():
+		return false
+	case embedded.IsOpaque(r.message) || r.line == 0:
+		return true
+	case isUnusedKey(r):
+		return false
+	}
+	return holes.Within(span) || holes.HasLines() && !strings.Contains(r.message, "unmarshal") // those lines may have what is missing
 }
 
 func isUnusedKey(r remark) bool {

@@ -311,7 +311,7 @@ func (p *parser) targets() {
 		} else if p.assigned[p.expectName()] = true; p.take(".") {
 			p.expectName()
 		}
-		if !p.take(",") || p.at(")", "=", "in") {
+		if !p.take(",") || p.at(")", "in") {
 			return
 		}
 	}

@@ -286,11 +286,17 @@ func (r *run) explainValidation(states [][]byte, reason string) {
 	case culprit == nil || p.at[0] == "hostname":
 		culprit = nil
 	case slices.ContainsFunc(p.holes, func(hole *part) bool { return culprit.holds(hole) && len(hole.path) <= len(culprit.path)+1 }),
-		slices.ContainsFunc(p.misfits, func(parent *part) bool {
-			return culprit.holds(parent) || parent.holds(culprit) && len(culprit.path) == len(parent.path)+1
-		}):
+		r.hasMisfitNear(culprit.target()):
 		return // the right value may mend it
 	}
 	p.place(&fault, culprit, culprit != nil && culprit.node.Content != nil && !manifest.IsIndex(culprit.path.Last()) && culprit.parent != nil)
 	r.Faults = append(r.Faults, fault)
+}
+
+// hasMisfitNear reports whether an unknown value was taken out beside a path, above it or below it.
+func (r *run) hasMisfitNear(path manifest.Path) bool {
+	isNear := func(misfit *part) bool {
+		return misfit.target().Overlaps(path) || len(path) > 2 && misfit.target().Parent().Equal(path.Parent())
+	}
+	return slices.ContainsFunc(r.patches, func(p *patch) bool { return slices.ContainsFunc(p.misfits, isNear) })
 }

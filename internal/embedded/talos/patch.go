@@ -27,7 +27,7 @@ type patch struct {
 	documents []*yaml.Node
 	// written has the documents of a text with their spans. It is nil for an operation.
 	written []*manifest.Document
-	// holes are the values that are not known. misfits are the parents of those that were taken out, since no word can stand there.
+	// holes are the values that are not known. misfits are those that were taken out, since no word can stand there.
 	holes, misfits []*part
 	// left has the nodes that are left out.
 	left map[*yaml.Node]bool
@@ -234,14 +234,14 @@ func (p *patch) findHoles(parts []*part) bool {
 		case isHole && a.isHeader() && a.path.Last() != "name", isHole && a.parent == nil:
 			return false
 		case hasUnknownKey && decodeAlone(p.only(a)) != nil:
-			p.left[a.node], p.misfits = true, append(p.misfits, a.parent)
+			p.left[a.node], p.misfits = true, append(p.misfits, a)
 		case isHole:
 			if err := decodeAlone(p.only(a)); err == nil || isUnknownKey(err) {
 				p.holes = append(p.holes, a)
 			} else if operation := a.operation(); operation != nil && len(a.path) == 2 {
-				return false
+				p.left[operation.node], p.misfits = true, append(p.misfits, a)
 			} else {
-				p.left[a.node], p.misfits = true, append(p.misfits, a.parent)
+				p.left[a.node], p.misfits = true, append(p.misfits, a)
 			}
 		case !p.findHoles(a.children()):
 			return false

@@ -20,8 +20,11 @@ type Spec struct {
 	Hostname                         struct{ Source string }
 }
 
-// Patches are those that a server adds to a configuration which is not known. Each must still decode.
+// Patches are those of a spec to which something unseen may add. Each must still decode.
 type Patches Spec
+
+// LaterPatches are those that a server adds to the configuration of whichever Machine it gets.
+type LaterPatches Spec
 
 const judge = "Talos's machinery"
 
@@ -29,6 +32,20 @@ const judge = "Talos's machinery"
 func (s Patches) Read() embedded.Reading {
 	r := Spec(s).begin()
 	r.decodeEach()
+	return r.Reading
+}
+
+// Read implements embedded.Text.
+func (s LaterPatches) Read() embedded.Reading {
+	r := Spec(s).begin()
+	if r.decodeEach(); r.Faults != nil {
+		return r.Reading
+	}
+	alone := Spec(s)
+	alone.TalosVersion = "v1.11"
+	if alone.followEach(r.patches, r.isPartial, machine.TypeControlPlane).Faults != nil {
+		r.Skip("its Talos patches work only if those of the Machine's bootstrap configuration prepare for them", embedded.TryOnNode)
+	}
 	return r.Reading
 }
 

@@ -103,11 +103,11 @@ func (c *completer) keysOrValues(units *build.Units, file *workspace.File) []Com
 }
 
 func (c *completer) siteIn(units *build.Units, file *workspace.File, typed string, offset int) *site {
-	s := typingSite(units, file, typed, offset)
+	s, column := typingSite(units, file, typed, offset), offset-text.LineStart(typed, offset)
 	if c.view == nil || s == nil || len(s.object.Value) <= 1 && len(s.path) == 1 && !isInDefinition(file.Text, c.offset) {
-		return s // a new document is begun as in any file
+		return s.typingInText(column) // a new document is begun as in any file
 	}
-	return c.view.retype(s, file, sync.OnceValue(func() *build.Units { return withoutLineAt(units, file, c.offset) }))
+	return c.view.retype(s, file, sync.OnceValue(func() *build.Units { return withoutLineAt(units, file, c.offset) })).typingInText(column)
 }
 
 func (c *completer) linePrefix() string { return c.source[text.LineStart(c.source, c.offset):c.offset] }

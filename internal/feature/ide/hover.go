@@ -55,6 +55,9 @@ func Hover(units *build.Units, file *workspace.File, offset int) (Markdown, text
 	case s.inClass(operationPattern + ".valueFrom.variable"):
 		return s.hoverSegment(offset, s.dataSchema(), variableSegment, model.ParseVariablePath)
 	}
+	if description, span := s.hoverEmbedded(offset); description != "" {
+		return description, span
+	}
 	if found := occurrenceAt(units, file, offset); found != nil && (!found.declares || found.role == variableSymbol) {
 		return describeSymbol(found.symbol), found.span
 	}

@@ -16,6 +16,9 @@ func (s *site) schemaAt(path manifest.Path) *shape.Schema {
 	if isConfig(s.object.File) {
 		return shape.At(config.Schema(rules.Summaries()), path)
 	}
+	if inside, isEmbedded := s.embeddedSchemaAt(path); isEmbedded {
+		return inside
+	}
 	if !s.units.Classifier().Takes(s.object.Object) {
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
+	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
@@ -32,6 +33,11 @@ type site struct {
 	operation   map[string]any
 	// In an operation's value, path leads through the patched object: what is at target there is written at valueAt.
 	target, valueAt manifest.Path
+
+	// inText is the schema of another program's document, for a site inside the string that holds it. If that is a JSON patch,
+	// operations has it, and inText is the schema of what it patches.
+	inText     *shape.Schema
+	operations []any
 }
 
 // findSite returns the last key or scalar of a document that is wanted, or nil.
@@ -129,7 +135,14 @@ var startsKey = regexp.MustCompile(`^ *(- +)*[\w./-]*$`)
 func typingSite(units *build.Units, file *workspace.File, typed string, offset int) *site {
 	marked := typed[:offset] + marker + typed[offset:]
 	place := patchPlaceAt(units, file, marked, offset)
-	marked, offset = place.span.In(marked), offset-place.span.Start
+	return parseTyped(place.span.In(marked), offset-place.span.Start, placeholder.Values{Set: units.Variables},
+		func(document *manifest.Document) *site { return findSite(units, file, place, document, holdsMarker) })
+}
+
+func holdsMarker(node *manifest.Node) bool { return strings.Contains(node.Text, marker) }
+
+// parseTyped gives the document with the marker, which is at an offset, to a function that finds its site.
+func parseTyped(marked string, offset int, values placeholder.Values, find func(*manifest.Document) *site) *site {
 	spans := manifest.Split(marked)
 	i := slices.IndexFunc(spans, func(span text.Span) bool { return span.Touches(offset) })
 	if i < 0 {
@@ -140,11 +153,9 @@ func typingSite(units *build.Units, file *workspace.File, typed string, offset i
 		for _, line := range finishedLines(marked[start:end], offset-start) {
 			source := marked[spans[i].Start:start] + line + marked[end:spans[i].End]
 			for try := 0; try < parses && strings.Contains(source, marker); try++ {
-				parsed := manifest.ParseToLocate(source, placeholder.Values{Set: units.Variables})
+				parsed := manifest.ParseToLocate(source, values)
 				if len(parsed.Documents) == 1 && parsed.Documents[0].Value != nil {
-					return findSite(units, file, place, parsed.Documents[0], func(node *manifest.Node) bool {
-						return strings.Contains(node.Text, marker)
-					})
+					return find(parsed.Documents[0])
 				}
 				source = withoutBrokenLines(parsed)
 			}

@@ -38,13 +38,13 @@ var members = []struct {
 func Outline(units *build.Units, file *workspace.File) (symbols []Symbol) {
 	units, file = mended(units, file)
 	for _, object := range units.ObjectsIn(file) {
-		symbols = append(symbols, outline(object, ""))
+		symbols = append(symbols, symbolsOf(object, ""))
 	}
 	return symbols
 }
 
-// outline leaves out the members whose names do not match a query.
-func outline(object *build.Object, query string) Symbol {
+// symbolsOf leaves out the members whose names do not match a query.
+func symbolsOf(object *build.Object, query string) Symbol {
 	symbolAt := func(whole, name manifest.Path, detail string, kind Kind) Symbol {
 		label := cmp.Or(strings.TrimSpace(placeholder.Restore(manifest.String(object.Value, name))), "(unnamed)")
 		span, nameSpan := object.Locate(whole).Node.Span, object.Locate(name).ValueSpan()
@@ -81,7 +81,7 @@ func Search(units *build.Units, query string) (symbols []Symbol) {
 		if eachMember(object, query, func(manifest.Path, string, Kind) { hasMember = true }); !named && !hasMember {
 			continue
 		}
-		top := outline(object, query)
+		top := symbolsOf(object, query)
 		if named {
 			symbols = append(symbols, top)
 		}

@@ -18,6 +18,10 @@ import (
 // values offers what the scalar at the cursor can be.
 func (c *completer) values() []Completion {
 	switch {
+	case c.pointerRoot() != nil:
+		return c.embeddedSegments(c.pointerRoot())
+	case c.inText != nil:
+		return c.listedValues(c.schemaAt(c.path))
 	case c.path.Equal(manifest.Path{"apiVersion"}), c.path.Equal(manifest.Path{"kind"}):
 		return c.header()
 	case c.inTemplate():

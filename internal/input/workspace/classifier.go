@@ -2,9 +2,11 @@ package workspace
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/capi-ls/capi-ls/internal/base/parallel"
 	"github.com/capi-ls/capi-ls/internal/input/classify"
+	"github.com/capi-ls/capi-ls/internal/provider/builtin"
 )
 
 // Classifier returns what tells Cluster API's objects from other projects' in this workspace.
@@ -23,9 +25,25 @@ func (s *Snapshot) classify() {
 	kinds := slices.Clone(s.contracts)
 	for _, file := range s.files {
 		kinds = append(kinds, file.references...)
+		for _, group := range file.otherGroups {
+			kinds = append(kinds, kindsWithTexts()[group]...)
+		}
 	}
 	earlier := s.classifier
 	if s.classifier = (classify.Classifier{}).With(kinds...); len(s.classifier)+len(earlier) > 0 {
 		s.files = parallel.Map(s.files, func(file *File) *File { return file.classifiedBy(s.classifier, s.Values()) })
 	}
 }
+
+// kindsWithTexts has, by group, the kinds that add to a node's configuration although no object of Cluster API's names them.
+var kindsWithTexts = sync.OnceValue(func() map[string][]classify.Kind {
+	byGroup := map[string][]classify.Kind{}
+	for _, provider := range builtin.All() {
+		for _, text := range provider.Texts {
+			for _, kind := range text.Kinds {
+				byGroup[text.Group] = append(byGroup[text.Group], classify.KindOf(text.Group, kind))
+			}
+		}
+	}
+	return byGroup
+})

@@ -94,6 +94,8 @@ type Node struct {
 // Text is a field of some kinds, and of their templates, that holds another document.
 type Text struct {
 	Kinds []string `yaml:"kinds"`
+	// Group is set for kinds outside Cluster API's groups, which are then checked although nothing refers to them.
+	Group string `yaml:"group"`
 	// At starts at the spec, and may have a *.
 	At string `yaml:"at"`
 	// Format is talos, talos-patches, helm-values, helm-values-template or outline.

@@ -56,6 +56,8 @@ func (g *GoTypes) ofStruct(t reflect.Type) Schema {
 			maps.Copy(s.Properties, g.Of(field.Type).Properties)
 		} else if name != "" && name != "-" {
 			s.Properties[name] = g.Of(field.Type)
+		} else if name == "" && field.IsExported() && g.Tag == "yaml" {
+			s.Properties[strings.ToLower(field.Name)] = g.Of(field.Type)
 		}
 	}
 	if len(s.Properties) == 0 {

@@ -1,4 +1,4 @@
 labels: [infrastructure-sidero]
 kinds: [MetalCluster, MetalMachine]
 texts:
-- {kinds: [Server, ServerClass], format: talos-patches}
+- {kinds: [Server, ServerClass], group: metal.sidero.dev, format: talos-patches}
