@@ -1,11 +1,17 @@
 package cloudinit
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"gopkg.in/yaml.v3"
 
 	"github.com/capi-ls/capi-ls/internal/embedded"
+	"github.com/capi-ls/capi-ls/internal/embedded/jinja"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
@@ -61,7 +67,30 @@ type Addition struct {
 }
 
 // Read implements embedded.Text.
-func (a Addition) Read() embedded.Reading { return ReadConfig(a.Source, a.Dropped) }
+func (a Addition) Read() embedded.Reading {
+	r := ReadConfig(a.Source, a.Dropped)
+	if !jinja.HasTags(a.Source) || r.Outcome.IsSkipped() ||
+		slices.ContainsFunc(r.Faults, func(f embedded.Fault) bool { return f.IsRefusal }) {
+		return r
+	}
+	if bare := bareJinja().FindStringSubmatchIndex(a.Source); bare != nil && yaml.Unmarshal([]byte(a.Source), &map[string]any{}) != nil {
+		r.Add(embedded.CloudConfig, embedded.LineAt(a.Source, bare[2]),
+			"the provider parses this as YAML before Jinja runs, so no Machine gets bootstrap data; put the value in quotes").IsRefusal = true
+		return r
+	}
+	// The provider encodes it anew, so only its strings reach Jinja.
+	for _, document := range manifest.ParseToLocate(a.Source, placeholder.Values{Verbatim: true}).Documents {
+		manifest.Walk(document.Value, nil, func(path manifest.Path, value any) {
+			if written := manifest.String(value, nil); jinja.HasTags(written) && len(path) > 0 && !slices.Contains(a.Dropped, path[0]) {
+				inString := UserData{Settings: []string{written}}.Read()
+				r.Include(nil, inString.Map(func(f *embedded.Fault) { f.Path = path }).Doubted().InDocument(document))
+			}
+		})
+	}
+	return r
+}
+
+var bareJinja = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[:-] +(\{\{)`) })
 
 // AddedKeys are top-level keys that a provider prints, each with its text, before its own.
 type AddedKeys struct {
@@ -76,6 +105,9 @@ func (a AddedKeys) Read() embedded.Reading {
 	for _, key := range manifest.Keys(a.Values) {
 		_, parsed := embedded.ParseYAML(key+": "+a.Values[key], embedded.CloudConfig, "this, which is printed after its key and a space,")
 		r.Include(manifest.Path{key}, parsed.Map(func(f *embedded.Fault) { f.Span = nil }))
+		if _, failure := jinja.Parse(a.Values[key], ""); failure != nil {
+			r.Add(embedded.Jinja, failure.Span, "%sJinja cannot parse this: %s", dropsAll, failure.Message).Path = manifest.Path{key}
+		}
 	}
 	return r
 }

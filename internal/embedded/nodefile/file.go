@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"encoding/base64"
 	"io"
+	"path"
 	"strconv"
 	"strings"
 	"unicode"
@@ -109,7 +110,7 @@ func (f File) decode(r *embedded.Reading) (content string, isDecoded bool) {
 	}
 	unpacker, err := gzip.NewReader(bytes.NewReader(data))
 	if !strings.HasPrefix(f.Encoding, "gzip") {
-		if err == nil && f.readerOf("") != nil {
+		if err == nil && !strings.Contains(path.Base(f.Path), "gz") && path.Ext(f.Path) != ".tar" {
 			complain("is compressed, and its encoding does not say gzip+base64", false)
 		}
 		return string(data), err != nil

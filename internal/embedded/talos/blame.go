@@ -97,7 +97,12 @@ func (r *run) explainDecoding(p *patch, a *part, err error) {
 	fault.IsRefusal = true
 	target := a.target()
 	parent, depth := shape.Descend(Schema(kind), target)
-	switch {
+	switch operation := a.operation(); {
+	case operation != nil && operation.field("path") != nil && !strings.HasPrefix(operation.field("path").node.Value, "/"):
+		fault.Message = "an operation's path must begin with /, so " + noData
+		p.place(fault, operation.field("path"), false)
+	case strings.Contains(err.Error(), "already defined") && p.repeatedKey() != nil:
+		fault.Message, fault.Path, fault.Span = "Talos refuses a key that is there twice, so "+effect, p.at, p.repeatedKey()
 	case Schema(kind) == nil:
 		fault.Message, fault.IsUnknownField = fmt.Sprintf("Talos has no kind %q, so %s", kind, effect), true
 		fault.Suggest(kind, Kinds())
@@ -111,7 +116,7 @@ func (r *run) explainDecoding(p *patch, a *part, err error) {
 		} else {
 			fault.Suggest(target[depth], shape.FieldNames(parent))
 		}
-		if operation := a.operation(); operation != nil && depth < len(operation.target()) {
+		if operation != nil && depth < len(operation.target()) {
 			fault.Span = spanOfSegment(operation.field("path").node.Value, depth)
 			p.place(fault, operation.field("path"), false)
 		} else {
@@ -183,7 +188,7 @@ func (r *run) explainApplying(p *patch, before []byte, err error) {
 		fault := r.refuse(nil, "the operation cannot be applied to the configuration that Talos generates (%s)", plainly(err.Error()))
 		if absent := firstAbsent(before, operations[at].target()); absent != nil && at == 0 {
 			fault.Message = fmt.Sprintf("at this point the configuration has no %s, so %s", absent.Pointer(), noData)
-			if len(absent) < len(operations[at].target()) {
+			if op := operations[at].field("op"); len(absent) < len(operations[at].target()) && op != nil && op.node.Value != "remove" {
 				fault.Message += "; add that as a whole"
 			}
 		}
@@ -288,6 +293,8 @@ func (r *run) explainValidation(states [][]byte, reason string) {
 	case slices.ContainsFunc(p.holes, func(hole *part) bool { return culprit.holds(hole) && len(hole.path) <= len(culprit.path)+1 }),
 		r.hasMisfitNear(culprit.target()):
 		return // the right value may mend it
+	default:
+		culprit = culprit.fieldNamedIn(reason)
 	}
 	p.place(&fault, culprit, culprit != nil && culprit.node.Content != nil && !manifest.IsIndex(culprit.path.Last()) && culprit.parent != nil)
 	r.Faults = append(r.Faults, fault)

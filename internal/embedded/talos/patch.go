@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/siderolabs/talos/pkg/machinery/config/configpatcher"
 	"gopkg.in/yaml.v3"
@@ -296,4 +297,28 @@ func spanOfSegment(pointer string, depth int) *text.Span {
 	}
 	start := len(strings.Join(segments[:depth+1], "/")) + len("/")
 	return &text.Span{Start: start, End: start + len(segments[depth+1])}
+}
+
+// repeatedKey returns where a text first has a key again, or nil.
+func (p *patch) repeatedKey() *text.Span {
+	if p.written != nil {
+		for _, problem := range p.written[0].File.Problems {
+			if problem.Kind == manifest.DuplicateKey {
+				return &problem.Span
+			}
+		}
+	}
+	return nil
+}
+
+// fieldNamedIn narrows a mapping to the one scalar whose key is a word of a message. Leaving out a required field mends nothing.
+func (a *part) fieldNamedIn(message string) *part {
+	words := strings.FieldsFunc(message, func(r rune) bool { return !unicode.IsLetter(r) })
+	named := slices.DeleteFunc(a.children(), func(child *part) bool {
+		return child.node.Kind != yaml.ScalarNode || !slices.Contains(words, child.path.Last())
+	})
+	if len(named) == 1 {
+		return named[0]
+	}
+	return a
 }
