@@ -102,7 +102,7 @@ func (n *Node) readWhole(p *rule.Pass) (r embedded.Reading) {
 	switch n.FormatName() {
 	case CloudConfig:
 		settings = n.settingsWithJinja()
-		r = embedded.Judge(cloudinit.UserData{Fields: n.PrintedFields(), Settings: n.StringsAt(settings)})
+		r = embedded.Judge(cloudinit.UserData{Fields: n.PrintedFields(), Settings: n.StringsAt(settings)}.Reduced())
 	case Ignition:
 		r = embedded.Judge(ignition.Fields{Language: ignition.Language(n.UserData.Ignition), Values: n.PrintedFields()})
 	default:

@@ -163,7 +163,7 @@ func TestUserDataAgainstCloudInit(t *testing.T) {
 	}
 	counts := map[string]int{}
 	for i, real := range askCloudInit(t, all) {
-		whole := all[i].Read()
+		whole := all[i].Reduced().Read()
 		if counts[real.Failure]++; (isRefused(whole) || isRefused(files[i].Read())) != (real.Failure != "") {
 			t.Errorf("%q %q: cloud-init's failure is %q, and here: %+v", all[i].Fields, all[i].Settings, real.Failure, whole.Faults)
 		}
