@@ -33,6 +33,7 @@ kind: Kustomization
 metadata:
   name: fleet
 spec:
+  targetNamespace: default
   path: ./base
   sourceRef: {kind: GitRepository, name: fleet}
 `

@@ -29,9 +29,14 @@ func withinLimits(source string) error {
 	return nil
 }
 
+var leadingComments = regexp.MustCompile(`^\x{FEFF}?([ \t]*(#.*|---)?\r?\n)*`)
+
 // syntaxFailure explains a document that Kustomize cannot read. Our own parser's message is used if it has one, as it has a position.
 func syntaxFailure(file *workspace.File, parsed *manifest.File, document text.Span, cause error) origin.Problem {
 	at, message := document, "Kustomize cannot read this document: "+plainly(cause)
+	if preamble := leadingComments.FindString(document.In(file.Text)); document.Start+len(preamble) < document.End {
+		at.Start += len(preamble)
+	}
 	for _, problem := range parsed.Problems {
 		if document.Touches(problem.Span.Start) {
 			at, message = problem.Span, problem.Message
