@@ -203,7 +203,7 @@ func chartOf(a *build.Applier) *helm.Chart {
 
 // judgeObjects returns those that stay in the cluster although the repository no longer gives them.
 func (c *Change) judgeObjects() (kept []*build.Object) {
-	matched := map[*build.Object]bool{}
+	matched, namespaces := map[*build.Object]bool{}, sync.OnceValue(c.deletedNamespaces)
 	for _, old := range c.Before.Objects() {
 		t := thing{value: old.Value, owner: c.Before.Graph().OwnerOf(old.Unit), isChanged: true, isFileGone: c.After.File(old.File.Path) == nil}
 		current := c.After.Counterpart(old, c.Before)
@@ -213,6 +213,9 @@ func (c *Change) judgeObjects() (kept []*build.Object) {
 		fate := c.fateOf(t)
 		if fate.Effect == Applied && t.isChanged && t.heir != nil {
 			fate = c.forced(current, old, t.heir)
+		}
+		if place, isKnown := placeOf(old.Namespace, t.owner); isKnown && fate.Effect != Deleted && namespaces()[place].Effect == Deleted {
+			fate = namespaces()[place]
 		}
 		if up := c.upgrades[t.owner]; fate.Effect == Applied && up.Waits && up.Happens {
 			fate.Caveat = waitsForVersion(t.owner) + "; they are not shown"

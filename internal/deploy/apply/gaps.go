@@ -47,6 +47,9 @@ func (c *Change) compare(old, next *build.Applier) {
 		c.gap(next, "`capi-ls check` says why", "after the change, not all that it applies could be built")
 	case hasLostFolder(old, next):
 	case changed != nil && next.Releases() != nil && chartOf(next) == nil && chartOf(old) == nil && !changed[0].IsSource:
+	case changed != nil && next.IsOpen:
+		c.gap(next, "compare what `argocd appset generate` prints for both", "%s has changed, and not all of its generators can be run",
+			changed[0].What)
 	case changed != nil && changed[0].IsSource:
 		c.gap(next, "render both states, and compare them with --base-path", "%s has changed, and only the files here are read",
 			changed[0].What)

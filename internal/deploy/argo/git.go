@@ -44,9 +44,9 @@ func (s *set) git(options traced) (elements []element, problem *origin.Problem) 
 	if !isHere && !s.isTemplatesRepository(options.text("repoURL")) {
 		return s.unseen(options, "the git generator reads another repository")
 	}
-	s.Unseen = append([]gitops.Unseen{{
+	s.Unseen = append(s.Unseen, gitops.Unseen{
 		What: "the revision of its git generator", State: options.text("repoURL") + " " + options.text("revision"), IsSource: true,
-	}}, s.Unseen...)
+	})
 	for _, name := range manifest.Keys(chosen) {
 		switch {
 		case !chosen[name]:

@@ -60,6 +60,10 @@ func readSet(object traced, repository *gitops.Repository) *gitops.Deployer {
 			names[app.Name] = true
 		}
 	}
+	if s.IsOpen {
+		state := manifest.JSON([]any{s.spec.value["generators"], s.spec.value["template"], s.spec.value["templatePatch"]})
+		s.Unseen = append(s.Unseen, gitops.Unseen{What: "what makes its Applications", State: state, IsSource: true})
+	}
 	return s.Deployer
 }
 
@@ -76,23 +80,12 @@ func (s *set) add(template traced, e element) *gitops.Deployer {
 		app.Problems[i].Message = secret.Replace(problem.Message, secret.Occurrences(problem.Message, app.Credentials), hidden)
 		s.IsFailing = s.IsFailing || problem.Kind == origin.Failed
 	}
-	if e.isOpen {
-		s.IsOpen = true
-		s.Unseen = append(s.Unseen, gitops.Unseen{What: "the spec of its generators or its template", State: s.openState(), IsSource: true})
-	}
+	s.IsOpen = s.IsOpen || e.isOpen
 	s.Generated = append(s.Generated, app)
 	return app
 }
 
 func hidden(string) string { return secret.Hidden }
-
-// openState names all that goes into the Applications which we cannot list.
-func (s *set) openState() string {
-	if last := len(s.Unseen) - 1; last >= 0 && s.Unseen[last].IsSource {
-		return s.Unseen[last].State
-	}
-	return manifest.JSON([]any{s.spec.value["generators"], s.spec.value["template"], s.spec.value["templatePatch"]})
-}
 
 func (s *set) application(template traced, e element) (traced, *origin.Problem) {
 	app, failure := s.renderAll(template, e)

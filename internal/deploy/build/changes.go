@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/capi-ls/capi-ls/internal/deploy/gitops"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
 
@@ -101,4 +102,36 @@ func (u *Units) isListedOnlyIn(other *Units, unit *Unit, isLater bool) bool {
 		}
 		return u.built().roots.loaded[r.key] != nil || isLater && (r.deployment != nil || unit.output != nil)
 	})
+}
+
+// ReleasePair is a release on both sides of a change. Either may be nil.
+type ReleasePair struct{ Before, After *Unit }
+
+// PairReleases returns the releases of both sides, those of other projects' charts too. It builds the kustomizations that a check has
+// no need of, as far as some changed files may reach their releases.
+func PairReleases(before, after *Units, changed []*workspace.File) (pairs []ReleasePair) {
+	reachesAny := slices.ContainsFunc(changed, func(file *workspace.File) bool {
+		return gitops.KeyValuesIn(file) != nil || describedIn(file).sources != nil
+	})
+	differs := func(r *root) bool {
+		return r != nil && before.built().roots.loaded[r.key] != after.built().roots.loaded[r.key]
+	}
+	isReached := func(r *root, owner *Applier) bool {
+		for owner != nil && !differs(owner.giver) {
+			owner = owner.Parent
+		}
+		return reachesAny || differs(r) || owner != nil
+	}
+	places := map[string]int{}
+	for _, unit := range after.built().releasesBuilding(after.Snapshot, isReached) {
+		places[unit.key()], pairs = len(pairs), append(pairs, ReleasePair{After: unit})
+	}
+	for _, unit := range before.built().releasesBuilding(before.Snapshot, isReached) {
+		if place, isPaired := places[unit.key()]; isPaired {
+			pairs[place].Before = unit
+		} else {
+			pairs = append(pairs, ReleasePair{Before: unit})
+		}
+	}
+	return pairs
 }

@@ -2,6 +2,7 @@ package build
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -197,4 +198,30 @@ func (o *output) unseenVariables() (unseen []gitops.Unseen) {
 	}
 	slices.SortFunc(unseen, func(a, b gitops.Unseen) int { return strings.Compare(a.What, b.What) })
 	return slices.Compact(unseen)
+}
+
+// SharesFolders reports whether two versions of an applier build the very same files.
+func (a *Applier) SharesFolders(other *Applier) bool {
+	return other != nil && slices.Equal(a.roots, other.roots)
+}
+
+var namespaceKind = regexp.MustCompile(`kind"?: *["']?Namespace\b`)
+
+// Namespaces returns the Namespace objects in its folders, by name. It builds only a folder that has one.
+func (a *Applier) Namespaces() map[string]map[string]any {
+	found := map[string]map[string]any{}
+	for _, r := range a.roots {
+		if !slices.ContainsFunc(r.tree.Resources, func(file *workspace.File) bool { return namespaceKind.MatchString(file.WithText().Text) }) {
+			continue
+		}
+		for _, resource := range r.output().build.Resources {
+			if resource.APIVersion != "v1" || resource.Kind != "Namespace" {
+				continue
+			}
+			if object, _ := r.output().asApplied(resource); object != nil {
+				found[object.Name] = object.Value
+			}
+		}
+	}
+	return found
 }

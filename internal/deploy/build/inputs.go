@@ -183,7 +183,7 @@ func (r *result) withoutBuilds(u *Units) *Units {
 	if len(r.builds) == 0 {
 		return u
 	}
-	plain := &result{allReleases: func() *allReleases { return &allReleases{} }, graph: newGraph(nil, nil)}
+	plain := &result{allReleases: func() []*Unit { return nil }, graph: newGraph(nil, nil)}
 	plain.plain = make(map[*workspace.File]plainFile, len(r.plain))
 	for _, file := range u.Files() {
 		if f, parsed := r.plain[file]; parsed {

@@ -226,15 +226,7 @@ func (u *Unit) ValuesGivenTo(chart string) (values map[string]any, at origin.Ori
 
 // Releases returns every release, those of other projects' charts too, each as the builds that apply it leave it.
 // It may build kustomizations that a check has no need of.
-func (u *Units) Releases() []*Unit { return u.built().allReleases().units }
-
-// SameRelease returns this snapshot's version of one of another's Releases, or nil.
-func (u *Units) SameRelease(unit *Unit) *Unit {
-	if same := u.built().allReleases().byKey[unit.key()]; same != nil {
-		return same.rendered().unit
-	}
-	return nil
-}
+func (u *Units) Releases() []*Unit { return u.built().allReleases() }
 
 // FieldWrittenAt returns a field of a rendered object whose key is written out at an offset of a template. Its object may be nil.
 func (u *Units) FieldWrittenAt(file *workspace.File, offset int) (object *Object, path manifest.Path) {

@@ -63,8 +63,8 @@ type finder struct {
 	// earlier and before are what another snapshot had, to keep what is the same.
 	earlier map[string]*root
 	before  releases
-	// buildsAll builds every kustomization that has a release. Otherwise one whose charts are not at hand is not worth its time.
-	buildsAll bool
+	// buildsToo picks more of the roots that have a release. Otherwise one whose charts are not at hand is not worth its time.
+	buildsToo func(r *root, owner *Applier) bool
 	mutex     sync.Mutex // guards loaded
 	keys      map[string]int
 
@@ -97,9 +97,10 @@ type finder struct {
 func newFinder(snapshot *workspace.Snapshot, earlier roots, before releases) *finder {
 	f := &finder{
 		snapshot: snapshot, earlier: earlier.loaded, before: before, keys: map[string]int{},
-		roots:    roots{loaded: map[string]*root{}, folders: kustomizationsOf(snapshot)},
-		releases: releases{charts: map[string]*helm.Chart{}, byKey: map[string]*release{}},
-		written:  map[string][]*Applier{}, sources: map[[2]string][]*gitops.Source{}, stopped: map[*Applier]bool{},
+		buildsToo: func(*root, *Applier) bool { return false },
+		roots:     roots{loaded: map[string]*root{}, folders: kustomizationsOf(snapshot)},
+		releases:  releases{charts: map[string]*helm.Chart{}, byKey: map[string]*release{}},
+		written:   map[string][]*Applier{}, sources: map[[2]string][]*gitops.Source{}, stopped: map[*Applier]bool{},
 		applied: map[string]bool{}, isGiven: map[string]bool{}, installers: map[*root]bool{}, installsOurs: map[*Applier]bool{},
 		fetched: map[chartcache.Reference][]*helm.Chart{}, listings: map[string][]string{},
 	}

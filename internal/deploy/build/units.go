@@ -29,7 +29,9 @@ type result struct {
 	releases releases
 	graph    *Graph
 	// allReleases is the result of Releases.
-	allReleases func() *allReleases
+	allReleases func() []*Unit
+	// hasUnbuilt marks a result with HelmReleases that are taken as written, although a kustomization has them.
+	hasUnbuilt bool
 	// units are in order of path, and builds are those of them that are no plain file.
 	units, builds []*Unit
 	index         func() *index
@@ -124,23 +126,20 @@ func (r *result) findBuilds(snapshot *workspace.Snapshot, earlier *result) {
 	f.build()
 	parallel.Map(f.listed, func(release *release) *rendered { return release.rendered() })
 	r.roots, r.releases, r.graph = f.roots, f.releases, newGraph(f.appliers, f.walked)
-	isWhole := f.unbuilt == nil
-	r.allReleases = sync.OnceValue(func() *allReleases {
-		all := &allReleases{byKey: r.releases.byKey}
-		if !isWhole {
-			again := newFinder(snapshot, r.roots, r.releases)
-			again.buildsAll = true
-			again.findAll()
-			all.byKey = again.byKey
-		}
-		all.units = parallel.Map(manifest.Keys(all.byKey), func(key string) *Unit { return all.byKey[key].rendered().unit })
-		return all
-	})
+	r.hasUnbuilt = f.unbuilt != nil
+	r.allReleases = sync.OnceValue(func() []*Unit { return r.releasesBuilding(snapshot, func(*root, *Applier) bool { return true }) })
 }
 
-type allReleases struct {
-	units []*Unit
-	byKey map[string]*release
+// releasesBuilding returns every release, in order of key. One that a check takes as it is written is built if buildsToo says so.
+func (r *result) releasesBuilding(snapshot *workspace.Snapshot, buildsToo func(*root, *Applier) bool) []*Unit {
+	byKey := r.releases.byKey
+	if r.hasUnbuilt {
+		again := newFinder(snapshot, r.roots, r.releases)
+		again.buildsToo = buildsToo
+		again.findAll()
+		byKey = again.byKey
+	}
+	return parallel.Map(manifest.Keys(byKey), func(key string) *Unit { return byKey[key].rendered().unit })
 }
 
 // finish sets up what is worked out on first use.

@@ -271,9 +271,9 @@ func (f *finder) givenBy(roots []*root, owners map[string]*Applier) []*Applier {
 		f.walked = append(f.walked, r)
 		f.installers[r] = slices.ContainsFunc(own, f.mayInstallOurs)
 		leadsOn := func(a *Applier) bool {
-			return f.buildsAll || a.Kind != gitops.HelmRelease || f.anyChart(a, printsDeployers)
+			return a.Kind != gitops.HelmRelease || f.anyChart(a, printsDeployers)
 		}
-		if f.installers[r] || slices.ContainsFunc(own, leadsOn) || f.listsDeployersOutside(r) {
+		if f.installers[r] || slices.ContainsFunc(own, leadsOn) || own != nil && f.buildsToo(r, owners[r.key]) || f.listsDeployersOutside(r) {
 			worthBuilding = append(worthBuilding, r)
 			continue
 		}

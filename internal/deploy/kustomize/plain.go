@@ -24,8 +24,10 @@ func (l *loader) loadPlain(edits *Edits) *Tree {
 	in := &layer{dir: l.tree.Dir, first: 1}
 	l.tree.top, l.tree.isPlain = in, true
 	for _, file := range l.filesUnder(in.dir) {
+		// The text of another project's file is not read again just for the mark.
+		matters := file.IsParsed() || file.Mentions(workspace.GitOps|workspace.Releases)
 		switch name := filepath.ToSlash(file.Path[len(in.dir)+1:]); {
-		case !edits.Plain.Takes(name) || strings.Contains(file.WithText().Text, edits.Plain.SkipMark):
+		case !edits.Plain.Takes(name) || matters && strings.Contains(file.WithText().Text, edits.Plain.SkipMark):
 		case file.EncryptedBy != "":
 			l.noteGap(in)
 		case file.Tool != "":

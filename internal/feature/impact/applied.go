@@ -55,7 +55,7 @@ func (c *comparison) addFate(p *pair, object *build.Object, fate apply.Fate, has
 	}
 	// What happens to all of a Cluster is said once.
 	isSaid := slices.ContainsFunc(c.Notes, func(note string) bool { return strings.HasSuffix(note, c.sentence(fate.Why)) })
-	isKept := p.after.Object(object.ID()) == object
+	isKept := slices.Contains(p.after.inputs, object) // a template that has been replaced may stay without harm
 	switch {
 	case fate.Why == "":
 	case fate.Effect == apply.Deleted && hasMachines && !isSaid && (p.after.cluster != nil || p.before.cluster == nil || name == ""):

@@ -161,18 +161,20 @@ func outcomeOf(result impact.Result) string {
 }
 
 const (
-	upgrade     = "fleet/prod.yaml|v1.34.1|v1.34.2"
-	editChart   = "chart/values.yaml|v1.34.1|v1.34.2"
-	inRelease   = "top/prod.yaml|  interval: 10m\n|  interval: 10m\n  "
-	inFolder    = "top/fleet.yaml|  interval: 10m\n|  interval: 10m\n  "
-	markPlane   = "fleet/prod.yaml|# marks|"
-	markChart   = "chart/templates/plane.yaml|# marks|"
-	keep        = "annotations: {helm.sh/resource-policy: keep}"
-	fluxMark    = "kustomize.toolkit.fluxcd.io/"
-	syncOption  = "annotations: {argocd.argoproj.io/sync-options: "
-	inSet       = "set.yaml|  generators:|  "
-	dropSouth   = "set.yaml|, {name: south}|"
-	secretOfTop = "top/secret.yaml|apiVersion: v1\nkind: Secret\nmetadata: {name: private, namespace: {NAME}}\nstringData: {a: one, b: two}\n"
+	upgrade      = "fleet/prod.yaml|v1.34.1|v1.34.2"
+	editChart    = "chart/values.yaml|v1.34.1|v1.34.2"
+	inRelease    = "top/prod.yaml|  interval: 10m\n|  interval: 10m\n  "
+	inFolder     = "top/fleet.yaml|  interval: 10m\n|  interval: 10m\n  "
+	markPlane    = "fleet/prod.yaml|# marks|"
+	markChart    = "chart/templates/plane.yaml|# marks|"
+	keep         = "annotations: {helm.sh/resource-policy: keep}"
+	fluxMark     = "kustomize.toolkit.fluxcd.io/"
+	syncOption   = "annotations: {argocd.argoproj.io/sync-options: "
+	inSet        = "set.yaml|  generators:|  "
+	dropSouth    = "set.yaml|, {name: south}|"
+	addNamespace = "top/namespace.yaml|apiVersion: v1\nkind: Namespace\nmetadata: {name: fleet}\n"
+	secretOfTop  = "top/secret.yaml|apiVersion: v1\nkind: Secret\nmetadata: {name: private, namespace: {NAME}}\n" +
+		"stringData: {a: one, b: two}\n"
 )
 
 // deployerCases make their edits in turn. The base is the last commit among them, or else the layout.
@@ -267,6 +269,16 @@ var deployerCases = []struct {
 		[]string{"fleet/kustomization.yaml|resources:\n- prod.yaml\n- other.yaml\n", "commit", "fleet/kustomization.yaml|- prod.yaml\n|"},
 		"deletes", "prunes it", "fleet/kustomization.yaml:2"},
 	{"a broken parent deletes nothing", "folder", []string{"top/kustomization.yaml|resources: [fleeet.yaml]\n"}, "gap", "could be built", ""},
+	{"its Namespace is pruned", "folder", []string{addNamespace, "commit", "top/namespace.yaml"},
+		"deletes", `Namespace "fleet"`, "top/fleet.yaml:3"},
+	{"its Namespace is shielded", "folder",
+		[]string{addNamespace, "top/namespace.yaml|}|, labels: {" + fluxMark + "prune: disabled}}", "commit", "top/namespace.yaml"}, "", "",
+		""},
+	{"its Namespace gets another file", "folder", []string{addNamespace, "commit", "top/namespace.yaml>top/ns.yaml"}, "", "No Cluster", ""},
+	{"an overlay changes a chart that is not at hand", "folder", []string{
+		"far/release.yaml|" + strings.Replace(helmRelease, "./chart", "./far-chart", 1), "far/kustomization.yaml|resources: [release.yaml]\n",
+		"commit", "far/kustomization.yaml|]|]\npatches: [{target: {name: prod}, patch: '- {op: add, path: /spec/storageNamespace, value: x}'}]",
+	}, "gap", "far-chart", ""},
 	{"moved ref", "folder", []string{"flux.yaml|branch: main|branch: next"}, "gap", "spec.ref", ""},
 	{"pinned source", "folder", []string{"flux.yaml|branch: main|tag: v1", "commit", upgrade}, "may-roll", "revision v1", ""},
 	{"suspended source", "folder", []string{"flux.yaml|  ref:|  suspend: true\n  ref:", upgrade}, "may-roll", "GitRepository", ""},

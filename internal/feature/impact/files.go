@@ -92,8 +92,7 @@ func newFileComparison(in Input, cache *analysis.Cache) *fileComparison {
 	f.before, f.after = f.applied.Before, f.applied.After
 	f.findUnbuilt(f.after, f.before, "after")
 	f.findUnbuilt(f.before, f.after, "before")
-	f.findUnrendered(f.after, f.before, "after")
-	f.findUnrendered(f.before, f.after, "before")
+	f.findUnrendered()
 	for _, gap := range f.applied.Gaps {
 		if !f.unbuilt[gap.File.Path] {
 			f.skipAt(gap)
