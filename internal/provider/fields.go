@@ -23,6 +23,8 @@ type subject struct {
 	Object
 	// canonical is Value as Go's types would hold it. It is worked out when two objects are first compared.
 	canonical func() any
+	// isLarge is worked out once, since each fact that is read asks.
+	isLarge func() bool
 	// isJudged marks the object that the faults are about, as opposed to its old state or its Cluster.
 	isJudged bool
 	// node and survey are nil for the subject of a webhook's rule.

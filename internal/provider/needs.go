@@ -30,8 +30,21 @@ type Want struct {
 	Fix *Fix
 }
 
+// builtinOnly stands in for nil, so that its look-ups are kept too.
+var builtinOnly = new(Packs)
+
 // controlled returns what each pack knows about the controller of a kind: the team's first, and Cluster API's own contracts last.
-func (p *Packs) controlled(r role) (kinds []*pack.Kind) {
+func (p *Packs) controlled(r role) []*pack.Kind {
+	p = cmp.Or(p, builtinOnly)
+	key := [2]string{r.group, r.kind}
+	kinds, isKnown := p.controllers.Load(key)
+	if !isKnown {
+		kinds, _ = p.controllers.LoadOrStore(key, findControlled(p.Own, r))
+	}
+	return kinds.([]*pack.Kind)
+}
+
+func findControlled(own []*pack.Pack, r role) (kinds []*pack.Kind) {
 	take := func(from *pack.Pack) {
 		if from != nil {
 			for _, kind := range from.Kinds {
@@ -41,10 +54,8 @@ func (p *Packs) controlled(r role) (kinds []*pack.Kind) {
 			}
 		}
 	}
-	if p != nil {
-		for _, own := range p.Own {
-			take(own)
-		}
+	for _, from := range own {
+		take(from)
 	}
 	take(builtin.Of(r.kind).Needs())
 	take(builtin.Named(config.CoreProvider).Needs())

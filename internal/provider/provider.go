@@ -23,6 +23,9 @@ type Packs struct {
 	Own []*pack.Pack
 	// Releases has the release of each provider that the configuration pins, by the name of the pin.
 	Releases map[string]string
+
+	// controllers holds the results of controlled, which every step of a need asks for.
+	controllers sync.Map
 }
 
 // Kinds returns what each pack knows about a kind.
@@ -120,7 +123,7 @@ func (w *Webhook) prove(share *part, version *schema.Version) {
 
 // pinned returns the release at which the provider of a kind is pinned, or "".
 func (p *Packs) pinned(kind string) string {
-	if p == nil {
+	if p == nil || len(p.Releases) == 0 {
 		return ""
 	}
 	provider := builtin.Of(kind)

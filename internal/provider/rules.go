@@ -80,14 +80,15 @@ func (w *Webhook) judge(object Object, old *subject, cluster Cluster) (verdict V
 }
 
 func (w *Webhook) subject(object Object) *subject {
-	return &subject{Object: object, canonical: sync.OnceValue(func() any { return w.canonical(object.Value, w.root) })}
+	return &subject{
+		Object: object, canonical: sync.OnceValue(func() any { return w.canonical(object.Value, w.root) }),
+		isLarge: sync.OnceValue(func() bool { return manifest.Exceeds(object.Value, largeObject) }),
+	}
 }
 
 // largeObject is how many values an object may have before even a built-in rule, which at worst compares all pairs of items in
 // a list, needs a limit.
 const largeObject = 500
-
-func (s *subject) isLarge() bool { return manifest.Exceeds(s.Value, largeObject) }
 
 func (w *Webhook) newSession(p part, object *subject, cluster Cluster) *session {
 	s := &session{part: p, object: object, mayLackFields: p.Pack.IsBuiltin && !w.isProven}

@@ -32,6 +32,7 @@ var userDataSize = &rule.Rule{
  metadata: {name: large}
  spec:
    clusterName: dev
+   version: v1.34.1
    bootstrap: {configRef: {apiGroup: bootstrap.cluster.x-k8s.io, kind: KubeadmConfig, name: large}}
    infrastructureRef: {apiGroup: infrastructure.cluster.x-k8s.io, kind: AWSMachine, name: large}
  ---
@@ -40,6 +41,7 @@ var userDataSize = &rule.Rule{
  metadata: {name: large}
  spec:
    instanceType: m6i.large
+   iamInstanceProfile: nodes
 -  cloudInit: {insecureSkipSecretsManager: true}
  ---
  apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
