@@ -72,9 +72,11 @@ type finder struct {
 	written map[string][]*Applier
 	sources map[[2]string][]*gitops.Source
 	// appliers and walked are what the walk has reached. stopped are those below which it has not gone on.
-	appliers []*Applier
-	walked   []*root
-	stopped  map[*Applier]bool
+	appliers   []*Applier
+	walked     []*root
+	stopped    map[*Applier]bool
+	hasStopped bool
+	recursions int
 	// applied has the files that the walked roots name, and isGiven those from which a build has given a deployer.
 	applied, isGiven map[string]bool
 	// unbuilt are the HelmReleases of the roots that are not worth building.

@@ -8,6 +8,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/base/parallel"
 	"github.com/capi-ls/capi-ls/internal/deploy/gitops"
+	"github.com/capi-ls/capi-ls/internal/deploy/helm"
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
@@ -19,6 +20,8 @@ import (
 const (
 	maxAppliers = 25_000
 	maxNesting  = 10
+	// maxRecursions counts the releases of a chart that one above them has too. Each may print many more.
+	maxRecursions = 100
 )
 
 // entry is where a walk may start: a deployer as it is written, or a kustomization that no other includes.
@@ -222,11 +225,14 @@ func (f *finder) descend(level []*Applier) {
 		for i := 0; i < len(level); i++ {
 			a := level[i]
 			f.appliers, level = append(f.appliers, a), append(level, a.Children...)
-			f.resolveReleases(a)
-			if a.depth >= maxNesting || len(f.appliers) > maxAppliers {
+			if f.isRecursive(a) {
+				f.recursions++
+			}
+			if a.depth >= maxNesting || len(f.appliers) > maxAppliers || f.recursions > maxRecursions && f.isRecursive(a) {
 				f.stopped[a] = true
 				continue
 			}
+			f.resolveReleases(a)
 			for _, r := range a.roots {
 				roots, owners[r.key] = append(roots, r), a
 			}
@@ -236,6 +242,17 @@ func (f *finder) descend(level []*Applier) {
 		}
 		level = append(f.givenBy(roots, owners), f.printedBy(releases, owners)...)
 	}
+}
+
+func (f *finder) isRecursive(a *Applier) bool {
+	for above := a.Parent; above != nil; above = above.Parent {
+		for _, r := range above.releases {
+			if r.printsDeployers() && a.Generated == nil && f.anyChart(a, func(chart *helm.Chart) bool { return chart == r.Chart }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func childOf(parent *Applier, d *description, scope, entry string) *Applier {
@@ -332,8 +349,10 @@ func (f *finder) finishWalk() {
 // addProblemsOf gives the faults of a deployer itself a unit. One that is not known to concern Cluster API draws no finding.
 func (f *finder) addProblemsOf(a *Applier) {
 	problems := slices.Clone(a.Problems)
-	if f.stopped[a] && (a.roots != nil || slices.ContainsFunc(a.releases, (*release).printsDeployers)) {
-		detail := fmt.Sprintf("it lies past the limit of %d levels of deployers, or of %d in all", maxNesting, maxAppliers)
+	if f.stopped[a] && !f.hasStopped { // one stands for all
+		f.hasStopped = true
+		detail := fmt.Sprintf("it is past the limit of %d levels of deployers, of %d in all, or of %d releases of a chart that prints itself",
+			maxNesting, maxAppliers, maxRecursions)
 		problems = append(problems, origin.Omission(a.At(nil), ledger.NotBuilt, detail, "end the loop in which they make each other"))
 	}
 	if problems == nil {
