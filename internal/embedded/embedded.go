@@ -131,7 +131,7 @@ var readings struct {
 	recent, older map[digest.Sum]func() Reading
 }
 
-const generationSize = 1 << 14
+const generationSize = 1 << 10
 
 // Judge reads a text, unless an equal one has been read. A panic of its consumer's code costs only this text, and is a gap.
 func Judge(t Text) Reading {

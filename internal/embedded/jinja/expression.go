@@ -47,12 +47,14 @@ func (p *parser) take(words ...string) bool {
 }
 
 func (p *parser) unexpected() {
-	if p.tokens[0].kind == endOfTag {
-		p.fail("something is missing before %s", p.tokens[0].text)
-	} else if p.tokens[0].kind == quoted {
+	switch t := p.tokens[0]; t.kind {
+	case endOfTag:
+		p.fail("something is missing before %s", t.text)
+	case quoted:
 		p.fail("a string cannot stand here")
+	default:
+		p.fail("%q cannot stand here", t.text)
 	}
-	p.fail("%q cannot stand here", p.tokens[0].text)
 }
 
 func (p *parser) expect(word string) {
