@@ -123,9 +123,10 @@ func (c *Change) deletedWith(t thing, own Fate) Fate {
 		cause = fmt.Sprintf("%s is deleted (%s)", t.owner.Label(), own.Why)
 	}
 	fate := because(Deleted, "%s, and its finalizer deletes what it has applied%s", cause, race(t))
-	if t.owner.Kind == gitops.HelmRelease { // it goes by the release's name, whoever has that now
+	switch t.owner.Kind {
+	case gitops.HelmRelease: // it goes by the release's name, whoever has that now
 		fate = because(Deleted, "%s, and its finalizer uninstalls the release", cause)
-	} else if t.owner.Kind == gitops.ApplicationSet {
+	case gitops.ApplicationSet:
 		fate = because(Deleted, "%s, and its Applications go with it", cause)
 	}
 	if fate.at = own.at; t.heir != nil && c.earlier[t.heir] == nil {

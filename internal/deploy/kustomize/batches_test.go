@@ -41,8 +41,9 @@ func randomEntries(r fixture.Random, names ...string) string {
 
 func randomFleet(r fixture.Random) map[string]string {
 	texts := map[string]string{
-		"base/objects.yaml":       object("A", "a1") + object("A", "a2") + object("B", "b"),
-		"base/kustomization.yaml": "resources: [objects.yaml]\nconfigMapGenerator: [{name: c, literals: [a=b]}]\n" + randomEntries(r, "b", "a1"),
+		"base/objects.yaml": object("A", "a1") + object("A", "a2") + object("B", "b"),
+		"base/kustomization.yaml": "resources: [objects.yaml]\nconfigMapGenerator: [{name: c, literals: [a=b]}]\n" +
+			randomEntries(r, "b", "a1"),
 		"part/kustomization.yaml": "kind: Component\nconfigMapGenerator: [{name: c, behavior: merge, literals: [c=d]}]\n",
 		"many.yaml":               object("B", "top"),
 	}
@@ -74,7 +75,7 @@ func TestBatchesGiveWhatOneRunDoes(t *testing.T) {
 	built, refused := 0, 0
 	for seed := range 30 {
 		dir := fixture.Dir(t, randomFleet(fixture.Seeded(seed)))
-		batched, atOnce, batchedErr, atOnceErr, isBatched := kustomize.Load(fixture.Load(t, dir).Snapshot, dir, nil).BothWays()
+		batched, atOnce, isBatched, batchedErr, atOnceErr := kustomize.Load(fixture.Load(t, dir).Snapshot, dir, nil).BothWays()
 		switch {
 		case !isBatched:
 		case (batchedErr == nil) != (atOnceErr == nil):

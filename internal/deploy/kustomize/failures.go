@@ -176,7 +176,7 @@ var secretsData = regexp.MustCompile(`\b(data|stringData)\b`)
 func (b *Build) explain(s *step, cause error) []origin.Problem {
 	isExcused := b.mayLackObjectsAt(s.layer.scope(), s.order)
 	switch {
-	case s.generator != nil && !(isExcused && strings.Contains(cause.Error(), "cannot merge or replace")):
+	case s.generator != nil && (!isExcused || !strings.Contains(cause.Error(), "cannot merge or replace")):
 		return []origin.Problem{s.explainGenerator(cause)}
 	case s.patch != nil:
 		p, before := s.patch, b.stateAt(s.before())
