@@ -18,8 +18,10 @@ func TestMistakesInATeamsPack(t *testing.T) {
 	catalog := fixture.Load(t, t.TempDir()).Catalog()
 	const machine, plane = "kind: ToyMachine, ", "kind: KubeadmConfig, group: bootstrap.cluster.x-k8s.io, "
 	for kinds, want := range map[string]string{
-		machine + "rules: [{at: spec.sise, message: m}]":                                  `rules.0.at: no ToyMachine can have spec.sise; did you mean "size"?`,
-		machine + "rules: [{at: spec, rules: [{at: [size, Size], message: m}]}]":          "rules.0.rules.0.at: no ToyMachine can have spec.Size",
+		machine + "rules: [{at: spec.sise, message: m}]": `rules.0.at: no ToyMachine can have spec.sise; did you mean "size"?`,
+
+		machine + "rules: [{at: spec, rules: [{at: [size, Size], message: m}]}]": "rules.0.rules.0.at: no ToyMachine can have spec.Size",
+
 		machine + "rules: [{at: spec, immutable: [size.more]}]":                           "immutable: no ToyMachine can have spec.size.more",
 		machine + "rules: [{at: spec, immutable: ., except: sise}]":                       "except",
 		machine + "rules: [{at: spec, field: sise, message: m}]":                          "field",

@@ -91,7 +91,8 @@ kinds:
         the user data stays in Secrets Manager, from which the image for the {{ bootstrap.kind }} cannot fetch it, so the instances run
         and never join; set cloudInit.insecureSkipSecretsManager to true
       fix: {value: true}
-    - refuse: spec.iamInstanceProfile == '' && bootstrap.format == 'cloud-config'
+    # Machines whose Cluster is not in sight may be a fragment, to which another layer adds the account's profile.
+    - refuse: spec.iamInstanceProfile == '' && bootstrap.format == 'cloud-config' && infrastructure.kind != ''
       field: iamInstanceProfile
       message: an instance without an iamInstanceProfile cannot fetch its user data from Secrets Manager, so it never joins; give it one
   - when: "has(spec.ignition) ? spec.ignition.storageType != 'UnencryptedUserData' : bootstrap.format == 'ignition'"
