@@ -119,6 +119,7 @@ func TestAMisnamedConfigurationStopsTheCheck(t *testing.T) {
 
 func TestAFileIsHeldToTheNeedsOfItsNeighbours(t *testing.T) {
 	u := newProviderUser(t)
+	u.write(".capi-ls.yaml", "version: 1\n")
 	u.write("cluster.yaml", `apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata: {name: dev}
