@@ -6,6 +6,7 @@ package topology
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -45,6 +46,8 @@ type Blueprint struct {
 // Programs compiles each Go template of a class once. What it runs for one Cluster never changes the result for another.
 type Programs struct {
 	compiled sync.Map
+	// sample is the last data that Render was given. A class's templates share theirs, and each would copy every variable.
+	sample atomic.Pointer[data]
 }
 
 // Compiled returns a template, or nil if it does not parse.

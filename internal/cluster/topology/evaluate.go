@@ -3,6 +3,7 @@ package topology
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -87,6 +88,11 @@ func (p *Programs) Render(source string, values map[string]any) (any, *Event) {
 	template, d := p.Compiled(source), &data{values: values}
 	if template == nil {
 		return nil, nil
+	}
+	if last := p.sample.Load(); last != nil && reflect.ValueOf(last.values).Pointer() == reflect.ValueOf(values).Pointer() {
+		d.floats = last.floats
+	} else {
+		p.sample.Store(&data{values: values, floats: d.forTemplates(false)})
 	}
 	result := interpret(template, d, template.RunWithin(d.forTemplates(template.Mutates), maxSampleSteps), false)
 	return result.value, result.event
