@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/check/subject"
 	"github.com/capi-ls/capi-ls/internal/embedded"
@@ -106,6 +107,9 @@ func (n *Node) readWhole(p *rule.Pass) (r embedded.Reading) {
 	case Ignition:
 		r = embedded.Judge(ignition.Fields{Language: ignition.Language(n.UserData.Ignition), Values: n.PrintedFields()})
 	default:
+		if !embedded.IsOpaque(n.FormatName()) {
+			return embedded.Reading{Outcome: ledger.Block("its user data has no such format")}
+		}
 		return embedded.Unread("the format of its user data is not known", embedded.GiveValues)
 	}
 	if r.Faults != nil && (n.IsPatchable || !n.IsWholeAt(n.Spec.Child(n.Format...)) || n.mayBeWindows()) {
