@@ -6,7 +6,7 @@ PACK := internal/input/schema/builtin/providers.zip
 .PHONY: build test race lint bench fuzz demo
 
 build: $(PACK)
-	go build -ldflags '-s -w' -o bin/capi-ls ./cmd/capi-ls
+	go build -ldflags '-s -w -X main.version=$(shell git describe --tags --always --dirty 2>/dev/null)' -o bin/capi-ls ./cmd/capi-ls
 
 $(PACK): go.mod $(wildcard internal/input/crd/*.go internal/dev/modules/*.go internal/provider/builtin/*/provider.yaml)
 	go generate ./schema
@@ -36,5 +36,6 @@ fuzz: $(PACK)
 demo: build
 	bin/capi-ls check demo; test $$? -eq 1
 	bin/capi-ls check examples; test $$? -eq 1
+	bin/capi-ls test examples --coverage
 
 include internal/dev/conformance/conformance.mk internal/embedded/kubeflags/kubeflags.mk packaging/packaging.mk editors/editors.mk

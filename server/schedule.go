@@ -11,6 +11,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/check/engine"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/feature/classtest"
 	"github.com/capi-ls/capi-ls/internal/feature/ide"
 	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/input/schema"
@@ -44,7 +45,8 @@ type checkedInput struct {
 }
 
 func inputOf(w workspaceState) checkedInput {
-	return checkedInput{w.Config, w.Catalog(), w.units.All(), slices.DeleteFunc(w.reported(w.Files()), (*workspace.File).IsForeign)}
+	isIrrelevant := func(file *workspace.File) bool { return file.IsForeign() && !classtest.IsPath(file.Path) }
+	return checkedInput{w.Config, w.Catalog(), w.units.All(), slices.DeleteFunc(w.reported(w.Files()), isIrrelevant)}
 }
 
 func (in checkedInput) equal(other checkedInput) bool {
@@ -112,12 +114,29 @@ func (s *scheduler) checkOpen(ctx context.Context, v *view, wanted func(path str
 			continue
 		}
 		start := time.Now()
-		options := engine.Options{Quick: depth == quick, WithoutProofs: true, Cache: v.cache}
+		options := engine.Options{Quick: depth == quick, ForEditor: true, Cache: v.cache}
 		report, err := engine.Check(ctx, a.units, a.reported(ide.Companions(a.units, files...)), options)
 		if err != nil {
 			return err
 		}
+		if err := addClassTests(ctx, a.units, files, &report); err != nil {
+			return err
+		}
 		s.publisher.publish(v, files, report.Findings, depth, time.Since(start))
+	}
+	return nil
+}
+
+// addClassTests adds the failures of those of some files that hold the tests of a class.
+func addClassTests(ctx context.Context, units *build.Units, files []*workspace.File, report *finding.Report) error {
+	for _, file := range files {
+		if classtest.IsPath(file.Path) {
+			suite, err := classtest.Run(ctx, units, file)
+			if err != nil {
+				return err
+			}
+			report.Findings = append(report.Findings, suite.Findings()...)
+		}
 	}
 	return nil
 }
@@ -126,7 +145,7 @@ func (s *scheduler) checkOpen(ctx context.Context, v *view, wanted func(path str
 func (s *scheduler) checkInBackground(ctx context.Context, v *view) (reports []finding.Report, err error) {
 	progress := s.client.beginProgress("Checking Cluster API files")
 	defer progress.end()
-	options := engine.Options{Cache: v.cache, WithoutProofs: true, Progress: func(done, total int) {
+	options := engine.Options{Cache: v.cache, ForEditor: true, Progress: func(done, total int) {
 		progress.set(done, total)
 		for ctx.Err() == nil && time.Since(valueOf(s.lastRequest.Load())) < requestPause {
 			pause(ctx, requestPause)
@@ -135,6 +154,9 @@ func (s *scheduler) checkInBackground(ctx context.Context, v *view) (reports []f
 	for _, w := range v.workspaces {
 		report, err := engine.Check(ctx, w.units, w.reported(w.Files()), options)
 		if err != nil {
+			return nil, err
+		}
+		if err := addClassTests(ctx, w.units, w.reported(w.Files()), &report); err != nil {
 			return nil, err
 		}
 		reports = append(reports, report)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,9 +24,9 @@ import (
 type checkCommand struct {
 	workspaceFlags
 	fixFlags
-	format, failOn choice
-	base           baseFlags
-	strict         bool
+	format, failOn  choice
+	base            baseFlags
+	strict, verbose bool
 	// kubernetesVersion is the version that every Cluster is supposed to move to, or "".
 	kubernetesVersion string
 	cache             engine.Cache
@@ -56,6 +55,7 @@ Exit codes: 0 clean, 1 findings at or above --fail-on or anything skipped under 
 	c.failOn.register(cmd, "fail-on", "the least severity that fails the run (default error, or warning with a base or a Kubernetes version)")
 	c.base.register(cmd, "apply the update rules, and report only what is new since")
 	cmd.Flags().BoolVar(&c.strict, "strict", false, "fail if anything was not checked, or only in part")
+	cmd.Flags().BoolVar(&c.verbose, "verbose", false, "give each gap and each note at its place, and not only their counts")
 	cmd.Flags().StringVar(&c.kubernetesVersion, "kubernetes-version", "",
 		"also report what would break, at each minor on the way, if every Cluster moved to this `VERSION`")
 	return cmd
@@ -78,11 +78,11 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	out := cmd.OutOrStdout()
-	options := report.Options{Color: isTerminal(out) && os.Getenv("NO_COLOR") == "", FailOn: finding.Error, Version: ownVersion()}
+	options := report.Options{Color: hasColor(out), FailOn: finding.Error, Version: ownVersion()}
 	if c.base.isSet() || c.kubernetesVersion != "" {
 		options.FailOn = finding.Warning
 	}
-	options.FailOn, options.Strict = cmp.Or(finding.Severity(c.failOn.value), options.FailOn), c.strict
+	options.FailOn, options.Strict, options.Verbose = cmp.Or(finding.Severity(c.failOn.value), options.FailOn), c.strict, c.verbose
 	var all finding.Report
 	for _, w := range workspaces {
 		found, err := c.check(cmd, w)
@@ -105,7 +105,7 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 		return err
 	case len(all.Failures) > 0:
 		return errors.New(strings.Join(all.Failures, "\n"))
-	case c.strict && len(all.Skipped) > 0:
+	case c.strict && len(all.Unaccepted()) > 0:
 		return errFindings
 	case slices.ContainsFunc(all.Findings, func(f finding.Finding) bool { return f.Severity.AtLeast(options.FailOn) }):
 		return errFindings

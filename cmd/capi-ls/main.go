@@ -28,7 +28,7 @@ const (
 var errFindings = errors.New("findings")
 
 var commands = []func() *cobra.Command{
-	newServeCommand, newCheckCommand, newRenderCommand, newMigrateCommand, newDiffCommand,
+	newServeCommand, newCheckCommand, newTestCommand, newRenderCommand, newMigrateCommand, newDiffCommand,
 	newInitCommand, newDescribeCommand, newNewCommand,
 	newExplainCommand, newSchemasCommand, newFetchCommand, newVersionCommand,
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
-// planted is a way by which a credential reaches a node's configuration. Its files have SECRET where the credential is written.
-type planted map[string]string
+// route is a way by which a credential reaches a node's configuration. Its files have SECRET where the credential is written.
+type route map[string]string
 
 const plantedCommand = `  patches:
   - name: login
@@ -26,9 +26,9 @@ const plantedCommand = `  patches:
         path: /spec/template/spec/kubeadmConfigSpec/`
 
 // waysToANode has one for each source of a credential. A template prints it through the pipeline.
-func waysToANode(t *testing.T, pipeline string) map[string]planted {
-	class := func(variable, operation, value string) planted {
-		return planted{
+func waysToANode(t *testing.T, pipeline string) map[string]route {
+	class := func(variable, operation, value string) route {
+		return route{
 			"templates.yaml": fixture.Base(t, "templates.yaml"),
 			"class.yaml":     fixture.Base(t, "class.yaml") + "  variables:\n  - " + variable + "\n" + plantedCommand + operation + "\n",
 			"cluster.yaml":   fixture.Base(t, "cluster.yaml") + "    variables: [" + value + "]\n",
@@ -40,8 +40,8 @@ func waysToANode(t *testing.T, pipeline string) map[string]planted {
 	command := func(expression string) string {
 		return "preKubeadmCommands/-\n        valueFrom: {template: 'login /etc/default {{ " + expression + pipeline + " }} done'}"
 	}
-	chart := func(release string) planted {
-		return planted{
+	chart := func(release string) route {
+		return route{
 			"chart/Chart.yaml": "apiVersion: v2\nname: site\nversion: 1.0.0\n",
 			"chart/templates/all.yaml": fixture.Base(t, "templates.yaml") + "---\n" + fixture.Base(t, "cluster.yaml") + "---\n" +
 				strings.Replace(fixture.Base(t, "class.yaml"), "\nspec:\n", "\nspec:\n"+plantedCommand+
@@ -53,7 +53,7 @@ func waysToANode(t *testing.T, pipeline string) map[string]planted {
 				"  postBuild:\n    substitute:\n      API_TOKEN: SECRET\n",
 		}
 	}
-	return map[string]planted{
+	return map[string]route{
 		"format":           class(variable("word", ", format: password"), command(".word"), "{name: word, value: SECRET}"),
 		"variable's name":  class(variable("rootPassword", ""), command(".rootPassword"), "{name: rootPassword, value: SECRET}"),
 		"default":          class(variable("word", ", format: password, default: SECRET"), command(".word"), ""),
@@ -70,7 +70,6 @@ func TestAPlantedCredentialAppearsInNoOutput(t *testing.T) {
 	pipelines := []string{"", " | b64enc", " | upper"}
 	for n, name := range manifest.Keys(waysToANode(t, "")) {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			pipeline := pipelines[n%len(pipelines)]
 			words := []string{fmt.Sprintf("old-%x", n*7919+104729), fmt.Sprintf("new-%x", n*6007+130363)}
 			files := waysToANode(t, pipeline)[name]

@@ -11,7 +11,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/input/crd"
 )
 
-// version is set by the release build. Without it, Go's own record of the build serves.
+// version is the tag or the commit, which make and the release build set. Without it, Go's own record of the build serves.
 var version string
 
 func ownVersion() string {

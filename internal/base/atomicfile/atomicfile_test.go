@@ -24,7 +24,7 @@ func files(t testing.TB, dir string, count int) (changes []Change) {
 	for i := range count {
 		path := filepath.Join(dir, fmt.Sprintf("%d.yaml", i))
 		must(t, os.WriteFile(path, []byte("old"), 0o644))
-		changes = append(changes, Change{path, "old", "new"})
+		changes = append(changes, Change{Path: path, Before: "old", After: "new"})
 	}
 	return changes
 }
@@ -95,14 +95,14 @@ func TestALinkedFileIsWrittenOnce(t *testing.T) {
 			if err := link(path, other); err != nil {
 				t.Skip("this file system has no such links:", err)
 			}
-			err := RewriteAll(anywhere, []Change{{path, "old", "one"}, {other, "old", "two"}})
+			err := RewriteAll(anywhere, []Change{{Path: path, Before: "old", After: "one"}, {Path: other, Before: "old", After: "two"}})
 			if err == nil || !strings.Contains(err.Error(), other+" was not written: it is the same file as "+path) {
 				t.Errorf("different changes give %v", err)
 			}
 			wantContents(t, dir, "old old")
-			must(t, RewriteAll(anywhere, []Change{{other, "old", "longer"}, {path, "old", "longer"}}))
+			must(t, RewriteAll(anywhere, []Change{{Path: other, Before: "old", After: "longer"}, {Path: path, Before: "old", After: "longer"}}))
 			wantContents(t, dir, "longer longer")
-			must(t, Save(anywhere, Change{other, "longer", "x"}, false))
+			must(t, RewriteAll(anywhere, []Change{{Path: other, Before: "longer", After: "x"}}))
 			wantContents(t, dir, "x x")
 			must(t, Write(path, []byte("last")))
 			wantContents(t, dir, "last last")
@@ -120,6 +120,6 @@ func BenchmarkTenThousandFiles(b *testing.B) {
 
 func reverse(changes []Change) {
 	for i, change := range changes {
-		changes[i] = Change{change.Path, change.After, change.Before}
+		changes[i] = Change{Path: change.Path, Before: change.After, After: change.Before}
 	}
 }

@@ -18,37 +18,6 @@ const (
 	blocked
 )
 
-// Reason is why something was skipped. Its text is part of the JSON report, and never changes.
-type Reason string
-
-// The reasons.
-const (
-	NoCRD           Reason = "no-crd"
-	Template        Reason = "template"
-	NotSimulated    Reason = "not-simulated"
-	PartlySimulated Reason = "partly-simulated"
-	Incomplete      Reason = "incomplete"
-	Unreadable      Reason = "unreadable"
-	Excluded        Reason = "excluded"
-	Encrypted       Reason = "encrypted"
-	// OtherRelease is an object that was checked against the CRD of another release than the management cluster runs.
-	OtherRelease Reason = "other-release"
-	// DeadRule is an entry of a team's rule pack that names what no object can have.
-	DeadRule Reason = "dead-rule"
-	// NotCompared is a file whose state before the change cannot be known.
-	NotCompared Reason = "not-compared"
-	// Remote and Plugin are entries of a build that take the network or a program. NotBuilt is any other that is left out.
-	Remote   Reason = "remote"
-	Plugin   Reason = "plugin"
-	NotBuilt Reason = "not-built"
-	// Nested is a manifest inside another object, or in a string.
-	Nested Reason = "nested"
-	// EmbeddedText is a script or a file inside a field.
-	EmbeddedText Reason = "embedded-text"
-	// Internal is a failure of capi-ls itself.
-	Internal Reason = "internal-error"
-)
-
 // Exemption is why a stage has nothing to judge.
 type Exemption string
 

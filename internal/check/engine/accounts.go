@@ -64,6 +64,7 @@ func (c *checker) readLedger(shown []located) {
 		} else if gap.Reason == ledger.Unreadable && e.object != nil {
 			c.report.Failures = append(c.report.Failures, gap.Detail)
 		}
+		gap.IsAccepted = c.Config.Accepts(gap.Reason, gap.File.Path)
 		c.report.Skipped = append(c.report.Skipped, gap)
 	}
 	slices.SortStableFunc(c.report.Skipped, func(a, b workspace.Gap) int {

@@ -29,8 +29,9 @@ type Options struct {
 	// Quick leaves out the Clusters in other files, whose simulation can turn a class's warning into an error, and the branches of
 	// charts that no release takes.
 	Quick bool
-	// WithoutProofs calls no fix safe in a text that builds read, since proving that takes another build.
-	WithoutProofs bool
+	// ForEditor leaves each Cluster its own finding where one line of the class would mend several. It also calls no fix safe in a
+	// text that builds read, since proving that takes another build.
+	ForEditor bool
 	// Base is the workspace before a change. Changed objects then meet the update rules, and only new findings are reported.
 	Base *build.Units
 	// KubernetesVersion, such as v1.36 or v1.36.2, adds what would break on the way if every Cluster moved there.
@@ -114,8 +115,8 @@ func (c *checker) issues(ctx context.Context) []located {
 		return i.Cluster == nil && !isApplied && !c.isShown(i.At)
 	})
 	all := c.softenDefaults(ctx, c.withoutIgnored(locateAll(issues)))
-	all = append(all, c.withoutIgnored(slices.Concat(c.buildIssues(c.ProblemsWith(c.files)), c.sideEffects(),
-		c.branchIssues(ctx)))...)
+	problems := slices.Concat(c.ProblemsWith(c.files), c.ValueProblems(c.files))
+	all = append(all, c.withoutIgnored(slices.Concat(c.buildIssues(problems), c.sideEffects(), c.branchIssues(ctx)))...)
 	return c.withSeverities(append(all, c.staleIgnores()...))
 }
 
@@ -143,7 +144,7 @@ func (c *checker) runRules(ctx context.Context) (issues []*rule.Issue) {
 		}
 	}
 	c.report.Objects = len(objects)
-	issues = append(issues, c.take(rules.All().CheckWorkspace(c.Analysis, objects))...)
+	issues = append(issues, c.take(rules.All().CheckWorkspace(c.Analysis, c.files, objects))...)
 	objects = slices.Concat(objects, c.dependents())
 	objects = append(objects, c.refusedSuppliers(objects)...)
 	for i, result := range c.checkExcusing(ctx, objects) {

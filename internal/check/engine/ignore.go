@@ -5,11 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-ls/capi-ls/internal/check/rule"
-	"github.com/capi-ls/capi-ls/internal/deploy/origin"
-
 	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/check/rules"
+	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
@@ -159,8 +158,8 @@ func (c *checker) staleIgnores() (all []located) {
 
 // IgnoreFix returns the edit that silences a finding with a comment, if one can.
 func IgnoreFix(f finding.Finding) (finding.Fix, bool) {
-	document := origin.Parsed(f.File).DocumentAt(f.Span.Start)
-	if document == nil || document.Root() == nil || document.Format().JSON || rules.All().Find(f.Rule).JudgesIgnores() {
+	document, known := origin.Parsed(f.File).DocumentAt(f.Span.Start), rules.All().Find(f.Rule)
+	if document == nil || document.Root() == nil || document.Format().JSON || known == nil || known.JudgesIgnores() {
 		return finding.Fix{}, false
 	}
 	// A comment cannot go inside a string of several lines, so it goes above the string's first.

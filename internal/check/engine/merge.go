@@ -2,7 +2,9 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/check/rule"
@@ -86,32 +88,73 @@ func (l *located) take(other located) {
 // byGroup shows the findings that share one cause as one, at the cause, with each of their places as a related one.
 func (c *checker) byGroup(all []located) (joined []located) {
 	type key struct {
-		object        *build.Object
-		rule, message string
-		severity      finding.Severity
+		object   *build.Object
+		message  string
+		severity finding.Severity
 	}
 	groups := map[key][]located{}
 	for _, l := range all {
 		if l.Group == nil || !c.reported[l.Group.At.File().Path] {
 			joined = append(joined, l)
 		} else {
-			k := key{l.Group.At.Object, l.id.Rule, l.Group.Message, l.shownAs}
+			k := key{l.Group.At.Object, l.Group.Message, l.shownAs}
 			groups[k] = append(groups[k], l)
 		}
 	}
 	for _, members := range groups {
-		first := members[0]
-		if len(members) > 1 {
-			first = locate(&rule.Issue{Rule: first.Rule, Severity: first.shownAs, At: first.Group.At, Message: first.Group.Message})
-			first.builds = nil
-			for _, l := range inOrder(members) {
-				first.Related = append(first.Related, rule.Note{At: l.At, Message: l.Group.Note})
-				first.clusters = append(first.clusters, l.clusters...)
-			}
+		if c.hasOneCause(members) {
+			members = []located{asOne(inOrder(members))}
 		}
-		joined = append(joined, first)
+		joined = append(joined, members...)
 	}
 	return joined
+}
+
+// hasOneCause takes a class for the cause of its Clusters' faults only if most of them have it. A few may have copied one mistake.
+func (c *checker) hasOneCause(members []located) bool {
+	if cause := members[0].Group.At.Object; len(members) > 1 && members[0].At.Object != cause && members[0].At.Object.Is("Cluster") {
+		return !c.ForEditor && !c.Quick && 2*len(members) > len(c.Users(cause))
+	}
+	return len(members) > 1
+}
+
+func asOne(members []located) located {
+	group := members[0].Group
+	one := locate(&rule.Issue{Rule: members[0].Rule, Severity: members[0].shownAs, At: group.At, Message: group.Message})
+	one.builds = nil
+	for _, l := range members {
+		one.Related, one.merged = append(one.Related, rule.Note{At: l.At, Message: l.Group.Note}), append(one.merged, &rule.Issue{At: l.At})
+		if one.clusters = append(one.clusters, l.clusters...); l.At.Object != group.At.Object && l.At.Object.Is("Cluster") {
+			one.clusters = append(one.clusters, l.At.Object)
+		}
+	}
+	one.Fixes = sync.OnceValue(func() []finding.Fix { return fixOfAll(members) })
+	return one
+}
+
+// fixOfAll joins the first fixes of some findings, if each has the same one.
+func fixOfAll(members []located) []finding.Fix {
+	all, at := finding.Fix{}, map[string]int{}
+	for _, l := range members {
+		if l.Fixes == nil || l.Fixes() == nil || all.Title != "" && l.Fixes()[0].Title != all.Title {
+			return nil
+		}
+		all.Title = l.Fixes()[0].Title
+		for _, change := range l.Fixes()[0].Changes {
+			if _, isKnown := at[change.File.Path]; !isKnown {
+				at[change.File.Path], all.Changes = len(all.Changes), append(all.Changes, finding.Change{File: change.File})
+			}
+			edits := &all.Changes[at[change.File.Path]].Edits
+			*edits = append(*edits, change.Edits...)
+		}
+	}
+	for _, change := range all.Changes {
+		if _, err := text.InOrder(change.Edits); err != nil {
+			return nil
+		}
+	}
+	all.Title += fmt.Sprintf(" in all %d places", len(members))
+	return []finding.Fix{all}
 }
 
 func inOrder(all []located) []located {

@@ -27,7 +27,7 @@ func (c *checker) proveFixes(shown []located, findings []finding.Finding) {
 	for i, l := range shown {
 		for j := range findings[i].Fixes {
 			if fix := &findings[i].Fixes[j]; fix.Safe && l.At.Object != nil && slices.ContainsFunc(fix.Changes, isBuilt) {
-				if fix.Safe = !c.WithoutProofs && !c.movesNamedValue(*fix); fix.Safe {
+				if fix.Safe = !c.ForEditor && !c.movesNamedValue(*fix); fix.Safe {
 					claims = append(claims, claim{l, fix})
 				}
 			}

@@ -65,3 +65,8 @@ func (r *Report) Unchecked() (objects int, kinds []string) {
 	slices.Sort(kinds)
 	return objects, slices.Compact(kinds)
 }
+
+// Unaccepted returns the gaps that the configuration does not accept.
+func (r *Report) Unaccepted() []workspace.Gap {
+	return slices.DeleteFunc(slices.Clone(r.Skipped), func(gap workspace.Gap) bool { return gap.IsAccepted })
+}

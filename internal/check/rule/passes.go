@@ -2,6 +2,7 @@ package rule
 
 import (
 	"cmp"
+	"path/filepath"
 
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
@@ -63,25 +64,29 @@ type IgnorePass struct {
 type WorkspacePass struct {
 	*Reporter
 	*analysis.Analysis
-	// Checked are the objects that are being checked.
-	Checked []*build.Object
+	// Reported and Checked are the files and the objects that are being checked.
+	Reported []*workspace.File
+	Checked  []*build.Object
 }
 
 // CheckWorkspace runs the rules that look at all objects together.
-func (s Set) CheckWorkspace(a *analysis.Analysis, checked []*build.Object) Result {
-	return s.checkWhole(a, checked, func(rule *Rule) func(*WorkspacePass) { return rule.Workspace })
+func (s Set) CheckWorkspace(a *analysis.Analysis, files []*workspace.File, checked []*build.Object) Result {
+	return s.checkWhole(WorkspacePass{nil, a, files, checked}, func(rule *Rule) func(*WorkspacePass) { return rule.Workspace })
 }
 
 // CheckSettings runs the rules that look at the configuration.
 func (s Set) CheckSettings(a *analysis.Analysis, checked []*build.Object) Result {
-	return s.checkWhole(a, checked, func(rule *Rule) func(*WorkspacePass) { return rule.Settings })
+	return s.checkWhole(WorkspacePass{nil, a, nil, checked}, func(rule *Rule) func(*WorkspacePass) { return rule.Settings })
 }
 
-func (s Set) checkWhole(a *analysis.Analysis, checked []*build.Object, functionOf func(*Rule) func(*WorkspacePass)) Result {
-	run := runner{subject: func() string { return cmp.Or(a.Config.Path, "the workspace") }}
+func (s Set) checkWhole(p WorkspacePass, functionOf func(*Rule) func(*WorkspacePass)) Result {
+	run := runner{subject: func() string { return cmp.Or(p.Config.Path, "the workspace") }}
 	for _, rule := range s {
 		if look := functionOf(rule); look != nil {
-			run.guard(rule, func(r *Reporter) { look(&WorkspacePass{r, a, checked}) })
+			run.guard(rule, func(r *Reporter) {
+				p.Reporter = r
+				look(&p)
+			})
 		}
 	}
 	return run.finish()
@@ -134,5 +139,28 @@ func (p *BuildPass) Respell(meant string) Edit {
 			change.Edits = yamledit.Replace(at.Written, at.Path, meant)
 		}
 		return change
+	}}
+}
+
+// Move puts the key that the problem is at on the level that it belongs to.
+func (p *BuildPass) Move() Edit {
+	return Edit{Make: func() finding.Change {
+		at, change := p.At, finding.Change{File: p.At.File}
+		if kept := len(at.Path) - p.MoveBy.Up; at.Editable && kept >= 0 && at.Locate().Found {
+			change.Edits = yamledit.Move(at.Written, at.Path, at.Path[:kept].Child(p.MoveBy.Down...))
+		}
+		return change
+	}}
+}
+
+// EditConfig changes the configuration, or makes the one that would serve a file.
+func (p *WorkspacePass) EditConfig(served *workspace.File, change func(config *workspace.File) (string, error)) Edit {
+	return Edit{Make: func() finding.Change {
+		file, isNew := p.ConfigFile(served.Path)
+		after, err := change(file)
+		if err != nil || !filepath.IsAbs(file.Path) {
+			return finding.Change{}
+		}
+		return finding.Change{File: file, Edits: text.Diff(file.Text, after), Creates: isNew}
 	}}
 }

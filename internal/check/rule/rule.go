@@ -19,6 +19,8 @@ type Rule struct {
 	Doc
 	// OncePerFile marks a rule whose equal findings are shown only at their first place in a file.
 	OncePerFile bool
+	// NamesGap marks a rule whose findings say at their place what the ledger has as a gap.
+	NamesGap bool
 
 	// The functions that a rule has say what it needs.
 	Text      func(*TextPass)      // a file's text

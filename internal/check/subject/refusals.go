@@ -87,9 +87,17 @@ func EachRefusal(wanted Topic, explain func(*rule.Pass, Refusal)) rule.Check {
 					i.Code, i.Refusal = i.Code+fmt.Sprint(r.Stage, r.Code, r.Type), r.Text
 					noteSupplier(p, i, r.Fault)
 					noteOwnCRD(i, p.Schema(p.Object), r.Fault)
+					groupAtClass(p, i)
 				}
 			}
 		}
+	}
+}
+
+// groupAtClass lets the Clusters that one line of their class refuses in the same words be shown as one finding, on that line.
+func groupAtClass(p *rule.Pass, i *rule.Issue) {
+	if p.Object.Is("Cluster") && len(i.Related) > 0 && i.Related[0].At.Object != nil && i.Related[0].At.Object.Is("ClusterClass") {
+		i.Group = &rule.Group{At: i.Related[0].At, Message: i.Message, Note: fmt.Sprintf("in Cluster %q", p.Object.Name)}
 	}
 }
 

@@ -33,7 +33,7 @@ func (p Problem) Outcome() ledger.Outcome {
 		blocked := ledger.Block("it does not build, and was left out")
 		blocked.Reason = ledger.NotBuilt
 		return blocked
-	case origin.Unmatched, origin.Mistaken, origin.Deletes:
+	case origin.Unmatched, origin.Mistaken, origin.Deletes, origin.Unread, origin.NeverGiven:
 		return ledger.Judged("the build")
 	}
 	return ledger.Skip(p.Reason, p.Message, p.Remedy)

@@ -74,6 +74,8 @@ type Object struct {
 	// LacksNamespace marks an object that a Flux Kustomization applies with none.
 	LacksNamespace bool
 
+	// Twin is an earlier object of the same unit, kind, namespace and name, or nil.
+	Twin *Object
 	// resource is the object as Kustomize gave it, or nil.
 	resource *kustomize.Resource
 	// fromChart is the object as Helm gave it, or nil.
@@ -105,11 +107,11 @@ func newUnit(file *workspace.File, objects []*Object) *Unit {
 
 // identify ties the objects to the unit, which a key names across snapshots.
 func (u *Unit) identify(unitKey string) {
-	repeats := map[objectKey]int{}
+	repeats, last := map[objectKey]int{}, map[objectKey]*Object{}
 	for _, object := range u.Objects {
 		object.hideEncrypted()
 		key := objectKey{object.name(), object.Namespace}
-		object.Unit = u
+		object.Unit, object.Twin, last[key] = u, last[key], object
 		object.id = ID(digest.Of(unitKey, key.group, key.kind, key.namespace, object.Name, strconv.Itoa(repeats[key])))
 		repeats[key]++
 	}

@@ -33,12 +33,13 @@ type result struct {
 	// hasUnbuilt marks a result with HelmReleases that are taken as written, although a kustomization has them.
 	hasUnbuilt bool
 	// units are in order of path, and builds are those of them that are no plain file.
-	units, builds []*Unit
-	index         func() *index
-	isBuilt       func() map[*root]bool
-	problems      func() []Problem
-	builtFrom     func() map[*manifest.Object][]*Object
-	buildsWith    func() map[string][]*Unit
+	units, builds   []*Unit
+	index           func() *index
+	isBuilt         func() map[*root]bool
+	problems        func() []Problem
+	builtFrom       func() map[*manifest.Object][]*Object
+	buildsWith      func() map[string][]*Unit
+	oneForEachChart func() []*Unit
 }
 
 // plainFile is the unit of a file, with what it was made from besides the file.
@@ -154,6 +155,7 @@ func (r *result) finish(snapshot *workspace.Snapshot) {
 	})
 	r.problems = sync.OnceValue(func() []Problem { return gatherProblems(snapshot, r.roots.built, r.releases.listed) })
 	r.builtFrom, r.buildsWith = sync.OnceValue(r.indexSources), sync.OnceValue(r.indexInputs)
+	r.oneForEachChart = sync.OnceValue(r.findOneForEachChart)
 }
 
 // All returns every unit, in order of path.

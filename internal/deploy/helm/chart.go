@@ -52,6 +52,7 @@ type Chart struct {
 	read   func() (*readChart, error)
 	schema func() *valuesSchema
 	flow   func() *flow
+	usage  func() *Usage
 	// values leads from the name of a file in an archive to a func() *Values.
 	values sync.Map
 	// matches keeps the answers of HasTemplate, each a func() bool.
@@ -220,7 +221,7 @@ type readChart struct {
 
 func newChart(parts []*part) *Chart {
 	c := &Chart{parts: parts}
-	c.flow = sync.OnceValue(c.readFlow)
+	c.flow, c.usage = sync.OnceValue(c.readFlow), sync.OnceValue(c.readUsage)
 	c.schema = sync.OnceValue(func() *valuesSchema { return compileSchema(strings.TrimPrefix(c.part(schemaFile).text(), text.BOM)) })
 	c.read = sync.OnceValues(func() (*readChart, error) {
 		var files []*archive.BufferedFile

@@ -6,6 +6,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/input/boundary"
 	"github.com/capi-ls/capi-ls/internal/input/classify"
+	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
 // ProblemKind says what a problem means for a build.
@@ -25,7 +26,17 @@ const (
 	Slipped
 	// Deletes means that a change makes a deployer delete a Cluster that the repository still describes.
 	Deletes
+	// Unread means that no template of a chart can read a key of a release's values.
+	Unread
+	// NeverGiven means that a template reads a key which no values have.
+	NeverGiven
 )
+
+// Move says where a key belongs: some levels up from where it is, and then down a path that ends in the key.
+type Move struct {
+	Up   int
+	Down manifest.Path
+}
 
 // Problem is something that a build could not do, at the entry that asks for it.
 type Problem struct {
@@ -37,6 +48,8 @@ type Problem struct {
 	Message string
 	// Suggestion is what the key or the string at At was probably meant to be.
 	Suggestion string
+	// MoveBy is set where the key at At was probably meant for another level.
+	MoveBy *Move
 	// Sensitive marks a problem whose line may hold a Secret's data.
 	Sensitive bool
 	// Quiet marks a part that is left out and that most likely holds nothing of ours. It is counted, and draws no finding.

@@ -56,15 +56,15 @@ func Complete(units *build.Units, file *workspace.File, offset int) []Completion
 		offset = max(offset, len(text.BOM))
 	}
 	c := &completer{source: file.Text, offset: offset}
-	if isChartTemplate(units, file) {
+	completions, isAmongValues := c.chartValues(units, file)
+	if !isAmongValues && isChartTemplate(units, file) {
 		if c.view = viewOfTemplate(file.Text, offset); c.view == nil {
 			return nil
 		}
 		c.source = c.view.source
 	}
-	var completions []Completion
 	switch {
-	case c.view == nil && units.Plain(file).Templating != "":
+	case isAmongValues, c.view == nil && units.Plain(file).Templating != "":
 	case c.view == nil && file.Documents != nil && openPlaceholder.MatchString(c.linePrefix()):
 		completions = c.placeholders(units)
 	case c.mayTakeDash():

@@ -20,6 +20,9 @@ import (
 
 // Hover describes what is at an offset, and returns its span. The description is empty if there is nothing to say.
 func Hover(units *build.Units, file *workspace.File, offset int) (Markdown, text.Span) {
+	if sites := valuesSitesAt(units, file, offset); sites != nil {
+		return sites[0].hover(), sites[0].key
+	}
 	units, file = mended(units, file)
 	s := siteAt(units, file, offset)
 	for _, use := range file.Expansion.UsesIn(text.Span{Start: offset, End: offset + 1}) {

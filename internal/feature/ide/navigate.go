@@ -10,6 +10,9 @@ import (
 
 // Definition returns where the name at an offset is declared. From a patch's path or selector, it leads into the selected templates.
 func Definition(units *build.Units, file *workspace.File, offset int) (locations []Location) {
+	if locations = valueLocations(units, file, offset, false); locations != nil {
+		return locations
+	}
 	units, file = mended(units, file)
 	for _, found := range occurrencesAt(units, file, offset) {
 		if at := writtenAt(found.owner, found.declaration()); at.node != nil && !slices.Contains(locations, at.location()) {
@@ -45,6 +48,9 @@ func Definition(units *build.Units, file *workspace.File, offset int) (locations
 
 // References returns the places that use the name at an offset.
 func References(units *build.Units, file *workspace.File, offset int, withDeclaration bool) (locations []Location) {
+	if locations = valueLocations(units, file, offset, true); locations != nil {
+		return locations
+	}
 	units, file = mended(units, file)
 	at := occurrenceAt(units, file, offset)
 	if at == nil {

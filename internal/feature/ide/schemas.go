@@ -5,6 +5,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/check/rules"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
+	"github.com/capi-ls/capi-ls/internal/feature/classtest"
 	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
@@ -18,6 +19,13 @@ func (s *site) schemaAt(path manifest.Path) *shape.Schema {
 	}
 	if inside, isEmbedded := s.embeddedSchemaAt(path); isEmbedded {
 		return inside
+	}
+	if file := s.object.File; classtest.IsPath(file.Path) {
+		var class *model.Class
+		if found, err := classtest.ClassOf(s.units, file, manifest.String(s.object.Value, manifest.P("class"))); err == nil {
+			class = model.ReadClass(found.Object)
+		}
+		return shape.At(classtest.Schema(class), path)
 	}
 	if !s.units.Classifier().Takes(s.object.Object) {
 		return nil

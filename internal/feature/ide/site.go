@@ -8,6 +8,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/feature/classtest"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -111,7 +112,7 @@ func siteAt(units *build.Units, file *workspace.File, offset int) *site {
 		return nil
 	}
 	parsed, place := file.File, patchPlaceAt(units, file, file.Text, offset)
-	if isConfig(file) {
+	if isConfig(file) || classtest.IsPath(file.Path) {
 		parsed = manifest.ParseToLocate(file.Text, placeholder.Values{})
 	} else if place.span.Start > 0 || place.isPatch && !file.IsParsed() {
 		parsed = manifest.ParseInPlace(file.Text, place.span, placeholder.Values{Set: units.Variables})

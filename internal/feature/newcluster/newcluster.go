@@ -48,17 +48,15 @@ func Write(ctx context.Context, units *build.Units, request Request) (Result, er
 	if err := request.validate(); err != nil {
 		return Result{}, err
 	}
-	t := &trials{units: units}
-	t.draft = newDraft(t.cache.Analysis.Analyze(units), request)
-	t.placeNear(request.Class)
-	var err error
-	if t.existing, err = t.check(ctx, units); err != nil {
+	t, err := NewTrials(ctx, units, request.Class)
+	if err != nil {
 		return Result{}, err
 	}
-	best, err := t.try(ctx)
+	draft := newDraft(t.cache.Analysis.Analyze(units), request)
+	best, err := t.Try(ctx, draft.text())
 	for improved := true; improved && err == nil; {
 		improved = false
-		for _, variable := range t.draft.variables {
+		for _, variable := range draft.variables {
 			for _, other := range variable.alternatives {
 				if weight(best.Findings) == 0 || err != nil {
 					return best, err
@@ -66,7 +64,7 @@ func Write(ctx context.Context, units *build.Units, request Request) (Result, er
 				var result Result
 				before := variable.value
 				variable.value = other
-				if result, err = t.try(ctx); weight(result.Findings) < weight(best.Findings) {
+				if result, err = t.Try(ctx, draft.text()); weight(result.Findings) < weight(best.Findings) {
 					best, improved = result, true
 				} else {
 					variable.value = before
@@ -101,19 +99,28 @@ func weight(findings []finding.Finding) (sum int) {
 	return sum
 }
 
-// trials checks drafts in a copy of the workspace.
-type trials struct {
+// Trials checks made-up Clusters of one class, each in a copy of the workspace.
+type Trials struct {
 	units *build.Units
 	cache engine.Cache
-	draft *draft
+	class *analysis.Class
 	// path is the file in which a draft is checked, and before is the text that it follows there.
 	path, before string
 	// existing is what the check finds without the Cluster.
 	existing finding.Report
 }
 
+// NewTrials prepares the trials of a class. It fails only if ctx is cancelled.
+func NewTrials(ctx context.Context, units *build.Units, class *build.Object) (t *Trials, err error) {
+	t = &Trials{units: units}
+	t.class = t.cache.Analysis.Analyze(units).Class(class)
+	t.placeNear(class)
+	t.existing, err = t.check(ctx, units)
+	return t, err
+}
+
 // placeNear puts the drafts where the class is the nearest of its name: in its own file, or beside the build that gives it.
-func (t *trials) placeNear(class *build.Object) {
+func (t *Trials) placeNear(class *build.Object) {
 	if !class.Unit.IsBuilt() {
 		t.path, t.before = class.File.Path, class.File.Text+"\n---\n"
 		return
@@ -122,8 +129,9 @@ func (t *trials) placeNear(class *build.Object) {
 	t.path = filepath.Join(class.Unit.Folder(), "<new Cluster>")
 }
 
-func (t *trials) try(ctx context.Context) (Result, error) {
-	result := Result{Text: t.draft.text()}
+// Try checks the text of one Cluster.
+func (t *Trials) Try(ctx context.Context, cluster string) (Result, error) {
+	result := Result{Text: cluster}
 	units := t.units.With(map[string]string{t.path: t.before + result.Text})
 	for _, object := range slices.Backward(units.ObjectsIn(units.File(t.path))) {
 		if object.Is("Cluster") && object.Document.Span.End > len(t.before) {
@@ -150,9 +158,9 @@ func (t *trials) try(ctx context.Context) (Result, error) {
 }
 
 // check takes the files of the class too, so that each of its faults is a finding of its own.
-func (t *trials) check(ctx context.Context, units *build.Units) (finding.Report, error) {
-	paths := []string{t.path, t.draft.class.Object.File.Path}
-	for _, template := range t.draft.class.Templates {
+func (t *Trials) check(ctx context.Context, units *build.Units) (finding.Report, error) {
+	paths := []string{t.path, t.class.Object.File.Path}
+	for _, template := range t.class.Templates {
 		paths = append(paths, template.File.Path)
 	}
 	var files []*workspace.File

@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
+	"unicode/utf16"
 
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -37,4 +39,24 @@ func keysAt(document *manifest.Document, offset int) (keys []string) {
 		})
 	}
 	return keys
+}
+
+// lineHashes returns, for each line of a text, the fingerprint by which GitHub's code scanning knows a result again. It is a polynomial
+// of the next hundred UTF-16 units that are no spaces, and a count that tells equal ones apart.
+func lineHashes(source string) (hashes []string) {
+	const window, base, endOfFile = 100, 37, 0xFFFF
+	compact := strings.NewReplacer("\r\n", "\n", "\r", "\n", " ", "", "\t", "").Replace(source)
+	units := append(utf16.Encode([]rune(compact)), endOfFile)
+	padded, counts := append(slices.Clip(units), make([]uint16, window)...), map[uint64]int{}
+	for start := range units {
+		if start == 0 || units[start-1] == '\n' {
+			var sum uint64
+			for _, unit := range padded[start : start+window] {
+				sum = sum*base + uint64(unit)
+			}
+			counts[sum]++
+			hashes = append(hashes, fmt.Sprintf("%x:%d", sum, counts[sum]))
+		}
+	}
+	return hashes
 }

@@ -21,7 +21,7 @@ var (
 
 // writeGitHub prints the workflow commands that GitHub Actions shows as annotations.
 // GitHub shows ten of each level for a step, and logs only the message of the rest, so each message starts with its place.
-func writeGitHub(w io.Writer, r finding.Report, _ Options) error {
+func writeGitHub(w io.Writer, r finding.Report, o Options) error {
 	var out strings.Builder
 	for _, f := range r.Findings {
 		at := locateInRepository(f.File, f.Span)
@@ -33,7 +33,7 @@ func writeGitHub(w io.Writer, r finding.Report, _ Options) error {
 		lines := slices.Insert(details(f, locateInRepository), 0, fmt.Sprintf("%s: %s [%s]", at, Printable(f.Message), f.Rule))
 		fmt.Fprintf(&out, ",title=%s::%s\n", f.Rule, githubData.Replace(strings.Join(lines, "\n")))
 	}
-	_, err := io.WriteString(w, out.String()+githubPlain.Replace(closing(r)))
+	_, err := io.WriteString(w, out.String()+githubPlain.Replace(closing(r, o)))
 	return err
 }
 

@@ -39,17 +39,18 @@ type jsonFix struct {
 
 type jsonSkip struct {
 	location
-	Reason ledger.Reason `json:"reason"`
-	Kind   string        `json:"kind"`
-	Name   string        `json:"name"`
-	Detail string        `json:"detail"`
-	Remedy string        `json:"remedy"`
+	Reason   ledger.Reason `json:"reason"`
+	Kind     string        `json:"kind"`
+	Name     string        `json:"name"`
+	Detail   string        `json:"detail"`
+	Remedy   string        `json:"remedy"`
+	Accepted bool          `json:"accepted,omitempty"`
 }
 
 func jsonSkips(skips []workspace.Gap) []jsonSkip {
 	converted := make([]jsonSkip, len(skips))
 	for i, s := range skips {
-		converted[i] = jsonSkip{locate(s.File, s.Span), s.Reason, s.Kind, s.Name, s.Detail, s.Remedy}
+		converted[i] = jsonSkip{locate(s.File, s.Span), s.Reason, s.Kind, s.Name, s.Detail, s.Remedy, s.IsAccepted}
 	}
 	return converted
 }

@@ -26,6 +26,7 @@ type (
 		Errors   int         `xml:"errors,attr,omitempty"`
 		Skipped  int         `xml:"skipped,attr,omitempty"`
 		Cases    []junitCase `xml:"testcase"`
+		Output   string      `xml:"system-out,omitempty"`
 	}
 	junitCase struct {
 		Name    string        `xml:"name,attr"`
@@ -71,7 +72,7 @@ func writeJUnit(w io.Writer, r finding.Report, o Options) error {
 	}
 	for _, s := range r.Skipped {
 		test := testAt("skipped: "+string(s.Reason), s.File, s.Span)
-		if o.Strict {
+		if o.Strict && !s.IsAccepted {
 			test.Failure, suite.Failures = &junitFailure{Message: describeSkip(s), Type: "skipped"}, suite.Failures+1
 		} else {
 			test.Skipped, suite.Skipped = &junitFailure{Message: describeSkip(s)}, suite.Skipped+1
@@ -87,6 +88,10 @@ func writeJUnit(w io.Writer, r finding.Report, o Options) error {
 			add(junitCase{Name: name, Class: name, File: name})
 		}
 	}
+	return suite.write(w)
+}
+
+func (suite junitSuite) write(w io.Writer) error {
 	suite.Tests = len(suite.Cases)
 	encoded, err := xml.MarshalIndent(junitSuites{Tests: suite.Tests, Failures: suite.Failures, Suite: suite}, "", "  ")
 	if err == nil {

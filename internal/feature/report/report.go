@@ -14,6 +14,8 @@ import (
 // Options adjust the output.
 type Options struct {
 	Color bool
+	// Verbose gives each gap and each note at its place, where the text would count them.
+	Verbose bool
 	// FailOn is the least severity that fails the run.
 	FailOn finding.Severity
 	// Strict says that anything skipped fails the run.
@@ -30,6 +32,7 @@ type Format func(io.Writer, finding.Report, Options) error
 // Formats holds each format by its name on the command line.
 var Formats = map[string]Format{
 	"text": writeText, "json": writeJSON, "sarif": writeSARIF, "github": writeGitHub, "junit": writeJUnit, "markdown": writeMarkdown,
+	"gitlab": writeGitLab,
 }
 
 // Printable replaces the control characters in users' text, which would otherwise drive a terminal, start a line of CI commands,

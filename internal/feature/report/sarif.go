@@ -8,6 +8,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/check/rules"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
 
 // The parts of SARIF 2.1.0 that are written.
@@ -42,7 +43,11 @@ type (
 	sarifRule struct {
 		ID               string       `json:"id"`
 		ShortDescription sarifMessage `json:"shortDescription"`
+		FullDescription  sarifMessage `json:"fullDescription"`
 		Help             sarifMessage `json:"help"`
+		Default          struct {
+			Level string `json:"level"`
+		} `json:"defaultConfiguration"`
 	}
 	sarifMessage struct {
 		Text     string `json:"text"`
@@ -99,9 +104,14 @@ func writeSARIF(w io.Writer, r finding.Report, o Options) error {
 	indexes, seen := map[string]int{}, fingerprints{}
 	for i, rule := range rules.All() {
 		indexes[rule.ID] = i
-		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules,
-			sarifRule{rule.ID, sarifMessage{Text: rule.Summary}, sarifMessage{rule.Markdown(), rule.Markdown()}})
+		described := sarifRule{
+			ID: rule.ID, ShortDescription: sarifMessage{Text: rule.Summary}, Help: sarifMessage{rule.Markdown(), rule.Markdown()},
+			FullDescription: sarifMessage{Text: oneLine(rule.Summary + " " + rule.Details)},
+		}
+		described.Default.Level = sarifLevels[rule.Severity]
+		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, described)
 	}
+	hashes := map[*workspace.File][]string{}
 	for _, f := range r.Findings {
 		at := locateInRepository(f.File, f.Span).sarif()
 		result := sarifResult{
@@ -109,6 +119,14 @@ func writeSARIF(w io.Writer, r finding.Report, o Options) error {
 			Message: sarifText(f.Message), Locations: []sarifLocation{{Physical: at}},
 			Fingerprints: map[string]string{"capi-ls/v1": seen.of(f, at.Artifact.URI)},
 		}
+		if hashes[f.File] == nil {
+			hashes[f.File] = lineHashes(f.File.Text)
+		}
+		lineHash := result.Fingerprints["capi-ls/v1"] // that of a line with a credential could be searched for it
+		if line := at.Region.StartLine; !f.Sensitive && line <= len(hashes[f.File]) {
+			lineHash = hashes[f.File][line-1]
+		}
+		result.Fingerprints["primaryLocationLineHash"] = lineHash
 		for i, related := range f.Related {
 			result.RelatedLocations = append(result.RelatedLocations,
 				sarifLocation{i + 1, locateInRepository(related.File, related.Span).sarif(), new(sarifText(related.Message))})

@@ -8,33 +8,14 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/check/rules"
+	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
-// skipWords names what is skipped for each reason: a noun that can be counted, and what follows it.
-var skipWords = map[ledger.Reason]struct{ noun, rest string }{
-	ledger.NoCRD:           {"object", " without a CRD"},
-	ledger.Template:        {"template", ""},
-	ledger.NotSimulated:    {"Cluster", " not simulated"},
-	ledger.PartlySimulated: {"Cluster", " simulated in part"},
-	ledger.Incomplete:      {"incomplete object", ""},
-	ledger.Unreadable:      {"unreadable part", ""},
-	ledger.Excluded:        {"excluded path", ""},
-	ledger.Encrypted:       {"encrypted file", ""},
-	ledger.OtherRelease:    {"object", " held to another release's CRD"},
-	ledger.DeadRule:        {"mistake", " in a rule pack"},
-	ledger.NotCompared:     {"path", " not compared with the base"},
-	ledger.Remote:          {"remote resource", " not fetched"},
-	ledger.Plugin:          {"plugin", " not run"},
-	ledger.NotBuilt:        {"part", " left out of a build"},
-	ledger.Nested:          {"nested manifest", ""},
-	ledger.EmbeddedText:    {"object", " with a text that was not read"},
-	ledger.Internal:        {"internal error", ""},
-}
-
 func countSkips(reason ledger.Reason, n int) string {
-	return text.Count(n, skipWords[reason].noun) + skipWords[reason].rest
+	return text.Count(n, ledger.Reasons[reason].Noun) + ledger.Reasons[reason].Rest
 }
 
 // SkipCount is all that was skipped for one reason.
@@ -55,15 +36,15 @@ func CountSkips(skips []workspace.Gap) (counts []SkipCount) {
 }
 
 // groupBy keeps the order in which the keys first appear.
-func groupBy[K comparable](skips []workspace.Gap, key func(workspace.Gap) K) (groups [][]workspace.Gap) {
+func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
 	index := map[K]int{}
-	for _, skip := range skips {
-		at, known := index[key(skip)]
+	for _, item := range items {
+		at, known := index[key(item)]
 		if !known {
 			at, groups = len(groups), append(groups, nil)
-			index[key(skip)] = at
+			index[key(item)] = at
 		}
-		groups[at] = append(groups[at], skip)
+		groups[at] = append(groups[at], item)
 	}
 	return groups
 }
@@ -78,13 +59,37 @@ func byReason(skips []workspace.Gap) [][]workspace.Gap {
 func skipLines(skips []workspace.Gap) (lines []string) {
 	for _, ofReason := range byReason(skips) {
 		for _, group := range groupBy(ofReason, func(s workspace.Gap) string { return s.Remedy }) {
-			first := group[0]
-			line := fmt.Sprintf("%s (%s)", countSkips(first.Reason, len(group)), examples(group))
-			if first.Reason != ledger.NoCRD && len(groupBy(group, func(s workspace.Gap) string { return s.Detail })) == 1 {
-				line += since(first.Detail)
-			}
-			lines = append(lines, Printable(line+": "+first.Remedy))
+			lines = append(lines, skipLine(group))
 		}
+	}
+	return lines
+}
+
+// skipLine counts some skips of one reason, and gives the remedy that most of them have.
+func skipLine(skips []workspace.Gap) string {
+	byRemedy := groupBy(skips, func(s workspace.Gap) string { return s.Remedy })
+	most := slices.MaxFunc(byRemedy, func(a, b []workspace.Gap) int { return len(a) - len(b) })
+	line := fmt.Sprintf("%s (%s)", countSkips(skips[0].Reason, len(skips)), examples(skips))
+	if len(byRemedy) > 1 {
+		return Printable(fmt.Sprintf("%s: for %d of them, %s; --verbose has the rest", line, len(most), most[0].Remedy))
+	}
+	if skips[0].Reason != ledger.NoCRD && len(groupBy(skips, func(s workspace.Gap) string { return s.Detail })) == 1 {
+		line += since(skips[0].Detail)
+	}
+	return Printable(line + ": " + most[0].Remedy)
+}
+
+// noteLines counts the notes of each rule, less those that only repeat a skip.
+func noteLines(findings []finding.Finding) (lines []string) {
+	isLeftOut := func(f finding.Finding) bool { return f.Severity != finding.Info || rules.All().Find(f.Rule).NamesGap }
+	for _, group := range groupBy(slices.DeleteFunc(slices.Clone(findings), isLeftOut), func(f finding.Finding) string { return f.Rule }) {
+		byMessage := groupBy(group, func(f finding.Finding) string { return f.Message })
+		first := slices.MaxFunc(byMessage, func(a, b []finding.Finding) int { return len(a) - len(b) })[0]
+		place := locate(first.File, first.Span).String()
+		if len(group) > 1 {
+			place += " and " + text.Count(len(group)-1, "more place")
+		}
+		lines = append(lines, fmt.Sprintf("%s: %s [%s]", place, Printable(first.Message), first.Rule))
 	}
 	return lines
 }
@@ -135,10 +140,16 @@ func someOf(names []string, limit int) string {
 }
 
 // closing returns the lines that end a report in text: what was not checked, and the summary.
-func closing(r finding.Report) string {
+func closing(r finding.Report, o Options) string {
 	var out strings.Builder
-	for _, line := range skipLines(r.Skipped) {
-		out.WriteString("Not checked: " + line + "\n")
+	if o.Verbose {
+		for _, s := range r.Skipped {
+			fmt.Fprintf(&out, "%s: %s [%s]\n", locate(s.File, s.Span), describeSkip(s), s.Reason)
+		}
+	} else {
+		for _, ofReason := range byReason(r.Unaccepted()) {
+			out.WriteString("Not checked: " + skipLine(ofReason) + "\n")
+		}
 	}
 	return out.String() + Summary(r) + "\n"
 }
@@ -162,6 +173,9 @@ func Summary(r finding.Report) string {
 	}
 	if counts != nil {
 		summary += "; skipped: " + strings.Join(counts, ", ")
+	}
+	if accepted := len(r.Skipped) - len(r.Unaccepted()); accepted > 0 {
+		summary += fmt.Sprintf("; %d of those accepted in %s", accepted, config.FileName)
 	}
 	if r.Assumed != nil {
 		summary += "; assumed: " + strings.Join(r.Assumed, ", ")

@@ -26,35 +26,48 @@ func (o Options) paint(style, s string) string {
 
 func writeText(w io.Writer, r finding.Report, o Options) error {
 	var out strings.Builder
+	showsNotes := o.Verbose || o.FailOn == finding.Info
 	for _, f := range r.Findings {
-		at, style := locate(f.File, f.Span), severityStyles[f.Severity]
-		fmt.Fprintf(&out, "%s %s %s %s\n", o.paint(bold, at.String()+":"),
-			o.paint(style, string(f.Severity)+":"), Printable(f.Message), o.paint(dim, "["+f.Rule+"]"))
-		if f.Severity == finding.Info {
+		if f.Severity == finding.Info && !showsNotes {
 			continue
 		}
-		number := strconv.Itoa(at.Start.Line)
-		margin := strings.Repeat(" ", len(number)+2)
-		if !f.Sensitive {
-			line, marks := excerpt(f.File.Lines().Line(at.Start.Line), at)
-			fmt.Fprintf(&out, " %s %s\n%s%s %s\n", o.paint(dim, number+" |"),
-				Printable(line), margin, o.paint(dim, "|"), o.paint(style, marks))
-		}
-		for _, related := range f.Related {
-			fmt.Fprintf(&out, "%s%s %s: %s\n", margin, o.paint(dim, "= see"),
-				locate(related.File, related.Span), Printable(related.Message))
-		}
-		for _, fix := range f.Fixes {
-			kind := "= fix (unsafe):"
-			if fix.Safe {
-				kind = "= fix:"
-			}
-			fmt.Fprintf(&out, "%s%s %s\n", margin, o.paint(dim, kind), Printable(fix.Title))
-		}
-		out.WriteString("\n")
+		o.writeFinding(&out, f)
 	}
-	_, err := io.WriteString(w, out.String()+closing(r))
+	if !showsNotes {
+		for _, line := range noteLines(r.Findings) {
+			out.WriteString("Note: " + line + "\n")
+		}
+	}
+	_, err := io.WriteString(w, out.String()+closing(r, o))
 	return err
+}
+
+func (o Options) writeFinding(out *strings.Builder, f finding.Finding) {
+	at, style := locate(f.File, f.Span), severityStyles[f.Severity]
+	fmt.Fprintf(out, "%s %s %s %s\n", o.paint(bold, at.String()+":"),
+		o.paint(style, string(f.Severity)+":"), Printable(f.Message), o.paint(dim, "["+f.Rule+"]"))
+	if f.Severity == finding.Info {
+		return
+	}
+	number := strconv.Itoa(at.Start.Line)
+	margin := strings.Repeat(" ", len(number)+2)
+	if !f.Sensitive {
+		line, marks := excerpt(f.File.Lines().Line(at.Start.Line), at)
+		fmt.Fprintf(out, " %s %s\n%s%s %s\n", o.paint(dim, number+" |"),
+			Printable(line), margin, o.paint(dim, "|"), o.paint(style, marks))
+	}
+	for _, related := range f.Related {
+		fmt.Fprintf(out, "%s%s %s: %s\n", margin, o.paint(dim, "= see"),
+			locate(related.File, related.Span), Printable(related.Message))
+	}
+	for _, fix := range f.Fixes {
+		kind := "= fix (unsafe):"
+		if fix.Safe {
+			kind = "= fix:"
+		}
+		fmt.Fprintf(out, "%s%s %s\n", margin, o.paint(dim, kind), Printable(fix.Title))
+	}
+	out.WriteString("\n")
 }
 
 func (l location) String() string {

@@ -15,6 +15,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/capi-ls/capi-ls/internal/base/digest"
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/input/boundary"
 	"github.com/capi-ls/capi-ls/internal/input/pack"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -41,6 +42,7 @@ type Config struct {
 	Rules         map[string]string `json:"rules"`
 	Overrides     []Override        `json:"overrides"`
 	FeatureGates  map[string]bool   `json:"featureGates"`
+	AcceptGaps    []AcceptedGap     `json:"acceptGaps"`
 	// Kustomizations are glob patterns of the folders to build. With none, the roots are discovered.
 	Kustomizations []string `json:"kustomizations"`
 	Charts         []Chart  `json:"charts"`
@@ -91,6 +93,17 @@ type Provider struct {
 type Override struct {
 	Paths []string          `json:"paths"`
 	Rules map[string]string `json:"rules"`
+}
+
+// AcceptedGap is something that a team knows not to be checked in some paths.
+type AcceptedGap struct {
+	Reason ledger.Reason `json:"reason"`
+	Paths  []string      `json:"paths"`
+}
+
+// Accepts reports whether a gap in a file is one of AcceptGaps.
+func (c *Config) Accepts(reason ledger.Reason, path string) bool {
+	return slices.ContainsFunc(c.AcceptGaps, func(gap AcceptedGap) bool { return gap.Reason == reason && c.matches(gap.Paths, path) })
 }
 
 // Problem is a mistake in the file.

@@ -13,14 +13,12 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/joho/godotenv"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/capi-ls/capi-ls/internal/base/charset"
 	"github.com/capi-ls/capi-ls/internal/input/boundary"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
-	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 // Load reads the file at path, and those that it names, within a boundary. rules gives the rule IDs that it may name, as for Schema.
@@ -145,32 +143,20 @@ func (c *Config) validate(settings map[string]any, root *shape.Schema) {
 			}
 		}
 	}
-	for _, name := range shape.Decode(root, settings) {
-		path := manifest.ParseField(written.Value, name)
-		message := fmt.Sprintf("unknown setting %q", path.String())
-		if near := text.Nearest(path.Last(), shape.FieldNames(shape.At(root, path.Parent()))); near != "" {
-			message += fmt.Sprintf("; did you mean %q?", near)
+	for _, fault := range shape.Faults(root, settings) {
+		switch {
+		case fault.OnKey:
+			c.Problems = append(c.Problems, Problem{written.Locate(fault.Path).KeySpan(), fault.Message})
+		case fault.Path.Equal(manifest.P("version")):
+			c.Reportf(fault.Path, "the configuration needs `version: %d`", FormatVersion)
+		default:
+			c.Reportf(fault.Path, "%s", fault.Message)
 		}
-		c.Problems = append(c.Problems, Problem{written.Locate(path).KeySpan(), message})
-	}
-	for _, err := range shape.NewValidator(root).Validate(settings) {
-		path := manifest.ParseField(settings, err.Field)
-		switch expected := shape.At(root, path); {
-		case path.Equal(manifest.P("version")):
-			c.Reportf(path, "the configuration needs `version: %d`", FormatVersion)
-		case err.Type == field.ErrorTypeRequired:
-			c.Reportf(path, "%s is required", path)
-		case err.Type == field.ErrorTypeNotSupported:
-			c.Reportf(path, "%s: %s", path, err.Detail)
-		case expected != nil && shape.Enum(expected) == nil:
-			c.Reportf(path, "%s must be %s", path, shape.Noun(expected.Type))
-		}
-		manifest.Delete(settings, path)
 	}
 }
 
 func (c *Config) checkPatterns(settings map[string]any) {
-	for _, place := range []string{"exclude.*", "kustomizations.*", "overrides.*.paths.*"} {
+	for _, place := range []string{"exclude.*", "kustomizations.*", "overrides.*.paths.*", "acceptGaps.*.paths.*"} {
 		for _, path := range manifest.Expand(settings, manifest.P(place)) {
 			if pattern := manifest.String(settings, path); !doublestar.ValidatePattern(pattern) {
 				c.Reportf(path, "%q is not a valid glob pattern", pattern)

@@ -2,7 +2,10 @@ package config
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
+	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/syntax/shape"
 )
 
@@ -23,6 +26,12 @@ func Schema(rules map[string]string) *shape.Schema {
 	}
 	for _, gate := range FeatureGates {
 		gates[gate] = shape.Scalar("boolean", "Whether the management cluster has this feature gate on.")
+	}
+	var reasons []string
+	for _, reason := range slices.Sorted(maps.Keys(ledger.Reasons)) {
+		if reason != ledger.Internal {
+			reasons = append(reasons, string(reason))
+		}
 	}
 	text := shape.Scalar("string", "")
 	root := shape.Object("Settings for capi-ls. This file's folder is the workspace.", shape.Properties{
@@ -48,6 +57,11 @@ func Schema(rules map[string]string) *shape.Schema {
 			"paths": shape.ListOf("Glob patterns, relative to this file.", text),
 			"rules": shape.Object("Severities by rule ID.", severities),
 		}, "paths", "rules")),
+		"acceptGaps": shape.ListOf("What you know not to be checked. It is still counted, and does not fail --strict.",
+			shape.Object("", shape.Properties{
+				"reason": shape.OneOf("The gap's reason, as --verbose shows it.", reasons...),
+				"paths":  shape.ListOf("Glob patterns, relative to this file.", text),
+			}, "reason", "paths")),
 		"kustomizations": shape.ListOf("Glob patterns of the folders that Kustomize builds, in place of those that are discovered.", text),
 		"charts": shape.ListOf("Releases of Helm charts. A chart with none is rendered with its defaults.", shape.Object("", shape.Properties{
 			"path":       shape.Scalar("string", "The chart's folder or archive, relative to this file."),

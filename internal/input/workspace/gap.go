@@ -16,6 +16,8 @@ type Gap struct {
 	Kind, Name string
 	// Detail says why, as a clause that can follow "since". Remedy is an instruction that would get it checked.
 	Detail, Remedy string
+	// IsAccepted marks a gap that the configuration lists, and that does not fail a strict check.
+	IsAccepted bool
 }
 
 // OutsideGap returns the gap for a link that leads out of the repository.

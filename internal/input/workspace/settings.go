@@ -141,13 +141,13 @@ func (l *settingsLoader) withoutOutsideText(written string, source *crdSource) e
 }
 
 // isReportedAsSkipped tells whether a check can go on without a pin that was never fetched, because it then lists that provider's
-// objects as not checked. For Cluster API itself, it does so only for another minor release, from the oldest known one on.
+// objects as not checked. For Cluster API itself, it does so only for another minor release.
 func isReportedAsSkipped(c *config.Config, provider config.Provider) bool {
 	if !provider.IsClusterAPI() {
 		return true
 	}
 	release, isStated := c.Release()
-	return isStated && release >= config.OldestRelease && release != config.NewestRelease
+	return isStated && release != config.NewestRelease
 }
 
 func (l *settingsLoader) sourceAt(path string) *crdSource {

@@ -83,6 +83,9 @@ func List(names []string, limit int) string {
 
 // Count writes "1 file" or "2 files".
 func Count(n int, noun string) string {
+	if n != 1 && strings.HasSuffix(noun, "ch") {
+		noun += "e"
+	}
 	if n == 1 {
 		return "1 " + noun
 	}

@@ -2,7 +2,6 @@ package admissions
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,8 +14,8 @@ import (
 	"github.com/capi-ls/capi-ls/internal/cluster/topology"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/config"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
-	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
 var featureDisabled = &rule.Rule{
@@ -124,12 +123,7 @@ func isApplied(p *rule.WorkspacePass, class *build.Object, operation *model.Oper
 }
 
 func stateGate(p *rule.WorkspacePass, user *build.Object, gate string) rule.Edit {
-	return rule.Edit{Make: func() finding.Change {
-		file, isNew := p.ConfigFile(user.File.Path)
-		after, err := config.Set(file.Text, manifest.Path{"featureGates", gate}, true)
-		if err != nil || !filepath.IsAbs(file.Path) {
-			return finding.Change{}
-		}
-		return finding.Change{File: file, Edits: text.Diff(file.Text, after), Creates: isNew}
-	}}
+	return p.EditConfig(user.File, func(file *workspace.File) (string, error) {
+		return config.Set(file.Text, manifest.Path{"featureGates", gate}, true)
+	})
 }

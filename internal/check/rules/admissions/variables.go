@@ -120,10 +120,12 @@ func explainUndeclared(p *rule.Pass, r subject.Refusal) {
 	if slices.ContainsFunc(declared, func(other string) bool { return placeholder.MayEqual(other, name) }) {
 		return
 	}
-	i := p.Report(p.At(entry.Child("name")), "ClusterClass %q declares no variable %q", class.Object.Name, name).
-		Relate(rule.KeyOf(class.Object, subject.VariablesPath), "its variables")
-	if i.Suggest(name, declared) == "" {
-		i.Fix(rule.Unsafe, "Remove the variable", rule.Remove(p.Object, entry))
+	i := p.Report(p.At(entry.Child("name")), "ClusterClass %q declares no variable %q", class.Object.Name, name)
+	if near := i.Suggest(name, declared); near != "" {
+		i.Relate(rule.ValueOf(class.Object, class.Variable(near).Path.Child("name")), "it declares %q", near)
+	} else {
+		i.Relate(rule.KeyOf(class.Object, subject.VariablesPath), "its variables").
+			Fix(rule.Unsafe, "Remove the variable", rule.Remove(p.Object, entry))
 	}
 }
 

@@ -7,4 +7,5 @@ import "github.com/capi-ls/capi-ls/internal/check/rule"
 var Family = rule.Family("Kustomize, Helm, Flux and Argo CD",
 	buildFailed, buildSkipped, overlayMatchesNothing,
 	overlayOperationKey, overlayReplacesList, fluxVariableUnset, fluxNamespaceMissing, clusterDeleted,
+	valueUnread, valueNeverGiven, valuesNotNamed, renderedTwice,
 )

@@ -33,6 +33,7 @@ var buildFailed = &rule.Rule{
 var buildSkipped = &rule.Rule{
 	ID:       "build-skipped",
 	Severity: finding.Info,
+	NamesGap: true,
 	Build:    eachBuildProblem(origin.LeftOut),
 	Doc: rule.Doc{
 		Summary: "A part of a build was left out, such as a URL or a plugin of a kustomization, or values that a release keeps in a Secret.",
@@ -94,6 +95,9 @@ func eachBuildProblem(kind origin.ProblemKind) func(*rule.BuildPass) {
 		}
 		for _, other := range p.At.Others {
 			i.Relate(rule.InText(other.File, other.Span), "%s", other.Message)
+		}
+		if p.MoveBy != nil {
+			i.Fix(rule.Unsafe, "Move to "+p.MoveBy.Down.String(), p.Move())
 		}
 		if p.Suggestion != "" {
 			i.Adding("; did you mean %q?", p.Suggestion).Fix(rule.Unsafe, fmt.Sprintf("Change to %q", p.Suggestion), p.Respell(p.Suggestion))

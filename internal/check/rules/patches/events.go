@@ -73,6 +73,11 @@ func explainTemplateFailure(p subject.TrialPass, event topology.Event) {
 	if failure.IntegerCompared {
 		i.Adding("; numbers reach a template as floats, so compare with 1.0 and not 1")
 	}
+	for _, input := range p.Trial.InputsAt(subject.EventSource(event)) {
+		if set := manifest.Present(event.Object.Data(), input); len(set) < len(input) && i.Group == nil && !failure.IntegerCompared {
+			groupAsUnset(i, p.Trial.Class, event.Patch, input[:len(set)+1])
+		}
+	}
 	p.Trial.ShowInputs(i, event.Object, subject.EventSource(event))
 }
 

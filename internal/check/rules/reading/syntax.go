@@ -26,6 +26,7 @@ func eachProblem(kind manifest.ProblemKind, explain func(*rule.TextPass, manifes
 var templateSkipped = &rule.Rule{
 	ID:       "template-skipped",
 	Severity: finding.Info,
+	NamesGap: true,
 	Text:     checkTemplating,
 	Doc: rule.Doc{
 		Summary: "A Jinja, ytt or Chainsaw template, or a Helm template outside a chart, was not checked.",

@@ -85,8 +85,16 @@ func isDropped(p *rule.Pass) bool {
 
 func checkDropped(p *rule.Pass) {
 	if isDropped(p) {
-		p.Report(p.At(subject.APIVersionPath), "%s must move to v1beta2 before Cluster API %s, which is due to stop serving v1beta1; "+
-			"`capi-ls migrate` moves this file", p.Object.Kind, release.WithoutV1Beta1).Migratable = true
+		adviseMigration(p, p.Report(p.At(subject.APIVersionPath),
+			"%s must move to v1beta2 before Cluster API %s, which is due to stop serving v1beta1", p.Object.Kind, release.WithoutV1Beta1))
+	}
+}
+
+func adviseMigration(p *rule.Pass, i *rule.Issue) {
+	if i.Migratable = !p.Object.Unit.IsRelease(); i.Migratable {
+		i.Adding("; `capi-ls migrate` moves this file to v1beta2")
+	} else {
+		i.Adding("; `capi-ls migrate` lists the lines of the chart to change by hand")
 	}
 }
 
@@ -129,8 +137,7 @@ func checkDeprecation(p *rule.Pass) {
 	switch {
 	case version == nil || version.Err() != nil || !version.Deprecated || isDropped(p):
 	case version.Name == model.V1Beta1 && version.Kind.IsBuiltin():
-		p.Report(at, "Cluster API's v1beta1 is deprecated, and is due to stop being served in v1.16; "+
-			"`capi-ls migrate` moves this file to v1beta2").Migratable = true
+		adviseMigration(p, p.Report(at, "Cluster API's v1beta1 is deprecated, and is due to stop being served in v1.16"))
 	case version.Kind.Versions[0].Deprecated:
 		p.Report(at, "the provider has deprecated this kind in every version; its release notes say what replaces it")
 	default:
@@ -141,6 +148,7 @@ func checkDeprecation(p *rule.Pass) {
 var noSchema = &rule.Rule{
 	ID:          "no-schema",
 	Severity:    finding.Info,
+	NamesGap:    true,
 	OncePerFile: true,
 	Objects:     []rule.Check{checkHasSchema},
 	Doc: rule.Doc{
