@@ -161,7 +161,7 @@ func (s *session) quickFixes(d *document, findings []finding.Finding, at text.Sp
 	return slices.Concat(fixes, wider, ignores)
 }
 
-const initTitle = "Set up the whole workspace, and fetch its schemas and charts"
+const initTitle = "Set Up Workspace, and fetch its schemas and charts"
 
 func hasTitle(actions []*protocol.CodeAction, title string) bool {
 	return slices.ContainsFunc(actions, func(action *protocol.CodeAction) bool { return action.Title == title })

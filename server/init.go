@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,7 +53,7 @@ func (s *session) initWorkspace(ctx context.Context, arguments []protocol.LSPAny
 		s.tellOfPlan(ctx, written, mode == andFetch && err == nil)
 	}
 	if err != nil {
-		return nil, cmp.Or(ctx.Err(), requestFailed(err))
+		return nil, s.downloadFailed(ctx, err)
 	}
 	return raw(s.spellings.uriOf(written.Path)), nil
 }

@@ -49,6 +49,11 @@ func (s *session) newCluster(ctx context.Context, d *document, class string) (pr
 		return nil, err
 	}
 	s.client.open(ctx, file)
+	if path := filepath.Join(dir, name+".yaml"); copies[0].Unit.IsBuilt() &&
+		d.units.With(map[string]string{path: result.Text}).BuildsWith(path) == nil {
+		s.client.show(protocol.MessageTypeWarning, fmt.Sprintf(
+			"No build takes %s.yaml, so it is not deployed. List it under resources in the kustomization of its site.", name))
+	}
 	return raw(file), nil
 }
 

@@ -86,7 +86,7 @@ func remarkf(format string, args ...any) string {
 
 func (d *document) preview(subject ide.Subject) string {
 	if !subject.IsClass {
-		return ide.Preview(d.analysis(), d.file, subject.Name)
+		return withEditorRemarks(ide.Preview(d.analysis(), d.file, subject.Name))
 	}
 	copies := subject.ObjectsIn(d.units, d.file)
 	if copies == nil {
@@ -134,4 +134,16 @@ func (v *view) follow(key previewed) (_ *document, remark string) {
 		return v.document(found[0]), remarkf("%s is gone, so this follows %s.", old, names[0])
 	}
 	return nil, remarkf("%s is gone. Open this again from one of %s.", old, strings.Join(names[:min(len(names), 10)], ", "))
+}
+
+// withEditorRemarks rewords the comments of a preview, and leaves its objects alone.
+func withEditorRemarks(preview string) string {
+	var out strings.Builder
+	for line := range strings.Lines(preview) {
+		if strings.HasPrefix(line, "# ") {
+			line = inEditorTerms(line)
+		}
+		out.WriteString(line)
+	}
+	return out.String()
 }

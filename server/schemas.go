@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 
@@ -25,7 +24,7 @@ func (s *session) addSchemas(ctx context.Context, d *document, provider string) 
 		s.client.show(protocol.MessageTypeInfo, pin.String())
 	}
 	if s.reload(); err != nil {
-		return nil, cmp.Or(ctx.Err(), requestFailed(err))
+		return nil, s.downloadFailed(ctx, err)
 	}
 	return nil, nil
 }
@@ -56,4 +55,13 @@ func folderHolding(folders []string, path string) string {
 		}
 	}
 	return ""
+}
+
+// downloadFailed returns the one message that the editor is to show. A download that the user has stopped is no failure.
+func (s *session) downloadFailed(ctx context.Context, cause error) error {
+	if ctx.Err() == nil {
+		return requestFailed(cause)
+	}
+	s.client.show(protocol.MessageTypeInfo, "The download was cancelled. What had arrived by then is kept.")
+	return ctx.Err()
 }

@@ -22,11 +22,19 @@ const (
 	variablesSetting = name + ".variables"
 )
 
-// inEditorTerms rewords the remedies that name a flag, which is of no use to someone in an editor.
+// setUpCommand is named alike in each editor: in VS Code's palette, and as a code action.
+const setUpCommand = "use \"Set Up Workspace\" with downloads"
+
+// inEditorTerms rewords the remedies that name a flag or a command, where the editor has its own way.
 var inEditorTerms = strings.NewReplacer(
 	"pass --crds", "add the CRDs to the setting "+crdsSetting,
 	"with --var", "in the setting "+variablesSetting,
 	"; --timeout allows longer", "",
+	"run `capi-ls init --fetch`", setUpCommand,
+	"run `capi-ls fetch`", setUpCommand,
+	"run `capi-ls schemas add` to fetch", setUpCommand+" to fetch",
+	"`capi-ls migrate` moves", "the quick fix moves",
+	"`capi-ls check` says why", "the list of problems says why",
 ).Replace
 
 // settings are the editor's, from the initialization options or from the capi-ls section of its configuration.

@@ -93,6 +93,7 @@ await test("the packaged extension edits a ClusterClass and its Clusters", async
   await step("the preview outlasts a syntax error, a rename and a reload", async () => {
     await keyboard.insertText(": x");
     await code.see(previewLine, /class\.yaml:\d+\shas\sa\ssyntax\serror/);
+    await code.see(`${previewLine} .detected-link`, /class\.yaml:\d+/);
     await code.see(previewLine, /clusterName:\sproduction/);
     for (let left = ": x".length; left > 0; left--) {
       await keyboard.press("Backspace");
@@ -163,6 +164,46 @@ await test("a Helm template is checked, completed and previewed", async (t) => {
   });
 });
 
+await test("a chart is fetched, and its values are completed", async (t) => {
+  const code = new Workbench();
+  const step = stepsOf(t, code);
+  const packed = path.join(code.folder, "..", "toys");
+  const machine = "apiVersion: infrastructure.cluster.x-k8s.io/v1beta2\nkind: ToyMachine\nmetadata: {name: toy}\n";
+  code.write("../toys/Chart.yaml", "apiVersion: v2\nname: toys\nversion: 1.0.0\n");
+  code.write("../toys/values.yaml", "size: small\nnodeImage: plain\n");
+  code.write("../toys/templates/machine.yaml", `${machine}spec:\n  size: {{ .Values.size }}\n  image: {{ .Values.nodeImage }}\n`);
+  const archive = execFileSync("tar", ["-cz", "-C", path.dirname(packed), "toys"]);
+  const index = { apiVersion: "v1", entries: { toys: [{ apiVersion: "v2", name: "toys", version: "1.0.0", urls: ["toys-1.0.0.tgz"] }] } };
+  const registry = createServer((request, response) => {
+    response.end(request.url === "/index.yaml" ? JSON.stringify(index) : archive);
+  }).listen(0, "127.0.0.1");
+  t.after(() => {
+    registry.close().closeAllConnections();
+  });
+  await once(registry, "listening");
+  const repository = `http://127.0.0.1:${String((registry.address() as AddressInfo).port)}`;
+  const charts = [{ repository, name: "toys", version: "1.0.0", values: ["prod.yaml"] }];
+  code.write(".capi-ls.yaml", `version: 1\ncharts: ${JSON.stringify(charts)}\n`);
+  code.write("prod.yaml", "size: huge");
+  await code.start({ trusted: true });
+
+  await step("the values are checked once the chart is fetched", async () => {
+    await code.open("prod.yaml");
+    await code.run("Cluster API: Set Up Workspace");
+    await code.see(".quick-input-list .monaco-list-row.focused", "Set Up and Download");
+    await code.page.keyboard.press("Enter");
+    await code.run("View: Focus Problems");
+    await code.see(problem, "huge");
+  });
+
+  await step("a key is completed in a values file", async () => {
+    await code.goTo("prod.yaml", "size: huge");
+    await code.newLine(0);
+    await code.complete("nodeI", "nodeImage");
+    await code.see(line, /nodeImage:/);
+  });
+});
+
 await test("a ClusterClass is written from an empty file by completion", async (t) => {
   const code = new Workbench();
   const step = stepsOf(t, code);
@@ -215,10 +256,10 @@ await test("a ClusterClass is written from an empty file by completion", async (
 await test("a workspace is set up without a terminal", async (t) => {
   const code = new Workbench();
   const step = stepsOf(t, code);
-  const asDocker = (toy: string): string => toy.replaceAll("Toy", "Docker").replaceAll("toy", "docker");
-  const crds = asDocker(fs.readFileSync(path.join(code.folder, "toy-provider.yaml"), "utf8"));
+  const asMaas = (toy: string): string => toy.replaceAll("Toy", "Maas").replaceAll("toy", "maas"); // whose CRDs are not built in
+  const crds = asMaas(fs.readFileSync(path.join(code.folder, "toy-provider.yaml"), "utf8"));
   fs.rmSync(code.folder, { recursive: true });
-  const header = "apiVersion: infrastructure.cluster.x-k8s.io/v1beta2\nkind: DockerMachine\nmetadata: {name: a}\n";
+  const header = "apiVersion: infrastructure.cluster.x-k8s.io/v1beta2\nkind: MaasMachine\nmetadata: {name: a}\n";
   code.write("a.yaml", `${header}spec: {size: huge}\n`);
   let answer: RequestListener = (_, response) => response.writeHead(502).end();
   const github = createServer((request, response) => {
@@ -230,7 +271,7 @@ await test("a workspace is set up without a terminal", async (t) => {
   await once(github, "listening");
   await code.start({ trusted: true, github: `http://127.0.0.1:${String((github.address() as AddressInfo).port)}` });
   const fetchSchemas = async (): Promise<void> => {
-    await code.goTo("a.yaml", "kind: Dock");
+    await code.goTo("a.yaml", "kind: Maa");
     await code.pressUntil("Control+.", ".action-widget .monaco-list-row.focused", "Fetch and pin");
     await code.page.keyboard.press("Enter");
   };
@@ -238,7 +279,7 @@ await test("a workspace is set up without a terminal", async (t) => {
   await step("the offer writes the configuration", async () => {
     await code.open("a.yaml");
     await (await code.see(`${toast} .monaco-button`, "Only Write the File")).click();
-    await code.see(line, /name:\sdocker/);
+    await code.see(line, /name:\smaas/);
   });
 
   await step("a fetch that fails shows one message", async () => {
@@ -255,9 +296,11 @@ await test("a workspace is set up without a terminal", async (t) => {
   await step("a fetch that hangs is cancelled", async () => {
     const dropped = new Promise((resolve) => (answer = (_, response) => response.on("close", resolve)));
     await fetchSchemas();
-    await (await code.see(".statusbar-item", "Fetching the schemas of docker")).click();
+    await (await code.see(".statusbar-item", "Fetching the schemas of maas")).click();
     await (await code.see(".notification-list-item .monaco-button", "Cancel")).click();
     await dropped;
+    await code.see(".notification-list-item", "The download was cancelled");
+    assert.equal(await code.page.locator(".notification-list-item .codicon-error").count(), 0);
   });
 
   await step("the command fetches what the configuration names", async () => {

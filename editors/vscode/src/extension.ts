@@ -1,3 +1,5 @@
+import * as path from "node:path";
+
 import * as vscode from "vscode";
 
 import { opensPreview, Previews } from "./previews";
@@ -28,6 +30,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const previews: Previews = new Previews(running);
   const setUp: SetUp = new SetUp(running, context.workspaceState);
   server = running;
+  // Some remedies take a pipe, and so the command itself. One that the user has installed comes first.
+  context.environmentVariableCollection.append("PATH", path.delimiter + context.asAbsolutePath(path.join("dist", "server")));
   context.subscriptions.push(
     log,
     status,

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 
+import { placeLinks } from "./links";
 import { previewCommand, type Server } from "./server";
 
 const scheme = "capi-ls-preview";
@@ -32,6 +33,7 @@ export class Previews implements vscode.FileSystemProvider, vscode.Disposable {
   constructor(private readonly server: Server) {
     this.registration = vscode.Disposable.from(
       vscode.workspace.registerFileSystemProvider(scheme, this, { isReadonly: true, isCaseSensitive: true }),
+      vscode.languages.registerDocumentLinkProvider({ scheme }, placeLinks),
       // A change of language, as when a tab is restored, is told of as a close too.
       vscode.workspace.onDidCloseTextDocument(({ uri, isClosed }) => isClosed && this.contents.delete(uri.toString())),
       this.changes,

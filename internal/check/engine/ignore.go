@@ -43,7 +43,7 @@ func ignoresIn(file *workspace.File) (ignores []*ignore) {
 			part := func(group int) text.Span {
 				return text.Span{Start: comment.Start + max(match[2*group], 0), End: comment.Start + max(match[2*group+1], 0)}
 			}
-			found := &ignore{covers: text.Span{Start: line.Start, End: max(line.End, ends[line.Start])}, Ignore: rule.Ignore{
+			found := &ignore{covers: text.Span{Start: min(line.Start, comment.Start), End: max(line.End, ends[line.Start])}, Ignore: rule.Ignore{
 				File: file, Comment: part(0), List: part(2), Used: map[string]bool{}, LookedForAll: document.Value != nil,
 				Rules: strings.Fields(strings.ReplaceAll(part(2).In(file.Text), ",", " ")),
 			}}

@@ -20,9 +20,9 @@ import (
 var separator = regexp.MustCompile(`(?m)^---$`)
 
 // restyled saves a file another way. Only one without placeholders or problems can go through an encoder.
-func restyled(r fixture.Random, unit *build.Unit) string {
+func restyled(r fixture.Random, unit *build.Unit, isTemplate bool) string {
 	file, content := unit.File, unit.File.Text
-	if strings.HasSuffix(file.Path, ".yaml") && unit.Templating == "" {
+	if strings.HasSuffix(file.Path, ".yaml") && unit.Templating == "" && !isTemplate {
 		if file.Problems == nil && !strings.Contains(content, "${") && !strings.Contains(content, "capi-ls:ignore") {
 			content = reencoded(r, content)
 		}
@@ -75,7 +75,7 @@ func TestRestylingChangesNoFinding(t *testing.T) {
 		for seed := range 4 {
 			r, texts := fixture.Seeded(seed), map[string]string{}
 			for _, file := range clean.Files() {
-				texts[file.Path] = restyled(r, clean.Plain(clean.Read(file.Path)))
+				texts[file.Path] = restyled(r, clean.Plain(clean.Read(file.Path)), clean.ChartOf(file.Path) != "")
 			}
 			units := clean.With(texts)
 			findings := check(t, units, base)

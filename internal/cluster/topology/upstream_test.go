@@ -125,6 +125,8 @@ var fixtureClusters = map[string]struct{ compared, skipped int }{
 	"naming":                   {compared: 2, skipped: 1},
 	"naming-shared-patched":    {compared: 1, skipped: 1},
 	"one-cause":                {skipped: 1},
+	"own-group":                {skipped: 2},
+	"kustomize-operations":     {skipped: 1},
 	"output":                   {compared: 1},
 	"patch":                    {compared: 4},
 	"preconditions":            {compared: 1, skipped: 2},

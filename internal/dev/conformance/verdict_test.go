@@ -106,6 +106,9 @@ func tally(t *testing.T, what string, verdicts []verdict) {
 			placed++
 		}
 	}
+	for _, complaint := range pastCaps(counts, len(verdicts)) {
+		t.Error(complaint)
+	}
 	t.Logf("%d %s on %s, from seed %d:", len(verdicts), what, running().Version(), *seed)
 	for _, outcome := range manifest.Keys(counts) {
 		t.Logf("%6d  %s", counts[outcome], outcome)

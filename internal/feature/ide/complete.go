@@ -57,14 +57,18 @@ func Complete(units *build.Units, file *workspace.File, offset int) []Completion
 	}
 	c := &completer{source: file.Text, offset: offset}
 	completions, isAmongValues := c.chartValues(units, file)
-	if !isAmongValues && isChartTemplate(units, file) {
+	if !isAmongValues {
+		completions = c.patchTarget(units, file)
+	}
+	isDone := isAmongValues || completions != nil
+	if !isDone && isChartTemplate(units, file) {
 		if c.view = viewOfTemplate(file.Text, offset); c.view == nil {
 			return nil
 		}
 		c.source = c.view.source
 	}
 	switch {
-	case isAmongValues, c.view == nil && units.Plain(file).Templating != "":
+	case isDone, c.view == nil && units.Plain(file).Templating != "":
 	case c.view == nil && file.Documents != nil && openPlaceholder.MatchString(c.linePrefix()):
 		completions = c.placeholders(units)
 	case c.mayTakeDash():

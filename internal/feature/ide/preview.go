@@ -1,11 +1,14 @@
 package ide
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
+	"github.com/capi-ls/capi-ls/internal/check/engine"
+	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/feature/render"
@@ -116,9 +119,28 @@ func Preview(a *analysis.Analysis, file *workspace.File, name string) string {
 func previewCluster(a *analysis.Analysis, cluster *build.Object) string {
 	output := render.Cluster(a, cluster, render.Options{Explain: true})
 	if output.Err != nil {
-		return comment("Not rendered: " + output.Err.Error())
+		return comment("Not rendered: "+output.Err.Error()) + errorsBehind(a, cluster)
+	}
+	if output.Failed {
+		return errorsBehind(a, cluster) + comment(strings.Join(output.Notes, "\n")) + output.YAML
 	}
 	return comment(strings.Join(output.Notes, "\n")) + output.YAML
+}
+
+// errorsBehind returns a comment for each of the first errors of a Cluster, its class and its templates, which starts with its place.
+func errorsBehind(a *analysis.Analysis, cluster *build.Object) (comments string) {
+	const mostShown = 3
+	file := a.File(cluster.File.Path)
+	if file == nil {
+		return ""
+	}
+	// It fails only if it is cancelled.
+	report, _ := engine.Check(context.Background(), a.Units, Companions(a.Units, file), engine.Options{Quick: true, ForEditor: true})
+	errs := slices.DeleteFunc(report.Findings, func(f finding.Finding) bool { return f.Severity != finding.Error })
+	for _, f := range errs[:min(len(errs), mostShown)] {
+		comments += comment(lineOf(f.File, f.Span) + ": " + f.Message)
+	}
+	return comments
 }
 
 func comment(message string) string {

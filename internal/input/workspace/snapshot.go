@@ -80,7 +80,7 @@ func (s *Snapshot) With(texts map[string]string) *Snapshot {
 		if file := s.File(path); file != nil && file.withText == nil && file.holds(texts[path]) {
 			return file
 		}
-		return newFile(path, texts[path], s.Values())
+		return s.fileOf(path, texts[path])
 	}))
 }
 
