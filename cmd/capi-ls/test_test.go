@@ -9,7 +9,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/dev/fixture"
 )
 
-func withExamples(t *testing.T) *user {
+func withExampleTest(t *testing.T) *user {
 	u := newUser(t, nil)
 	u.write("crds/toy.yaml", "")
 	for _, name := range []string{"class.yaml", "cluster.yaml", "toy-provider.yaml", "standard.capi-test.yaml"} {
@@ -19,7 +19,7 @@ func withExamples(t *testing.T) *user {
 }
 
 func TestAFailedClassTestShowsTheValueAndItsPatch(t *testing.T) {
-	u := withExamples(t)
+	u := withExampleTest(t)
 	u.run("test standard.capi-test.yaml", 0, "3 tests passed and 0 failed")
 	u.edit("class.yaml", "default: medium", "default: small")
 	u.run("test", 1, "FAIL workers are of medium size", `spec.template.spec.size is "small"`, `patch "workers" writes it`)
@@ -43,7 +43,7 @@ func TestAClassTestThatCannotHoldFails(t *testing.T) {
 		{"class: standard", "class: other", "other", 2},
 	} {
 		t.Run(c.replacement, func(t *testing.T) {
-			u := withExamples(t)
+			u := withExampleTest(t)
 			u.edit("standard.capi-test.yaml", c.old, c.replacement)
 			u.run("test", c.code, c.words)
 		})
@@ -51,7 +51,7 @@ func TestAClassTestThatCannotHoldFails(t *testing.T) {
 }
 
 func TestAClassTestStartsFromARealCluster(t *testing.T) {
-	u := withExamples(t)
+	u := withExampleTest(t)
 	u.write("standard.capi-test.yaml", "\uFEFFversion: 1\r\nclass: standard\r\ntests:\r\n- name: région\r\n  cluster: cluster.yaml\r\n"+
 		"  kubernetesVersion: v1.35.0\r\n  expect:\r\n  - {kind: ToyCluster, that: object.spec.region == 'west'}\r\n"+
 		"  - {kind: KubeadmControlPlane, that: object.spec.version == 'v1.35.0'}\r\n")
@@ -59,7 +59,7 @@ func TestAClassTestStartsFromARealCluster(t *testing.T) {
 }
 
 func TestOneLineOfAClassGivesOneFinding(t *testing.T) {
-	u := withExamples(t)
+	u := withExampleTest(t)
 	for _, name := range []string{"north", "south"} {
 		u.write(name+".yaml", strings.Replace(u.read("cluster.yaml"), "name: production", "name: "+name, 1))
 	}

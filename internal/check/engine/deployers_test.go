@@ -78,7 +78,7 @@ func BenchmarkPauseAfterAKeystroke(b *testing.B) { benchmarkEdits(b, true) }
 
 func benchmarkEdits(b *testing.B, checksAll bool) {
 	eachSiteLayout(b, func(b *testing.B, dir, edited string) {
-		units, options := fixture.Units(b, dir), engine.Options{Quick: !checksAll, WithoutProofs: true, Cache: new(engine.Cache)}
+		units, options := fixture.Units(b, dir), engine.Options{Quick: !checksAll, ForEditor: true, Cache: new(engine.Cache)}
 		written, count := units.Read(edited).Text, 0
 		keystroke := func() {
 			count++

@@ -72,12 +72,12 @@ func unreadByAll(r *release, values *helm.Values, users []*release) (problems []
 	return problems
 }
 
-// Chart returns a release's chart and what that has printed. Either may be nil.
-func (u *Unit) Chart() (*helm.Chart, *helm.Rendering) {
+// Rendering returns what a release's chart has printed. It is nil for another unit, and for a chart that is not at hand.
+func (u *Unit) Rendering() *helm.Rendering {
 	if u.rendered == nil {
-		return nil, nil
+		return nil
 	}
-	return u.rendered.release.Chart, u.rendered.rendering
+	return u.rendered.rendering
 }
 
 // Values returns a release's own values, the weakest first.
@@ -92,7 +92,7 @@ func (u *Units) ChartThatFits(file *workspace.File) (best *Unit) {
 	}
 	mostRead := 0
 	for _, unit := range u.built().oneForEachChart() {
-		chart, _ := unit.Chart()
+		chart := unit.Chart()
 		values := helm.ValuesIn(file).Value
 		if values["apiVersion"] != nil || filepath.Base(file.Path) == "values.yaml" &&
 			u.Find(filepath.Join(filepath.Dir(file.Path), workspace.ChartFile)) != nil {
@@ -110,8 +110,8 @@ func (u *Units) ChartThatFits(file *workspace.File) (best *Unit) {
 func (r *result) findOneForEachChart() (units []*Unit) {
 	seen := map[*helm.Chart]bool{}
 	for _, unit := range r.builds {
-		if chart, rendering := unit.Chart(); rendering != nil && chart.Dir != "" && !seen[chart] {
-			seen[chart], units = true, append(units, unit)
+		if unit.Rendering() != nil && unit.Chart().Dir != "" && !seen[unit.Chart()] {
+			seen[unit.Chart()], units = true, append(units, unit)
 		}
 	}
 	return units

@@ -102,14 +102,10 @@ func valuesSiteOf(units *build.Units, file *workspace.File, path manifest.Path, 
 }
 
 func siteInRelease(units *build.Units, unit *build.Unit) *valuesSite {
-	if unit == nil {
+	if unit == nil || unit.Rendering() == nil {
 		return nil
 	}
-	chart, rendering := unit.Chart()
-	if rendering == nil {
-		return nil
-	}
-	return &valuesSite{units: units, unit: unit, Usage: chart.Usage(), rendering: rendering}
+	return &valuesSite{units: units, unit: unit, Usage: unit.Chart().Usage(), rendering: unit.Rendering()}
 }
 
 // valuesSitesAt returns the site of the key at an offset. In a template there is one for each release, and each value that it may be.

@@ -91,7 +91,7 @@ func checkUnnamedValues(p *rule.WorkspacePass) {
 		if unit == nil {
 			continue
 		}
-		chart, _ := unit.Chart()
+		chart := unit.Chart()
 		at := origin.InFile(file)(nil)
 		p.Report(rule.InText(at.File, at.KeySpan()),
 			"these look like values for the chart %s, and no release names them, so they are not checked",
