@@ -25,12 +25,12 @@ import (
 func (s *session) agreeWithCheck(unsaved map[string]string, gone ...string) {
 	s.t.Helper()
 	units := fixture.Units(s.t, s.dir).With(unsaved)
-	report, err := engine.Check(s.t.Context(), units, units.Files(), engine.Options{})
+	report, err := engine.Check(s.t.Context(), units, units.Files(), engine.Options{ForEditor: true})
 	s.Must(err)
 	var want strings.Builder
 	for _, f := range report.Findings {
 		fmt.Fprintln(&want, f.File.Path, lsptest.PositionOf(f.File.Text, f.Span.Start), lsptest.PositionOf(f.File.Text, f.Span.End), f.Rule,
-			f.Message)
+			strings.ReplaceAll(f.Message, "`capi-ls migrate` moves", "the quick fix moves"))
 	}
 	for _, file := range units.Files() {
 		gone = append(gone, file.Path)

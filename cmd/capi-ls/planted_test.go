@@ -54,12 +54,13 @@ func waysToANode(t *testing.T, pipeline string) map[string]route {
 		}
 	}
 	return map[string]route{
-		"format":           class(variable("word", ", format: password"), command(".word"), "{name: word, value: SECRET}"),
-		"variable's name":  class(variable("rootPassword", ""), command(".rootPassword"), "{name: rootPassword, value: SECRET}"),
-		"default":          class(variable("word", ", format: password, default: SECRET"), command(".word"), ""),
-		"placeholder":      class(variable("word", ""), command(".word"), "{name: word, value: '${DB_PASS:=SECRET}'}"),
-		"in a template":    class(variable("word", ""), command(`"${DB_PASS:=SECRET}"`), ""),
-		"password's hash":  class(variable("word", ""), "users\n        value: [{name: /etc/default, passwd: SECRET}]", ""),
+		"format":          class(variable("word", ", format: password"), command(".word"), "{name: word, value: SECRET}"),
+		"variable's name": class(variable("rootPassword", ""), command(".rootPassword"), "{name: rootPassword, value: SECRET}"),
+		"default":         class(variable("word", ", format: password, default: SECRET"), command(".word"), ""),
+		"placeholder":     class(variable("word", ""), command(".word"), "{name: word, value: '${DB_PASS:=SECRET}'}"),
+		"in a template":   class(variable("word", ""), command(`"${DB_PASS:=SECRET}"`), "{name: word, value: a}"),
+		"password's hash": class(variable("word", ""), "users\n        value: [{name: /etc/default, passwd: SECRET}]",
+			"{name: word, value: a}"),
 		"in a URL":         class(variable("word", ""), command(".word"), "{name: word, value: 'https://me:SECRET@proxy'}"),
 		"chart's value":    chart("password: SECRET"),
 		"Flux, in a chart": chart("word: ${API_TOKEN}"),

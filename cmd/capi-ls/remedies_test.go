@@ -95,7 +95,7 @@ func (r remedy) check(u *user, reason ledger.Reason) {
 		u.run("check --strict "+r.arguments+" "+r.follow(u), 0)
 		return
 	}
-	piped := u.command(clitest.Binary(u), "check", "--strict", "-")
+	piped := u.command(clitest.Binary(u), "check", "--strict", "--crds", "crds", "-")
 	piped.Stdin = strings.NewReader(machine("a", "size: small"))
 	if output, err := piped.CombinedOutput(); err != nil {
 		u.Errorf("%v:\n%s", err, output)

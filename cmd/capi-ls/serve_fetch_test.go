@@ -21,7 +21,7 @@ import (
 
 const (
 	fetchTitle = "Fetch and pin the schemas of the kubevirt provider"
-	setUpTitle = "Set up the whole workspace, and fetch its schemas and charts"
+	setUpTitle = "Set Up Workspace, and fetch its schemas and charts"
 )
 
 // lacking is a server whose one file lacks its CRD, with a GitHub of its own.

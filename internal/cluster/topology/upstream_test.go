@@ -124,6 +124,8 @@ var fixtureClusters = map[string]struct{ compared, skipped int }{
 	"namesakes":                {skipped: 4},
 	"naming":                   {compared: 2, skipped: 1},
 	"naming-shared-patched":    {compared: 1, skipped: 1},
+	"needs":                    {compared: 1, skipped: 1},
+	"provider-refs":            {skipped: 1},
 	"one-cause":                {skipped: 1},
 	"own-group":                {skipped: 2},
 	"kustomize-operations":     {skipped: 1},

@@ -16,12 +16,12 @@ import (
 
 // ValueProblems returns the keys in some files that no template reads, and those that a template reads and no values have.
 func (u *Units) ValueProblems(files []*workspace.File) (problems []Problem) {
-	isAmong, releases := map[string]bool{}, map[*release]bool{}
+	isAmong, releases := map[string]bool{}, map[*release]*Unit{}
 	for _, file := range files {
 		isAmong[file.Path] = true
 		for _, unit := range u.BuildsWith(file.Path) {
 			if unit.IsRelease() && unit.rendered.rendering != nil {
-				releases[unit.rendered.release] = true
+				releases[unit.rendered.release] = unit
 			}
 		}
 	}
@@ -35,7 +35,7 @@ func (u *Units) ValueProblems(files []*workspace.File) (problems []Problem) {
 		for _, values := range r.Values {
 			users[values] = append(users[values], r)
 		}
-		if ofChart[r.Chart] = append(ofChart[r.Chart], &r.Release); releases[r] {
+		if ofChart[r.Chart] = append(ofChart[r.Chart], &r.Release); releases[r] != nil {
 			ordered = append(ordered, r)
 		}
 	}
@@ -49,6 +49,10 @@ func (u *Units) ValueProblems(files []*workspace.File) (problems []Problem) {
 			found = append(found, r.Chart.Misreadings(all)...)
 			delete(ofChart, r.Chart)
 		}
+		// A release that Helm refuses is told so at the cause, which is often the same key.
+		if unit := releases[r]; slices.ContainsFunc(unit.rendered.rendering.Problems, isFailure) {
+			continue
+		}
 		for _, problem := range found {
 			if isAmong[problem.At.File.Path] || u.File(problem.At.File.Path) == nil {
 				problems = append(problems, Problem{Problem: problem})
@@ -57,6 +61,8 @@ func (u *Units) ValueProblems(files []*workspace.File) (problems []Problem) {
 	}
 	return problems
 }
+
+func isFailure(p origin.Problem) bool { return p.Kind == origin.Failed }
 
 // unreadByAll allows for values that several releases share, of which each chart may read a part.
 func unreadByAll(r *release, values *helm.Values, users []*release) (problems []origin.Problem) {

@@ -33,8 +33,8 @@ func (r *Release) Unread(values *Values) (paths []manifest.Path) {
 		for _, segment := range manifest.Segments(value) {
 			child, _ := manifest.Get(value, manifest.Path{segment})
 			switch at := path.Child(segment); {
-			case child == nil || placeholder.IsUnknown(segment) || slices.ContainsFunc(inTexts, at.Overlaps):
-			case u.IsRead(at):
+			case child == nil || placeholder.IsUnknown(segment) || slices.ContainsFunc(inTexts, at.Under):
+			case u.IsRead(at) || slices.ContainsFunc(inTexts, at.Overlaps):
 				visit(at, child)
 			case manifest.Map(value, nil) != nil && !holdsAnchor(values.At(at)) && u.misreading(at) == "":
 				paths = append(paths, at)

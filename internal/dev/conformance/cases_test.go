@@ -50,6 +50,5 @@ func TestChosenCases(t *testing.T) {
 		if v.outcome() == unexplained {
 			t.Error(v)
 		}
-		t.Log("DEBUG", v.isUpdate, v.outcome(), v)
 	}
 }

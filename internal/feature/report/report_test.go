@@ -60,8 +60,7 @@ func TestSkipsAreCountedByReasonWithARemedy(t *testing.T) {
 		{Reason: ledger.NoCRD, File: file, Kind: "BoxCluster", Name: "c", Remedy: "add box"},
 		{Reason: ledger.NotSimulated, File: file, Kind: "Cluster", Name: "dev", Detail: "its class is absent", Remedy: "add it"},
 	}}
-	const want = `Not checked: 2 objects without a CRD (BoxCluster): add box
-Not checked: 1 object without a CRD (TinMachine): add tin
+	const want = `Not checked: 3 objects without a CRD (BoxCluster and TinMachine): for 2 of them, add box; --verbose has the rest
 Not checked: 1 Cluster not simulated (Cluster dev), since its class is absent: add it
 Not checked: 1 template (a.yaml), since it is a Helm template: pipe its output
 0 errors and 0 warnings in 1 file (4 objects); 3 unchecked for want of a CRD; skipped: 1 Cluster not simulated, 1 template
@@ -72,7 +71,7 @@ Not checked: 1 template (a.yaml), since it is a Helm template: pipe its output
 		}
 	}
 	for format := range report.Formats {
-		expect(t, write(t, format, r, report.Options{}), "pipe its output", "add tin")
+		expect(t, write(t, format, r, report.Options{Verbose: true}), "pipe its output", "add tin")
 	}
 	expect(t, write(t, "json", r, report.Options{}), `"reason": "not-simulated"`, `"unchecked": 3`)
 	expect(t, write(t, "junit", r, report.Options{}), `failures="0"`, `skipped="5"`)

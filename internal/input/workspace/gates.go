@@ -21,7 +21,13 @@ func (s *Snapshot) UnstatedGates() []string {
 // ConfigFile returns the configuration's file. Without one, it is the new file that would serve a path.
 func (s *Snapshot) ConfigFile(path string) (file *File, isNew bool) {
 	dir := filepath.Dir(path)
-	path = cmp.Or(s.Config.Path, filepath.Join(cmp.Or(RepositoryTop(dir), dir), config.FileName))
+	// The files are in order, so a folder that holds the first and the last holds them all.
+	for _, end := range slices.Concat(s.files[:min(1, len(s.files))], s.files[max(0, len(s.files)-1):]) {
+		for filepath.IsAbs(end.Path) && !Within([]string{dir}, end.Path) && dir != filepath.Dir(dir) {
+			dir = filepath.Dir(dir)
+		}
+	}
+	path = cmp.Or(s.Config.Path, filepath.Join(cmp.Or(RepositoryTop(filepath.Dir(path)), dir), config.FileName))
 	if file = s.Read(path); file != nil {
 		return file, false
 	}

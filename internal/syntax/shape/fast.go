@@ -47,6 +47,10 @@ func newFastValidator(s *Schema) *fastValidator {
 	c.understood = slices.Contains([]string{"", "int32", "int64"}, l.Format) &&
 		!s.XEmbeddedResource && !l.UniqueItems && !l.ExclusiveMinimum && !l.ExclusiveMaximum &&
 		l.MultipleOf == nil && l.AllOf == nil && l.OneOf == nil && l.Not == nil && (l.AnyOf == nil || s.XIntOrString)
+	// The library refuses every value of a field whose own bound does not fit its format.
+	for _, bound := range []*float64{l.Minimum, l.Maximum} {
+		c.understood = c.understood && (bound == nil || l.Format != "int32" || math.MinInt32 <= *bound && *bound <= math.MaxInt32)
+	}
 	if l.Pattern != "" {
 		c.pattern = sync.OnceValue(func() *regexp.Regexp {
 			compiled, _ := regexp.Compile(l.Pattern)
