@@ -20,7 +20,7 @@ var groups = []struct {
 	rows   [][]string
 }{
 	{"", [][]string{{"cmd"}, {"server", "diagnostics"}}},
-	{"internal/feature", [][]string{{"report", "ide", "setup"}, {"classtest"}, {"newcluster"}, {"migrate", "impact", "render", "describe"}}},
+	{"internal/feature", [][]string{{"report", "ide", "setup"}, {"classtest", "impact"}, {"newcluster"}, {"migrate", "render", "describe"}}},
 	{"internal/check", [][]string{
 		{"engine"}, {"rules", "rewrite"}, {"node"}, {"subject"}, {"rule"}, {"credential"}, {"analysis", "finding"},
 	}},

@@ -124,3 +124,13 @@ func TestTheFixForAnUnstatedGateWritesTheSettings(t *testing.T) {
 		t.Errorf("the settings are:\n%s", written)
 	}
 }
+
+func TestTheFixForUnnamedValuesNamesARelease(t *testing.T) {
+	u := newUser(t, map[string]string{
+		"chart/Chart.yaml": "{apiVersion: v2, name: site, version: 1.0.0}\n", "chart/values.yaml": "size: small\n",
+		"chart/templates/a.yaml": machine("a", "size: {{ .Values.size }}"), "sites/north/values.yaml": "size: huge\n",
+	})
+	u.run("check", 0, "[values-not-named]")
+	u.run("check --fix --unsafe", 0, "fixed")
+	u.run("check", 1, "sites/north/values.yaml:1", "invalid-value")
+}

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/check/rewrite"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/dev/fixture"
+	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
@@ -110,7 +112,8 @@ func proveFix(t *testing.T, units, base *build.Units, all []finding.Finding, f f
 		return len(slices.DeleteFunc(slices.Clone(findings),
 			func(o finding.Finding) bool { return o.Rule != f.Rule || o.Message != f.Message }))
 	}
-	if alike(check(t, fixed, base)) >= alike(all) {
+	// Settings are read when a workspace is loaded, so the tests of the command line follow the fixes that write them.
+	if !config.IsPath(fix.Changes[0].File.Path) && alike(check(t, fixed, base)) >= alike(all) {
 		t.Errorf("%s leaves the finding", name)
 	}
 	for _, change := range fix.Changes {
@@ -153,7 +156,7 @@ func proveFixesSettle(t *testing.T, units, base *build.Units) {
 	t.Helper()
 	for range 8 {
 		texts, fixed := rewrite.Fixed(check(t, units, base), true)
-		if fixed == 0 {
+		if maps.DeleteFunc(texts, func(path, _ string) bool { return config.IsPath(path) }); fixed == 0 || len(texts) == 0 {
 			return
 		}
 		units = units.With(texts)

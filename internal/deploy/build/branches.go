@@ -21,6 +21,8 @@ type Exploration struct {
 	Objects []*Object
 	// Problems are the failures that only those renders show.
 	Problems []Problem
+
+	trials []*helm.Trial
 }
 
 // MadeUp stands for the file of the values that an exploration has made up. A finding that is traced to it is nobody's fault.
@@ -96,7 +98,7 @@ func explore(releases []*rendered) *Exploration {
 	ours := releases[0].classifier()
 	isOurs := meantAsOurs(ours)
 	found := helm.Explore(renderings, isOurs)
-	result := &Exploration{Branches: found.Branches}
+	result := &Exploration{Branches: found.Branches, trials: found.Trials}
 	if found.Trials == nil {
 		return result
 	}

@@ -30,8 +30,8 @@ type Exploration struct {
 // Branch is a part of a template that is printed on a condition.
 type Branch struct {
 	File *workspace.File
-	// Span is the action that starts it.
-	Span text.Span
+	// Span is the action that starts it, and Whole goes on to the end of its block.
+	Span, Whole text.Span
 	// Outcome says whether a release or a trial has printed it.
 	Outcome ledger.Outcome
 }
@@ -100,14 +100,14 @@ func Explore(releases []*Rendering, isWanted func(*manifest.Object) bool) *Explo
 	for _, s := range searches {
 		if t := e.templates[s.File]; s.IsPartial && t.file != nil {
 			outcome := ledger.Skip(ledger.NotTaken, "its calls of named templates are too many to follow", takeBranch)
-			result.Branches = append(result.Branches, Branch{t.file.WithText(), t.lineSpan(1), outcome})
+			result.Branches = append(result.Branches, Branch{t.file.WithText(), t.lineSpan(1), text.Span{End: len(t.source)}, outcome})
 		}
 		for _, target := range s.targets {
 			if !target.prints || listed[target.mark] {
 				continue
 			}
 			t := e.templates[target.calls[0].File]
-			branch := Branch{t.file.WithText(), t.actions[target.action].Span, ledger.Judged("Helm")}
+			branch := Branch{t.file.WithText(), t.actions[target.action].Span, t.blockFrom(target.action), ledger.Judged("Helm")}
 			if listed[target.mark] = true; e.taken[target.mark] == 0 {
 				branch.Outcome = ledger.Skip(ledger.NotTaken, "no release takes this branch, and "+target.obstacle, takeBranch)
 			}
@@ -115,6 +115,18 @@ func Explore(releases []*Rendering, isWanted func(*manifest.Object) bool) *Explo
 		}
 	}
 	return result
+}
+
+// blockFrom returns the text from an action to the else or the end that closes its branch.
+func (t *template) blockFrom(action int) text.Span {
+	for i := action + 1; i < len(t.actions); i++ {
+		if next := t.actions[i]; next.Keyword == "else" || next.Keyword == "end" {
+			return text.Span{Start: t.actions[action].Span.Start, End: next.Span.End}
+		} else if next.Closer > i {
+			i = next.Closer
+		}
+	}
+	return t.actions[action].Span
 }
 
 type explorer struct {
@@ -170,7 +182,8 @@ func (e *explorer) searches(isWanted func(*manifest.Object) bool) (searches []*s
 			return versions[written] || workspace.MentionsAPIVersion(written+"{{") || t.mayPrint(written, isWanted)
 		}
 		isComputed := func(written string) bool { return strings.TrimSpace(written) == "" && t.mentionsClusterAPI() }
-		mayPrint := printers[printed.Name] || slices.ContainsFunc(printed.APIVersions, isOurs) || slices.ContainsFunc(printed.APIVersions, isComputed)
+		mayPrint := printers[printed.Name] || slices.ContainsFunc(printed.APIVersions, isOurs) ||
+			slices.ContainsFunc(printed.APIVersions, isComputed)
 		if !mayPrint || e.starts(printed.Name) == nil {
 			continue
 		}

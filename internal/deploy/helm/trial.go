@@ -25,6 +25,8 @@ type Trial struct {
 	Start *Rendering
 	Plan  explore.Plan
 
+	// name is Helm's for the template.
+	name  string
 	took  map[mark]int
 	steps int
 	// obstacle says why it has printed nothing of use, as a clause.
@@ -54,7 +56,7 @@ func (r *Rendering) try(name string, plan explore.Plan) *Trial {
 		changes = append(changes, change.Path.Pointer(), change.Value)
 	}
 	entry, _ := r.trials.LoadOrStore(manifest.JSON(append(changes, name, plan.FindsObjects)), sync.OnceValue(func() *Trial {
-		t := &Trial{Rendering: r.with(plan), Start: r, Plan: plan}
+		t := &Trial{Rendering: r.with(plan), Start: r, Plan: plan, name: name}
 		t.render(name)
 		return t
 	}))

@@ -60,7 +60,9 @@ var differences = []struct {
 	{"An update writes an empty controlPlaneRef", 3, func(v verdict) bool {
 		return v.isUpdate && v.kind == "" && v.says("Ref: Forbidden: cannot be removed") && strings.Contains(v.change, "Ref = {}\n")
 	}},
-	{"A Cluster with pools changes its version", 3, func(v verdict) bool { return v.says("MachinePools are upgrading: unable to get client") }},
+	{"A Cluster with pools changes its version", 3, func(v verdict) bool {
+		return v.says("MachinePools are upgrading: unable to get client")
+	}},
 	{"A new worker takes the name of another", 3, func(v verdict) bool {
 		return v.isUpdate && v.message == "" && v.warns("^invalid-naming: .* one overwrites the other")
 	}},

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"k8s.io/apimachinery/pkg/runtime"
-
 	"github.com/capi-ls/capi-ls/internal/check/analysis"
 	"github.com/capi-ls/capi-ls/internal/check/credential"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
@@ -128,30 +126,6 @@ func (r *runner) start(test manifest.Path) (*build.Object, error) {
 	return nil, fmt.Errorf("%s is no file of the workspace with a Cluster of the class %q", name, r.Class.Name)
 }
 
-var substitutable = regexp.MustCompile(`\$[${]`)
-
-// clusterFor returns the text of a test's Cluster. A variable that the test sets to null is taken out.
-func (r *runner) clusterFor(test manifest.Path, start *build.Object) string {
-	value, list := runtime.DeepCopyJSON(start.Value), model.TopologyPath.Child("variables").InHub()
-	given := manifest.Map(r.document.Value, test.Child("variables"))
-	entries := slices.DeleteFunc(manifest.List(value, list), func(entry any) bool {
-		_, isGiven := given[manifest.String(entry, manifest.P("name"))]
-		return isGiven
-	})
-	for _, name := range manifest.Keys(given) {
-		if given[name] != nil {
-			entries = append(entries, map[string]any{"name": name, "value": given[name]})
-		}
-	}
-	if manifest.Delete(value, list); len(entries) > 0 {
-		manifest.Set(value, list, entries)
-	}
-	if version := r.text(test.Child("kubernetesVersion")); version != "" {
-		manifest.Set(value, model.VersionPath(start), version)
-	}
-	return substitutable.ReplaceAllString(manifest.JSON(value), "$$$0") + "\n"
-}
-
 func (r *runner) run(ctx context.Context, path manifest.Path) Test {
 	test := Test{Name: r.text(path.Child("name")), Span: r.document.Locate(path.Child("name")).ValueSpan()}
 	fail := func(key, format string, args ...any) Test {
@@ -162,7 +136,8 @@ func (r *runner) run(ctx context.Context, path manifest.Path) Test {
 	if err != nil {
 		return fail("cluster", "%v", err)
 	}
-	tried, err := r.trials.Try(ctx, r.clusterFor(path, start))
+	tried, err := r.trials.Try(ctx,
+		newcluster.Varied(start, manifest.Map(r.document.Value, path.Child("variables")), r.text(path.Child("kubernetesVersion"))))
 	if err != nil {
 		return fail("name", "%v", err)
 	}

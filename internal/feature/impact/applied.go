@@ -24,6 +24,7 @@ func (p *pair) compareAsApplied(shared *sharedCredentials, applied *apply.Change
 	c := p.newComparison(shared)
 	if fate, _ := applied.FateOf(p.before.cluster); fate.Effect == apply.Deleted && p.after.cluster != nil {
 		c.delete("Cluster", "")
+		c.describe(p.before.ownParts())
 		c.note("it is deleted, although the repository still describes it, since %s", fate.Why)
 		return c.Cluster
 	}

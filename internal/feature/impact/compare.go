@@ -37,6 +37,7 @@ func (c *comparison) compare(p *pair) {
 		return
 	case p.before.cluster != nil && p.after.cluster == nil:
 		c.delete("Cluster", "")
+		c.describe(p.before.ownParts())
 		return
 	case p.after.hasTopology() && sameContent(p.before.cluster, p.after.cluster):
 		c.Through = p.after.ResolveClass(p.after.cluster).Object
@@ -45,6 +46,7 @@ func (c *comparison) compare(p *pair) {
 	p.after.existing = p.before.generated
 	defer func() { p.before.generated, p.after.generated, p.after.existing = nil, nil, nil }() // a fleet's would not fit in memory
 	current, err := p.after.parts(c.secrets)
+	c.patches = slices.Concat(p.before.patchesApplied(), p.after.patchesApplied())
 	switch {
 	case err == nil && oldErr == nil:
 		c.compareParts(old, current)
@@ -85,7 +87,26 @@ func (c *comparison) delete(kind, name string) {
 	}
 }
 
+// describe notes the class and the size of each part that has Machines. Of two with one name, the later counts.
+func (c *comparison) describe(parts []*part) {
+	c.Parts = map[string]Part{}
+	for _, p := range parts {
+		if p.partKind == "" || p.partKind == model.ClusterPart {
+			continue
+		}
+		described, settings := Part{WorkerClass: placeholder.Restore(p.workerClass)}, p.objects[owner]
+		if p.origin != topologyEntry {
+			settings = manifest.Map(settings, manifest.P("spec"))
+		}
+		if replicas, isNumber := settings["replicas"].(int64); isNumber && !p.lacksReplicas {
+			described.Machines = &replicas
+		}
+		c.Parts[placeholder.Restore(p.name)] = described
+	}
+}
+
 func (c *comparison) compareParts(before, after []*part) {
+	c.describe(slices.Concat(after, before))
 	unmatched := map[partID][]*part{}
 	for _, p := range before {
 		unmatched[p.id()] = append(unmatched[p.id()], p)

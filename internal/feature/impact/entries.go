@@ -25,7 +25,7 @@ func (s *source) ownParts() []*part {
 		p, fields := newPart(kind, name, topologyEntry), map[string]any{"kind": objectKind, "version": settings["version"]}
 		maps.Copy(fields, manifest.Map(written, nil))
 		delete(fields, "name")
-		p.objects[owner] = fields
+		p.objects[owner], p.workerClass = fields, manifest.String(written, manifest.P("class"))
 		keyVariablesByName(fields, manifest.P("variables.overrides"))
 		return p
 	}

@@ -35,6 +35,8 @@ type Input struct {
 type Result struct {
 	// Clusters are those that differ, in order of namespace and name.
 	Clusters []Cluster
+	// Samples are Clusters that nobody has here, and that show what no Cluster here does.
+	Samples []Sample
 	// NotCompared lists the changed files that could matter to a Cluster and were not compared, in order of path.
 	NotCompared []workspace.Gap
 	// Broken marks a change that leaves a file unreadable.
@@ -44,17 +46,28 @@ type Result struct {
 // Add appends the result for another workspace.
 func (r *Result) Add(other Result) {
 	r.Clusters, r.NotCompared = append(r.Clusters, other.Clusters...), append(r.NotCompared, other.NotCompared...)
-	r.Broken = r.Broken || other.Broken
+	r.Samples, r.Broken = append(r.Samples, other.Samples...), r.Broken || other.Broken
+}
+
+// counted returns the Clusters, and the samples of charts that nothing here installs, since all their users are elsewhere.
+func (r Result) counted() []Cluster {
+	all := slices.Clip(r.Clusters)
+	for _, sample := range r.Samples {
+		if sample.isOfExample {
+			all = append(all, sample.Cluster)
+		}
+	}
+	return all
 }
 
 // Rolls reports whether any Machines will or may be replaced.
 func (r Result) Rolls() bool {
-	return slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return len(c.Rolls) > 0 })
+	return slices.ContainsFunc(r.counted(), func(c Cluster) bool { return len(c.Rolls) > 0 })
 }
 
 // Deletes reports whether a Cluster, or a part of one that has Machines, is deleted.
 func (r Result) Deletes() bool {
-	return slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return len(c.Deletes) > 0 })
+	return slices.ContainsFunc(r.counted(), func(c Cluster) bool { return len(c.Deletes) > 0 })
 }
 
 // IsComplete reports whether all that could matter was compared.
@@ -75,6 +88,19 @@ type Cluster struct {
 	Complete bool `json:"complete"`
 	// Through is the class by which the change comes, or nil if the Cluster itself was edited.
 	Through *build.Object `json:"-"`
+	// Parts describes the control plane and the workers, by their names in Changes, Rolls and Deletes.
+	Parts map[string]Part `json:"parts,omitempty"`
+
+	// patches are those of its class that write to its objects, on either side.
+	patches []patchOf
+}
+
+// Part is a control plane or a worker, as it was before the change unless it is new.
+type Part struct {
+	// WorkerClass is empty but for a worker of a topology.
+	WorkerClass string `json:"workerClass,omitempty"`
+	// Machines is nil where the files do not say, as under an autoscaler.
+	Machines *int64 `json:"machines,omitempty"`
 }
 
 // Change is one field of one object, or with no Path the whole object.
@@ -140,6 +166,8 @@ func Compare(ctx context.Context, in Input) (Result, error) {
 		}
 		return p.compareAsApplied(credentials, files.applied)
 	})
+	sampler := &sampler{files: files, cache: cache, credentials: credentials, clusters: clusters}
+	samples := slices.Concat(sampler.ofCharts(ctx), sampler.ofClasses(ctx))
 	clusters = slices.DeleteFunc(clusters, func(c Cluster) bool { return len(c.Changes)+len(c.Rolls)+len(c.Notes) == 0 })
 	slices.SortStableFunc(clusters, func(a, b Cluster) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
@@ -148,5 +176,5 @@ func Compare(ctx context.Context, in Input) (Result, error) {
 	clusters = slices.CompactFunc(clusters, func(a, b Cluster) bool {
 		return a.Name == b.Name && a.Namespace == b.Namespace && reflect.DeepEqual([]any{a.Changes, a.Notes}, []any{b.Changes, b.Notes})
 	})
-	return Result{clusters, files.notCompared(pairs), files.broken}, ctx.Err()
+	return Result{clusters, samples, files.notCompared(pairs), files.broken}, ctx.Err()
 }

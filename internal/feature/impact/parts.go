@@ -44,8 +44,12 @@ type part struct {
 	// partKind is empty for a MachineSet, a Machine and a MachineHealthCheck that are written out.
 	partKind model.TopologyPart
 	name     string
-	origin   origin
-	objects  map[role]map[string]any
+	// workerClass is set for a worker of a topology.
+	workerClass string
+	// lacksReplicas marks a part whose author leaves its size to a default or to an autoscaler.
+	lacksReplicas bool
+	origin        origin
+	objects       map[role]map[string]any
 	// references holds what a written part names for each role, whether or not that is in the workspace.
 	references map[role]reference
 	// isV1Beta1 marks the objects whose author wrote that version.
@@ -124,7 +128,7 @@ func (s *source) parts(hidden *credential.Set) ([]*part, error) {
 	for _, object := range simulation.Objects {
 		if byPart[object.Part] == nil {
 			p := newPart(object.TopologyPart, object.Name, generated)
-			if object.TopologyPart == model.ControlPlanePart {
+			if p.workerClass = object.Worker; object.TopologyPart == model.ControlPlanePart {
 				p.name = controlPlaneName
 			}
 			parts, byPart[object.Part] = append(parts, p), p
@@ -238,6 +242,9 @@ func (s *source) addGenerated(p *part, object *topology.Object, class *analysis.
 func (s *source) put(p *part, r role, admitted *admission.Result, written map[string]any) {
 	value := written
 	p.isV1Beta1[r] = model.ViewOf(written).Old
+	if r == owner {
+		p.lacksReplicas = manifest.Map(written, manifest.P("spec"))["replicas"] == nil
+	}
 	if admitted != nil {
 		value = admitted.Value
 		// Decoding drops what it cannot place, so a change there would go unseen.

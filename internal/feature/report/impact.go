@@ -3,14 +3,12 @@ package report
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
+	"text/tabwriter"
 
-	"github.com/capi-ls/capi-ls/internal/check/credential"
 	"github.com/capi-ls/capi-ls/internal/feature/impact"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
-	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
@@ -23,121 +21,9 @@ func writeImpactJSON(w io.Writer, r impact.Result) error {
 	return encodeJSON(w, struct {
 		Version     int              `json:"version"`
 		Clusters    []impact.Cluster `json:"clusters"`
+		Samples     []impact.Sample  `json:"samples,omitempty"`
 		NotCompared []jsonSkip       `json:"notCompared"`
-	}{1, append([]impact.Cluster{}, r.Clusters...), jsonSkips(r.NotCompared)})
-}
-
-// group is the Clusters with the same change, and that change in words.
-type group struct {
-	names                          []string
-	deletes, rolls, changes, notes []string
-	// anonymous is changes without the first Cluster's name, and varies marks a group whose values differ by more than that.
-	anonymous []string
-	varies    bool
-}
-
-var listIndex = regexp.MustCompile(`\[\d+\]`)
-
-// grouped puts the gravest groups first.
-// What comes through one class to the same fields is one change, whatever the values.
-func grouped(clusters []impact.Cluster) (groups []*group) {
-	byChange := map[string]*group{}
-	for _, c := range clusters {
-		own := describeImpact(c, nil)
-		own.names = []string{c.Namespace + "/" + c.Name}
-		own.anonymous = describeImpact(c, regexp.MustCompile(`\b`+regexp.QuoteMeta(c.Name)+`\b`)).changes
-		key := fmt.Sprintf("%q", [][]string{own.deletes, own.rolls, own.anonymous, own.notes})
-		if c.Through != nil {
-			key = fmt.Sprintf("%p %q %q %q", c.Through, own.deletes, own.rolls, own.notes)
-			for _, change := range c.Changes {
-				key += fmt.Sprintf("%q", []string{change.Kind, change.Name, change.Path})
-			}
-			key = listIndex.ReplaceAllString(key, "")
-		}
-		g := byChange[key]
-		switch {
-		case g == nil:
-			groups, byChange[key] = append(groups, own), own
-			continue
-		case !slices.Equal(g.anonymous, own.anonymous):
-			g.varies = true
-		case !slices.Equal(g.changes, own.changes):
-			g.changes = g.anonymous
-		}
-		g.names = append(g.names, own.names...)
-	}
-	for _, g := range groups {
-		if g.varies {
-			g.notes = append(slices.Clip(g.notes), "the values differ from Cluster to Cluster; these are of "+g.names[0])
-		}
-	}
-	slices.SortStableFunc(groups, func(a, b *group) int { return b.gravity() - a.gravity() })
-	return groups
-}
-
-func (g *group) gravity() int { return 2*min(len(g.deletes), 1) + min(len(g.rolls), 1) }
-
-var effectWords = map[impact.Effect]string{
-	impact.InPlace: "in place", impact.NewMachines: "new Machines only", impact.NoEffect: "no effect on Machines",
-	impact.Deferred: "deferred", impact.MayRoll: "may roll", impact.Rolls: "rolls",
-}
-
-// describeImpact writes <cluster> for what ownName matches in values.
-func describeImpact(c impact.Cluster, ownName *regexp.Regexp) *group {
-	g := &group{notes: c.Notes}
-	for _, roll := range c.Rolls {
-		verb := "may roll"
-		if roll.Certain {
-			verb = "rolls"
-		}
-		g.rolls = append(g.rolls, fmt.Sprintf("%s %s: %s", strings.TrimSpace(roll.Kind+" "+roll.Name), verb, roll.Reason))
-	}
-	for _, change := range c.Changes {
-		object := strings.TrimSpace(change.Kind + " " + change.Name)
-		if change.Effect == impact.Deleted && slices.Contains(c.Deletes, impact.Deletion{Kind: change.Kind, Name: change.Name}) {
-			g.deletes = append(g.deletes, object+" is DELETED")
-			continue
-		}
-		if change.Path == "" {
-			g.changes = append(g.changes, fmt.Sprintf("%s is %s", object, change.Effect))
-			continue
-		}
-		if change.Before == nil && change.After == nil {
-			g.changes = append(g.changes, fmt.Sprintf("%s: %s differs (%s)", object, change.Path, effectWords[change.Effect]))
-			continue
-		}
-		before, after := valueText(change.Before, ownName), valueText(change.After, ownName)
-		g.changes = append(g.changes, fmt.Sprintf("%s: %s: %s -> %s (%s)", object, change.Path,
-			around(before, after), around(after, before), effectWords[change.Effect]))
-	}
-	return g
-}
-
-func valueText(value any, ownName *regexp.Regexp) string {
-	switch {
-	case value == nil:
-		return "unset"
-	case value == any(credential.Hidden):
-		return credential.Hidden
-	case ownName != nil:
-		return ownName.ReplaceAllLiteralString(manifest.JSON(value), "<cluster>")
-	}
-	return manifest.JSON(value)
-}
-
-// around cuts a long value to the part where it starts to differ from another.
-func around(value, other string) string {
-	const lead, width = 20, 100
-	runes, others, start := []rune(value), []rune(other), 0
-	if len(runes) <= width {
-		return value
-	}
-	for start < len(runes) && start < len(others) && runes[start] == others[start] {
-		start++
-	}
-	start = max(0, start-lead)
-	end := min(len(runes), start+width)
-	return strings.Repeat("…", min(start, 1)) + string(runes[start:end]) + strings.Repeat("…", min(len(runes)-end, 1))
+	}{1, append([]impact.Cluster{}, r.Clusters...), r.Samples, jsonSkips(r.NotCompared)})
 }
 
 // impactSummary returns the closing line. The gravest comes last, where a reader of a log looks.
@@ -146,10 +32,15 @@ func impactSummary(r impact.Result) string {
 	switch {
 	case len(r.Clusters) > 0:
 		sentences = append(sentences, fmt.Sprintf("The change affects %s%s.", text.Count(len(r.Clusters), "Cluster"), rollSummary(r)))
-	case r.IsComplete():
+	case r.IsComplete() && r.Samples == nil:
 		return "No Cluster changes."
+	case r.IsComplete():
+		sentences = append(sentences, "The Clusters here stay as they are.")
 	default:
 		sentences = append(sentences, "No change was found in what could be compared.")
+	}
+	if r.Samples != nil {
+		sentences = append(sentences, sampleSummary(r.Samples))
 	}
 	var partial, files, deleted []string
 	for _, c := range r.Clusters {
@@ -179,6 +70,13 @@ func impactSummary(r impact.Result) string {
 		sentences = append(sentences, "It DELETES "+someOf(deleted, mostNamed)+".")
 	}
 	return strings.Join(sentences, " ")
+}
+
+func sampleSummary(samples []impact.Sample) string {
+	if slices.ContainsFunc(samples, func(s impact.Sample) bool { return len(s.Rolls) > 0 }) {
+		return "With other values, Machines would roll."
+	}
+	return "With other values, a Cluster may change."
 }
 
 // rollSummary counts the Clusters in which Machines roll. It claims that none do only if all was compared.
@@ -217,8 +115,17 @@ func writeImpactText(w io.Writer, r impact.Result) error {
 			fmt.Fprintf(&out, "  %s %s\n", mark, Printable(line))
 		}
 	}
-	for _, g := range grouped(r.Clusters) {
-		fmt.Fprintf(&out, "%s: %s\n", text.Count(len(g.names), "Cluster"), Printable(strings.Join(g.names, ", ")))
+	groups := grouped(r.Clusters)
+	if len(r.Clusters) > 1 {
+		table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+		for _, row := range tableOf(groups) {
+			_, _ = fmt.Fprintln(table, strings.Join(mapped(row, Printable), "\t")) // a builder takes all
+		}
+		_ = table.Flush()
+		out.WriteString("\n")
+	}
+	for _, g := range slices.Concat(groups, sampleGroups(r.Samples)) {
+		fmt.Fprintf(&out, "%s: %s\n", Printable(g.title()), Printable(strings.Join(g.names, ", ")))
 		write("X", g.deletes...)
 		write("!", g.rolls...)
 		write("~", g.changes...)

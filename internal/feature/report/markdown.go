@@ -14,44 +14,55 @@ import (
 
 // A pull-request comment on GitHub holds 65,536 characters.
 const (
-	roomInComment   = 60_000
+	roomInComment = 60_000
+	// roomForList keeps a list from taking the room of what follows it.
+	roomForList     = roomInComment / 6
 	mostInGroupList = 200
 )
 
 func writeImpactMarkdown(w io.Writer, r impact.Result) error {
 	var out strings.Builder
-	fmt.Fprintf(&out, "**%s**\n", plainMarkdown(impactSummary(r)))
-	var notCompared []string
-	for _, skip := range r.NotCompared {
-		notCompared = append(notCompared, describeNotCompared(skip))
-	}
-	writeList(&out, "Not compared", notCompared)
+	fmt.Fprintf(&out, "**%s**\n", plainMarkdown(clipped(impactSummary(r))))
 	groups := grouped(r.Clusters)
-	for i, g := range groups {
-		section := g.markdown()
-		if out.Len()+len(section) > roomInComment {
-			fmt.Fprintf(&out, "\n%s did not fit; `--format text` shows all.\n", text.Count(len(groups)-i, "more group"))
-			break
+	if groups != nil {
+		var rows []string
+		for _, row := range tableOf(groups) {
+			rows = append(rows, "| "+strings.Join(mapped(mapped(row, clipped), plainMarkdown), " | ")+" |\n")
 		}
-		out.WriteString(section)
+		out.WriteString("\n" + rows[0] + "|---|---|---:|---|\n")
+		writeWhatFits(&out, rows[1:], roomForList, "more group")
 	}
+	writeList(&out, "Not compared", mapped(r.NotCompared, describeNotCompared))
+	sections := mapped(slices.Concat(groups, sampleGroups(r.Samples)), (*group).markdown)
+	writeWhatFits(&out, sections, roomInComment-out.Len(), "more group")
 	_, err := io.WriteString(w, out.String())
 	return err
 }
 
-// mostInList keeps a list from taking the room of what follows it.
-const mostInList = 50
+// writeWhatFits writes pieces for as long as they fit into some bytes, and counts the rest.
+func writeWhatFits(out *strings.Builder, pieces []string, room int, noun string) {
+	for i, piece := range pieces {
+		if room -= len(piece); room < 0 {
+			fmt.Fprintf(out, "\n%s did not fit; `--format text` shows all.\n", text.Count(len(pieces)-i, noun))
+			return
+		}
+		out.WriteString(piece)
+	}
+}
+
+func clipped(line string) string {
+	const longest = 1000
+	if runes := []rune(line); len(runes) > longest {
+		return string(runes[:longest]) + "…"
+	}
+	return line
+}
 
 func writeList(out *strings.Builder, heading string, items []string) {
-	if len(items) == 0 {
-		return
-	}
-	fmt.Fprintf(out, "\n### %s\n\n", heading)
-	for _, item := range items[:min(len(items), mostInList)] {
-		fmt.Fprintf(out, "- %s\n", plainMarkdown(item))
-	}
-	if len(items) > mostInList {
-		fmt.Fprintf(out, "- and %d more\n", len(items)-mostInList)
+	if len(items) > 0 {
+		fmt.Fprintf(out, "\n### %s\n\n", heading)
+		writeWhatFits(out, mapped(items, func(item string) string { return "- " + plainMarkdown(clipped(item)) + "\n" }), roomForList,
+			"more line")
 	}
 }
 
@@ -68,22 +79,17 @@ func writeMarkdown(w io.Writer, r finding.Report, _ Options) error {
 	ordered := slices.SortedStableFunc(slices.Values(r.Findings), func(a, b finding.Finding) int {
 		return slices.Index(severities, a.Severity) - slices.Index(severities, b.Severity)
 	})
-	for i, f := range ordered {
+	writeWhatFits(&out, mapped(ordered, func(f finding.Finding) string {
 		place := locateInRepository(f.File, f.Span).String()
-		row := fmt.Sprintf("| %s | %s | %s | `%s` |\n", f.Severity, plainMarkdown(place), plainMarkdown(f.Message), f.Rule)
-		if out.Len()+len(row) > roomInComment {
-			fmt.Fprintf(&out, "\n%s did not fit; `--format text` shows all.\n", text.Count(len(ordered)-i, "more finding"))
-			break
-		}
-		out.WriteString(row)
-	}
+		return fmt.Sprintf("| %s | %s | %s | `%s` |\n", f.Severity, plainMarkdown(place), plainMarkdown(f.Message), f.Rule)
+	}), roomInComment-out.Len(), "more finding")
 	_, err := io.WriteString(w, out.String())
 	return err
 }
 
 func (g *group) markdown() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "\n### %s\n\n%s\n\n", text.Count(len(g.names), "Cluster"), plainMarkdown(strings.Join(abridged(g.names), ", ")))
+	fmt.Fprintf(&out, "\n### %s\n\n%s\n\n", plainMarkdown(g.title()), plainMarkdown(strings.Join(abridged(g.names), ", ")))
 	for _, roll := range slices.Concat(g.deletes, g.rolls) {
 		fmt.Fprintf(&out, "- **%s**\n", plainMarkdown(roll))
 	}

@@ -3,6 +3,7 @@ package report_test
 import (
 	"encoding/json"
 	"encoding/xml"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -165,4 +166,18 @@ func TestControlCharactersStayText(t *testing.T) {
 	if err := json.Unmarshal([]byte(outputs["json"]), &decoded); err != nil || decoded.Diagnostics[0].Message != odd {
 		t.Errorf("JSON does not keep the message: %v, %v", decoded, err)
 	}
+}
+
+func TestACommentStaysWithinGitHubsLimitForAnyFleet(t *testing.T) {
+	var r impact.Result
+	for i := range 3000 {
+		name := fmt.Sprint(strings.Repeat("@", 60), i)
+		r.Clusters = append(r.Clusters, impact.Cluster{Name: name, Rolls: []impact.Roll{{Kind: "MachinePool", Name: fmt.Sprint("pool", i)}}})
+		r.NotCompared = append(r.NotCompared, workspace.Gap{File: fileAt(strings.Repeat("@", 4000), cluster)})
+	}
+	var out strings.Builder
+	if err := report.ImpactFormats["markdown"](&out, r); err != nil || out.Len() > 65_536 {
+		t.Errorf("%d bytes: %v", out.Len(), err)
+	}
+	expect(t, out.String(), "| Clusters | What rolls | Machines | What is deleted |", "more groups did not fit")
 }

@@ -24,6 +24,7 @@ var (
 	// The forms cover YAML, JSON, Jsonnet, CUE and Terraform.
 	apiVersionValue = regexp.MustCompile(`^["']?[ \t]*[:=][ \t]*["']?([\w.-]+)/`)
 	siblingKey      = regexp.MustCompile(`^["']?(kind|metadata|spec)["']?[ \t]*[:=][ \t]*["']?(\w*)`)
+	echoes          = regexp.MustCompile(`\b(echo|printf)( -\w+)* +["']$`)
 	flowKey         = regexp.MustCompile(`[{,] *(kind|metadata|spec): *(\w*)`)
 )
 
@@ -71,6 +72,9 @@ func (c Classifier) Headers(source string) (headers []Header) {
 		header := Header{Span: text.Span{Start: offset, End: line.End}, column: len(strings.TrimRight(before, `"'`))}
 		if strings.Trim(before, " \t-\"'") == "" {
 			addSiblings(keys, source, line, header.column)
+		} else if next := text.NextLine(source, line.Start); echoes.MatchString(before) && next < len(source) {
+			header.column = len(source[next:]) - len(strings.TrimLeft(source[next:], " \t"))
+			addSiblings(keys, source, line, header.column)
 		} else if strings.Contains(before, "{") && !strings.Contains(before, "#") {
 			for _, match := range flowKey.FindAllStringSubmatch(line.In(source), -1) {
 				keys[match[1]] = cmp.Or(keys[match[1]], match[2])
@@ -106,7 +110,7 @@ func addSiblings(keys map[string]string, source string, own text.Span, column in
 			break
 		}
 	}
-	isFirstKey := strings.Contains(source[own.Start:own.Start+column], "-")
+	isFirstKey := strings.Contains(source[own.Start:min(own.Start+column, own.End)], "-")
 	for at, n := own.Start, 0; !isFirstKey && at > 0 && n < farthest; n++ {
 		end := len(strings.TrimRight(source[:at], "\r\n"))
 		if at = text.LineStart(source, end); !look(source[at:end], true) {
