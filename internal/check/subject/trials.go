@@ -113,8 +113,12 @@ func (t *Trial) InputsAt(source manifest.Path) (inputs []manifest.Path) {
 	case "template", "enabledIf":
 		if template := t.Class.Programs.Compiled(written); template != nil {
 			for _, r := range template.Reads {
-				if !slices.Contains(r.Path, shape.Element) && !slices.ContainsFunc(inputs, r.Path.Equal) {
-					inputs = append(inputs, r.Path)
+				path := r.Path
+				if item := slices.Index(path, shape.Element); item >= 0 { // which item it reads is not known, so its list stands for it
+					path = path[:item]
+				}
+				if !slices.ContainsFunc(inputs, path.Equal) {
+					inputs = append(inputs, path)
 				}
 			}
 		}
