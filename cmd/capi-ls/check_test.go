@@ -34,9 +34,12 @@ func TestCheckExitCodes(t *testing.T) {
 }
 
 func TestCheckStandardInput(t *testing.T) {
-	u := newUser(t, map[string]string{".capi-ls.yaml": "version: 1\ncrds: [crds]\n"})
+	u := newUser(t, map[string]string{
+		".capi-ls.yaml": "version: 1\ncrds: [crds]\ncharts: [{path: chart}]\n", "chart/templates/a.yaml": machine("b", "size: huge"),
+		"chart/Chart.yaml": "{apiVersion: v2, name: site, version: 1.0.0}\n",
+	})
 	u.stdin = "---\n# Source: chart/templates/a.yaml\napiVersion: v1\nkind: ConfigMap\n---\n" + machine("a", "size: tiny")
-	u.run("check -", 1, "<stdin>:10:9: error:")
+	u.run("check -", 1, "<stdin>:10:9: error:", "1 error and 0 warnings in 1 file (1 object)")
 	u.run("check - --fix", 2, "standard input")
 }
 

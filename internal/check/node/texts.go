@@ -88,9 +88,22 @@ func (t judgedText) isUnrendered(fault embedded.Fault) bool {
 }
 
 func (t judgedText) report(p *rule.Pass, fault embedded.Fault) {
+	// A template may hold a filler for a text that a patch replaces. The class's Clusters show the real one.
+	var replacer *model.Operation
+	if _, isTemplate := p.TemplateRole(); isTemplate && t.Written == p.Object {
+		if _, operation := p.Supplier(p.Object, fault.Path); operation != nil && fault.Path.Under(operation.Target) &&
+			!manifest.IsIndex(operation.Target.Last()) {
+			replacer = operation
+		}
+	}
+	if replacer != nil && replacer.Patch.EnabledIf == "" {
+		return
+	}
 	spot := Spot{Path: fault.Path, onKey: fault.OnKey, Inside: fault.Span}
 	i := ReportIn(p.Reporter, t.Traced, spot, fault.Instead, "%s", fault.Message).As(finding.Warning)
-	if fault.IsRefusal {
+	if replacer != nil {
+		i.Adding(", unless patch %q is enabled", replacer.Patch.Name)
+	} else if fault.IsRefusal {
 		i.As(finding.Error)
 	}
 	if i.At.Inside != nil { // one string may have the same mistake twice

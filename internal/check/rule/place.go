@@ -109,6 +109,9 @@ func (p Place) origin() build.Origin {
 	if p.OnKey {
 		return p.Object.KeyOrigin(p.Path)
 	}
+	if whole := p.Text(); p.Inside != nil && p.Inside.End <= len(whole) && !strings.Contains(whole, "\n") {
+		return p.Object.OriginOfWord(p.Path, p.Inside.In(whole))
+	}
 	return p.Object.Origin(p.Path)
 }
 

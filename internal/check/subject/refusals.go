@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -226,6 +227,10 @@ func noteSupplier(p *rule.Pass, i *rule.Issue, fault admission.Fault) {
 // what is wrong.
 func noteOwnCRD(i *rule.Issue, version *schema.Version, fault admission.Fault) {
 	if version != nil && fault.Stage != admission.Webhook && fault.Stage != admission.Limit {
+		if _, field, isBound := strings.Cut(fault.Text, "boundary value must be of type integer with format int32 in "); isBound {
+			i.Rewording("the CRD gives %s a bound that does not fit its own format, int32, so newer API servers refuse any value there", field).
+				As(finding.Warning)
+		}
 		i.Adding("%s", ByOwnCRD(version.Kind))
 		if version.Kind.Assumption() != nil && otherReleaseMayAllow(version, fault) {
 			NoteAssumption(i, version.Kind)

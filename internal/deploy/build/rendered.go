@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/deploy/helm"
 	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
@@ -245,4 +246,17 @@ func (u *Units) FieldWrittenAt(file *workspace.File, offset int) (object *Object
 // TemplateLinesFor returns the keys that a rendered object's template has at a path, whether or not its values switch them on.
 func (o *Object) TemplateLinesFor(pattern manifest.Path) []Origin {
 	return o.Unit.rendered.rendering.WrittenFor(o.fromChart, pattern)
+}
+
+// OriginOfWord is Origin for a part of a string. A chart may join the string from several values, of which one has the word.
+func (o *Object) OriginOfWord(path manifest.Path, word string) Origin {
+	at := o.Origin(path)
+	if o.fromChart == nil || at.Editable || at.File == MadeUp || strings.Contains(at.ValueSpan().In(at.File.WithText().Text), word) {
+		return at
+	}
+	if value, isFound := o.Unit.rendered.rendering.ValueEqualTo(word); isFound {
+		value.Editable, value.Others, value.Doubt = false, at.Others, at.Doubt
+		return value
+	}
+	return at
 }

@@ -61,7 +61,13 @@ func relativePath(written string) string {
 }
 
 func findFromTop(snapshot *workspace.Snapshot, describedIn, written string, exists func(path string) bool) (found, top string) {
+	// A path that starts with an unknown parameter is tried from each folder above, if enough of it is known to tell.
+	known := placeholder.AfterUnknown(written)
+	isPartial := known != written && strings.Contains(strings.Trim(known, "/"), "/")
 	path := relativePath(written)
+	if isPartial {
+		path = relativePath(known)
+	}
 	if !filepath.IsLocal(path) {
 		return "", ""
 	}
@@ -69,8 +75,8 @@ func findFromTop(snapshot *workspace.Snapshot, describedIn, written string, exis
 	if snapshot.Config.Path != "" {
 		tops = append(tops, filepath.Dir(snapshot.Config.Path))
 	}
-	if tops[0] == "" && path != "." { // outside git, the top may be any folder above
-		for dir := filepath.Dir(describedIn); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	if tops[0] == "" && path != "." || isPartial { // outside git, the top may be any folder above
+		for dir := filepath.Dir(describedIn); dir != filepath.Dir(dir) && dir != tops[0]; dir = filepath.Dir(dir) {
 			tops = append(tops, dir)
 		}
 	}

@@ -263,7 +263,7 @@ func (r *Rendering) scopeOf(name string) (found scopedValues) {
 func (r *Rendering) explainOutput(name string, parsed *manifest.File, fault manifest.Problem) origin.Problem {
 	message := fmt.Sprintf("this does not render to valid YAML: %s", fault.Message)
 	if fault.Document != nil && fault.Document.HoldsSecret() {
-		message = "this Secret does not render to valid YAML"
+		message = "this does not render to valid YAML" // the parser's words may quote the data
 	}
 	if fault.Kind == manifest.Limit {
 		return origin.Omission(r.failureAt(call{name, 1}, "", "").At, ledger.Unreadable, fault.Message, "split it up")

@@ -2,7 +2,9 @@ package helm
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -101,6 +103,11 @@ func (r *Rendering) locatePresent(o *Object, path manifest.Path, onKey bool) ori
 	case t.literal != nil && (isOwnKey || isItem || !onKey):
 		t.source, isExact = r.valueSource(o, path, t.literal.actionsAfter())
 	}
+	if cameWithKey && onKey && len(path) == t.depth+1 {
+		if at, found := r.shallowIndent(o, path.Parent()); found {
+			return at
+		}
+	}
 	if at, found := r.valueOrigin(t.source); t.source != nil && found {
 		at.Editable = at.Editable && (isExact || cameWithKey && onKey)
 		// A template may make more of a value than print it, and then other edits would not reach the field.
@@ -121,6 +128,30 @@ func (r *Rendering) locatePresent(o *Object, path manifest.Path, onKey bool) ori
 		at.Doubt = "the chart may take this from `lookup`, which here finds nothing"
 	}
 	return at
+}
+
+var indentCall = regexp.MustCompile(`\bn?indent +(\d+)`)
+
+// shallowIndent finds a key under a path that is left empty because what follows it is indented too little, and so lands further up.
+func (r *Rendering) shallowIndent(o *Object, parent manifest.Path) (at origin.Origin, found bool) {
+	manifest.Walk(valueAt(o.rendered, parent), slices.Clone(parent), func(path manifest.Path, value any) {
+		if value != nil || found {
+			return
+		}
+		l := r.writerOf(o, slices.Clone(path))
+		if l == nil || l.in.file == nil {
+			return
+		}
+		below := l.below()
+		if match := indentCall.FindStringSubmatchIndex(below.In(l.in.source)); match != nil {
+			width, _ := strconv.Atoi(below.In(l.in.source)[match[2]:match[3]])
+			if found = width <= l.key.Start-text.LineStart(l.in.source, l.key.Start); found {
+				at = origin.AtSpan(l.in.file, text.Span{Start: below.Start + match[0], End: below.Start + match[1]})(nil)
+				at.Note = "this indent is too small to put it under " + l.name
+			}
+		}
+	})
+	return at, found
 }
 
 // onlyKey returns an origin whose value is its key, for a place that stands for more than the one entry.

@@ -140,6 +140,7 @@ func (t *Trial) read(name, printed string, mayBeOurFault bool) {
 	} else if strings.Contains(printed, "error converting YAML to JSON") || strings.Contains(printed, "error unmarshaling JSON") {
 		t.obstacle = "it gives fromYaml no mapping with the values that were tried" // which returns its error as one
 	}
+	mayBeOurFault = mayBeOurFault || t.Problems != nil && t.printsMadeUpLine(printed)
 	isKnown := func(p origin.Problem) bool {
 		return slices.ContainsFunc(t.Start.Problems, func(known origin.Problem) bool {
 			return known.At.File == p.At.File && known.At.ValueSpan() == p.At.ValueSpan()
@@ -148,6 +149,21 @@ func (t *Trial) read(name, printed string, mayBeOurFault bool) {
 	if slices.ContainsFunc(t.Problems, func(p origin.Problem) bool { return mayBeOurFault || p.Kind != origin.Failed || isKnown(p) }) {
 		t.Problems = nil
 	}
+}
+
+// printsMadeUpLine reports whether a made-up string stands alone on a line, where its user would have written some YAML.
+func (t *Trial) printsMadeUpLine(printed string) (prints bool) {
+	lines := map[string]bool{}
+	for line := range strings.Lines(printed) {
+		lines[strings.TrimSpace(line)] = true
+	}
+	for _, change := range t.Plan.Changes {
+		manifest.Walk(change.Value, nil, func(_ manifest.Path, value any) {
+			written := strings.TrimSpace(manifest.String(value, nil))
+			prints = prints || written != "" && lines[written]
+		})
+	}
+	return prints
 }
 
 // Novelties picks what trials print and no release does, so that a fault is found once, and only in the chart's own text.

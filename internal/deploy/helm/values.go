@@ -243,3 +243,18 @@ func (r *Rendering) NamesKey(key string) bool {
 	}
 	return false
 }
+
+// ValueEqualTo returns the place of the only value of the release that is some string.
+func (r *Rendering) ValueEqualTo(word string) (at origin.Origin, found bool) {
+	var paths []manifest.Path
+	manifest.Walk(r.topValues(), nil, func(path manifest.Path, value any) {
+		// Helm copies the global values into each subchart.
+		if value == any(word) && slices.Index(path, "global") <= 0 {
+			paths = append(paths, slices.Clone(path))
+		}
+	})
+	if len(paths) != 1 {
+		return at, false
+	}
+	return r.valueOrigin(paths[0])
+}

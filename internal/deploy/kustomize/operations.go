@@ -59,7 +59,7 @@ func slipsIn(fields map[string]any, at origin.Finder) (problems []origin.Problem
 			}
 			problems = append(problems, problem.Suggesting(meant))
 			absent = slices.DeleteFunc(absent, func(key string) bool { return key == meant })
-		case isKnown && key != "op" && key != "path" && key != operand:
+		case isKnown && key != "op" && key != "path" && key != operand && fields[key] != nil:
 			problems = append(problems, slip(key, "%s takes no %s, so Kustomize passes over it", op, key))
 		}
 	}

@@ -60,6 +60,9 @@ func (l Language) translate(source string) (remarks []remark) {
 	if l == Butane {
 		_, reported, err := fcos.ToIgn3_3Bytes([]byte(source), common.TranslateBytesOptions{})
 		for _, entry := range reported.Entries {
+			if strings.HasPrefix(entry.Message, "context tree does not match") { // Butane says this of its own bookkeeping, on an empty key
+				continue
+			}
 			r := remark{message: entry.Message, isFatal: entry.Kind.IsFatal()}
 			if start := entry.Marker.StartP; start != nil {
 				r.line, r.column = int(start.Line), int(start.Column)

@@ -124,10 +124,14 @@ func load(loader *settingsLoader, configPath string, asked []string) (loaded *Wo
 		return nil, nil, err
 	}
 	settings.named = asked
+	// Piped text is usually rendered from the workspace's own files and releases, which would only shadow it.
+	isOnlyPiped := slices.Equal(asked, []string{Stdin})
+	if isOnlyPiped {
+		settings.Releases = nil
+	}
 	disk := settings.Disk()
 	loaded = &Workspace{Snapshot: emptySnapshot(settings, disk.Read, disk), Asked: asked, Roots: asked, options: loader.options}
-	// Piped text is usually rendered from the workspace's own files, which would only shadow it.
-	if configPath != "" && !slices.Equal(asked, []string{Stdin}) {
+	if configPath != "" && !isOnlyPiped {
 		loaded.Roots = []string{filepath.Dir(configPath)}
 	}
 	found := newWalker(settings)

@@ -84,3 +84,11 @@ func MayEqual(a, b string) bool {
 	return (strings.HasPrefix(headB, headA) || open && strings.HasPrefix(headA, headB)) &&
 		(strings.HasSuffix(tailB, tailA) || open && strings.HasSuffix(tailA, tailB))
 }
+
+// AfterUnknown returns s without the stand-in that it starts with, if it does.
+func AfterUnknown(s string) string {
+	if at := standIn.FindStringIndex(s); at != nil && at[0] == 0 {
+		return s[at[1]:]
+	}
+	return s
+}

@@ -17,6 +17,8 @@ func KeyAt(root any, path manifest.Path) string {
 		path = path.Parent()
 	}
 	switch last, parent := path.Last(), path.Parent(); {
+	case strings.HasSuffix(strings.ToLower(parent.Parent().Last()), "secretref") && parent.Last() == "key":
+		return "name" // it names a key of that Secret
 	case last == "value":
 		pointer := manifest.ParsePointer(strings.TrimSuffix(manifest.String(root, parent.Child("path")), "/-"))
 		return cmp.Or(manifest.String(root, parent.Child("name")), pointer.Field(), last)

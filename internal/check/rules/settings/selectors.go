@@ -168,7 +168,9 @@ func machineLabels(p *rule.Pass) (groups []labels) {
 			added[clusterv1.MachinePoolNameLabel], hasWorkers = own, true
 		default:
 			added[clusterv1.MachineControlPlaneLabel], added[clusterv1.MachineControlPlaneNameLabel] = "", own
-			metadata = "spec.machineTemplate.metadata"
+			if metadata = "spec.machineTemplate.metadata"; kind != "KubeadmControlPlane" { // each provider picks the value
+				added[clusterv1.MachineControlPlaneLabel] = nil
+			}
 		}
 		groups = append(groups, withLabels(owner, manifest.P(metadata), added))
 	}

@@ -9,5 +9,6 @@ crds:
   module: sigs.k8s.io/cluster-api/test
   version: v1.14.2
   sum: h1:nZ/Ql57cR7Huwqd7o3X+2AFSg5kcAmSTUZovLwzIhIs=
-  paths: [infrastructure/docker/config/crd/bases, infrastructure/docker/config/webhook/manifests.yaml]
+  # Its mutating webhooks add no field and drop no null, so they are left out, and what the schema refuses stays an error.
+  paths: [infrastructure/docker/config/crd/bases]
   contracts: {v1beta1: v1beta1, v1beta2: v1beta2}
