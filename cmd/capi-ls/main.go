@@ -9,8 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"runtime"
-	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -51,17 +50,8 @@ func newRootCommand() *cobra.Command {
 	return root
 }
 
-// delayFirstCollection spares a short run any garbage collection. A long one goes on at the usual pace, since a percentage that suits
-// a small workspace would multiply the memory of a large one.
-func delayFirstCollection() {
-	if os.Getenv("GOGC") == "" {
-		usual := debug.SetGCPercent(800)
-		runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
-	}
-}
-
 func main() {
-	delayFirstCollection()
+	paceCollector(slices.Contains(os.Args, "serve"))
 	slog.SetDefault(slog.New(slog.DiscardHandler)) // Helm logs the values that it cannot merge, which may be credentials
 	err := newRootCommand().ExecuteContext(context.Background())
 	if errors.Is(err, errFindings) {
