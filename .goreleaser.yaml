@@ -17,7 +17,9 @@ archives:
   files:
   - LICENSE
   - README*
+  - CHANGELOG.md
   - docs/*.md
+  - docs/dev/*.md
   - docs/images/*
   - src: bin/THIRD_PARTY_NOTICES.txt
     strip_parent: true

@@ -32,9 +32,10 @@ fuzz: $(PACK)
 		go test -run '^$$' -fuzz "^$${target#func }\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s "$$(dirname $$file)" || exit 1; \
 	done
 
-# Both folders hold mistakes on purpose, so each check must exit with 1.
+# These folders hold mistakes on purpose, so each check must exit with 1.
 demo: build
-	bin/capi-ls check demo; test $$? -eq 1
+	bin/capi-ls check demo/aws; test $$? -eq 1
+	bin/capi-ls check demo/overlays; test $$? -eq 1
 	bin/capi-ls check examples; test $$? -eq 1
 	bin/capi-ls test examples --coverage
 

@@ -22,7 +22,7 @@ inputs:
     description: Whether to write the report and the diff to the job summary.
     default: "true"
   format:
-    description: The output format, of github, text, json, sarif, junit and markdown.
+    description: The output format, as for capi-ls check.
     default: github
   output:
     description: A file to write the report to, instead of the log.

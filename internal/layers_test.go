@@ -13,7 +13,7 @@ import (
 
 const module = "github.com/capi-ls/capi-ls/"
 
-// groups is the table in docs/architecture.md, with the order inside each group. A package imports only from the rows below its own,
+// groups is the table in docs/dev/architecture.md, with the order inside each group. A package imports only from the rows below its own,
 // and from its own subfolders.
 var groups = []struct {
 	folder string

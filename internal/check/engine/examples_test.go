@@ -119,7 +119,7 @@ const rulesPageHead = `# Rules
 
 An **error** is something that a cluster refuses, or fails to reconcile. A **warning** is accepted but almost surely a mistake,
 or depends on something that capi-ls cannot see. An **info** marks what was not checked, or is deprecated.
-[Configuration](configuration.md) says how to change a severity or ignore a finding.
+[Fix or ignore a finding](findings.md) says how to change a severity or ignore a finding.
 
 The tests run every example. One without an apiVersion shows only the fields that matter, and the tests lay it over a sound
 object of its kind. Toy is the made-up provider in [examples](../examples/toy-provider.yaml).

@@ -121,3 +121,5 @@ func addsOrRemovesMachines(s site) bool {
 	}
 	return hasMachines(s.Old) != hasMachines(s.Object)
 }
+
+func isV1Beta1(s site) bool { return model.ViewOf(s.Object).Old }

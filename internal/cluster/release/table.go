@@ -45,6 +45,9 @@ var table = sync.OnceValue(func() []difference {
 		{before: 12, lacks: OmittedTimestamps},
 		{before: 12, lacksGate: "MachineTaintPropagation"},
 		{before: 12, refuses: upgradesCoreDNSPast("1.14.1")},
+		{before: 12, allows: &rule{
+			at: places{"KubeadmControlPlane": {"spec.kubeadmConfigSpec.clusterConfiguration"}}, errorType: forbidden, when: isV1Beta1,
+		}},
 
 		{before: 11, lacks: V1Beta2},
 		{before: 11, lacks: EmptyTemplates},
@@ -60,6 +63,9 @@ var table = sync.OnceValue(func() []difference {
 		}},
 
 		{before: 11, allows: &rule{at: places{"Cluster": {"spec"}}, errorType: forbidden}},
+		{before: 11, allows: &rule{
+			at: places{"KubeadmControlPlane": {"spec.machineTemplate.spec.infrastructureRef.apiGroup"}}, errorType: invalid, when: isNotEmpty,
+		}},
 		{before: 11, allows: &rule{
 			at:        places{"MachineDeployment": {"spec.template.spec.bootstrap"}, "MachineSet": {"spec.template.spec.bootstrap"}},
 			errorType: required,

@@ -15,7 +15,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/dev/fixture"
 )
 
-// differences are the kinds of disagreement that docs/conformance.md gives a reason for. Any other fails the test, and so
+// differences are the kinds of disagreement that docs/dev/conformance.md gives a reason for. Any other fails the test, and so
 // does one that is met more often than its cap, so that a new disagreement cannot hide behind an old reason.
 var differences = []struct {
 	name string
@@ -125,10 +125,10 @@ func (v verdict) warns(pattern string) bool {
 }
 
 func TestEveryDifferenceIsDocumented(t *testing.T) {
-	page := fixture.Read(t, filepath.Join(clitest.Root(), "docs", "conformance.md"))
+	page := fixture.Read(t, filepath.Join(clitest.Root(), "docs", "dev", "conformance.md"))
 	for _, d := range differences {
 		if !strings.Contains(page, "| "+d.name+" |") {
-			t.Errorf("docs/conformance.md has no row for %q", d.name)
+			t.Errorf("docs/dev/conformance.md has no row for %q", d.name)
 		}
 	}
 }

@@ -62,7 +62,7 @@ func (c component) url(path string) *string {
 func program(t *testing.T, name string) string {
 	path, err := exec.LookPath(name)
 	if err != nil {
-		t.Fatalf("%v; docs/conformance.md says what to install", err)
+		t.Fatalf("%v; docs/dev/conformance.md says what to install", err)
 	}
 	return path
 }

@@ -17,13 +17,15 @@ var ImpactFormats = map[string]func(io.Writer, impact.Result) error{
 	"text": writeImpactText, "markdown": writeImpactMarkdown, "json": writeImpactJSON,
 }
 
+type jsonImpact struct {
+	Version     int              `json:"version"`
+	Clusters    []impact.Cluster `json:"clusters"`
+	Samples     []impact.Sample  `json:"samples,omitempty"`
+	NotCompared []jsonSkip       `json:"notCompared"`
+}
+
 func writeImpactJSON(w io.Writer, r impact.Result) error {
-	return encodeJSON(w, struct {
-		Version     int              `json:"version"`
-		Clusters    []impact.Cluster `json:"clusters"`
-		Samples     []impact.Sample  `json:"samples,omitempty"`
-		NotCompared []jsonSkip       `json:"notCompared"`
-	}{1, append([]impact.Cluster{}, r.Clusters...), r.Samples, jsonSkips(r.NotCompared)})
+	return encodeJSON(w, jsonImpact{1, append([]impact.Cluster{}, r.Clusters...), r.Samples, jsonSkips(r.NotCompared)})
 }
 
 // impactSummary returns the closing line. The gravest comes last, where a reader of a log looks.

@@ -4,12 +4,16 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"reflect"
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
+
+// JSONTypes has what each command prints as JSON. The manual's reference is generated from it.
+var JSONTypes = map[string]reflect.Type{"check": reflect.TypeFor[jsonReport](), "diff": reflect.TypeFor[jsonImpact]()}
 
 type jsonReport struct {
 	Version     int              `json:"version"`

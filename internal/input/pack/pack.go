@@ -1,5 +1,5 @@
 // Package pack holds what providers do that their CRDs do not show: their webhooks' defaults and rules, and the roles of their kinds.
-// It reads the format of a rule pack. docs/providers.md describes the format.
+// It reads the format of a rule pack. docs/reference.md describes the format.
 //
 // It runs no rule, and knows nothing of workspaces.
 package pack

@@ -38,7 +38,7 @@ func Call(name string, args ...any) (any, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	c.meter, c.result = newMeter(MaxSteps), nil
+	c.meter, c.result = newMeter(MaxSteps, maxDuration), nil
 	if err := c.compiled.Execute(io.Discard, args); err != nil {
 		// Two errors lie around the function's own, which only say where in the caller it was.
 		return nil, cmp.Or(errors.Unwrap(errors.Unwrap(err)), err)

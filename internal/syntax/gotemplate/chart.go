@@ -62,7 +62,7 @@ type ChartRun struct {
 }
 
 // NewChartRun starts a run.
-func NewChartRun() *ChartRun { return &ChartRun{meter: newMeter(MaxChartSteps)} }
+func NewChartRun() *ChartRun { return &ChartRun{meter: newMeter(MaxChartSteps, maxChartDuration)} }
 
 // Steps returns the work that has been done.
 func (r *ChartRun) Steps() int { return r.steps }

@@ -16,8 +16,9 @@ const (
 	maxOutput     = 1 << 20
 	maxIterations = 100_000
 	maxCalls      = 500 // of {{ template }}
-	// maxDuration is the last resort, for work that no step stands for. It is long enough that a busy machine does not reach it.
-	maxDuration = 10 * time.Second
+	// These are the last resort, for work that no step stands for. They are long enough that a busy machine does not reach them.
+	maxDuration      = 10 * time.Second
+	maxChartDuration = time.Minute
 )
 
 // These turn other work into steps.
@@ -134,12 +135,13 @@ type meter struct {
 	steps, iterations, calls int
 	maxSteps                 int
 	// kept is the memory of all that functions have returned.
-	kept     int
-	deadline time.Time
+	kept    int
+	started time.Time
+	longest time.Duration
 }
 
-func newMeter(maxSteps int) meter {
-	return meter{maxSteps: maxSteps, deadline: time.Now().Add(maxDuration)}
+func newMeter(maxSteps int, longest time.Duration) meter {
+	return meter{maxSteps: maxSteps, started: time.Now(), longest: longest}
 }
 
 // spend counts some steps, and returns an error if the run must stop.
@@ -147,8 +149,8 @@ func (m *meter) spend(steps int) error {
 	if m.steps += steps; m.steps > m.maxSteps {
 		return pastLimit("it takes more than %d steps", m.maxSteps)
 	}
-	if time.Now().After(m.deadline) {
-		return pastLimit("it runs for more than %v", maxDuration)
+	if time.Since(m.started) > m.longest {
+		return pastLimit("it runs for more than %v", m.longest)
 	}
 	return nil
 }

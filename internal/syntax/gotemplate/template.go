@@ -95,7 +95,7 @@ func (t *Template) RunWithin(data map[string]any, steps int) Result {
 		r = t.newRunner()
 	}
 	defer t.idle.Put(r)
-	r.meter = newMeter(steps)
+	r.meter = newMeter(steps, maxDuration)
 	err := r.compiled.Execute(&r.meter, data)
 	switch {
 	case errors.Is(err, ErrLimit):

@@ -61,7 +61,7 @@ var inputLimit = &rule.Rule{
 		subject.EachEvent(topology.PastLimit, explainStoppedTemplate)},
 	Doc: rule.Doc{
 		Summary: "A file, a document or a Go template is past one of capi-ls's limits, and was not checked.",
-		Details: "The limits lie far above real use; `docs/performance.md` lists them. A template that runs this long would stall the\n" +
+		Details: "The limits lie far above real use; `docs/reference.md` lists them. A template that runs this long would stall the\n" +
 			"topology controller too.",
 		Example: `
  kind: ClusterClass

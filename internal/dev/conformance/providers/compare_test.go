@@ -197,7 +197,7 @@ const (
 	leastFound   = 0.98
 )
 
-// conclude holds the counts to what a proven pack promises, and returns them as a row of the table in docs/conformance.md.
+// conclude holds the counts to what a proven pack promises, and returns them as a row of the table in docs/dev/conformance.md.
 func (n *tally) conclude(t *testing.T, p *pack.Pack) string {
 	t.Helper()
 	refused, rules, alone := n.errors+n.warnings+n.missed, leafRules(p), 0

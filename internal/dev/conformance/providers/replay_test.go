@@ -55,7 +55,7 @@ func (r record) target() target.Target {
 }
 
 func TestRecordedVerdicts(t *testing.T) {
-	page := fixture.Read(t, "../../../../docs/conformance.md")
+	page := fixture.Read(t, "../../../../docs/dev/conformance.md")
 	for _, p := range provenPacks() {
 		t.Run(p.Name, func(t *testing.T) {
 			t.Parallel()
@@ -65,7 +65,7 @@ func TestRecordedVerdicts(t *testing.T) {
 				counts.add(t, on, m)
 			}
 			if row := counts.conclude(t, p); !strings.Contains(page, row) {
-				t.Errorf("docs/conformance.md lacks the row\n%s", row)
+				t.Errorf("docs/dev/conformance.md lacks the row\n%s", row)
 			}
 		})
 	}
