@@ -58,6 +58,9 @@ var hosted = regexp.MustCompile("Managed|K0smotron|Kamaji")
 var otherGroups = map[string]string{"IPPool": "ipam", "Provider": "operator"}
 
 func groupOf(kind string) string {
+	if own := builtin.Of(kind).OwnGroup; own != "" {
+		return own
+	}
 	for ending, group := range otherGroups {
 		if strings.HasSuffix(kind, ending) {
 			return group + "." + contract.CoreGroup

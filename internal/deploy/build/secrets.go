@@ -2,6 +2,7 @@ package build
 
 import (
 	"cmp"
+	"encoding/base64"
 	"slices"
 	"strings"
 
@@ -15,6 +16,22 @@ type Secret struct {
 	Name, Namespace, Type string
 	Keys                  []string
 	Labels                map[string]any
+
+	// plain and encoded are its stringData and its data.
+	plain, encoded map[string]any
+}
+
+// Text returns the value of a key, or "" if it cannot be read. No message may quote it.
+func (s Secret) Text(key string) string {
+	if written, isPlain := s.plain[key].(string); isPlain {
+		return written
+	}
+	written, _ := s.encoded[key].(string)
+	decoded, err := base64.StdEncoding.DecodeString(written)
+	if err != nil {
+		return ""
+	}
+	return string(decoded)
 }
 
 func secretsAmong(objects []*manifest.Object) (secrets []Secret) {
@@ -25,6 +42,8 @@ func secretsAmong(objects []*manifest.Object) (secrets []Secret) {
 		secret := Secret{Name: placeholder.Restore(object.Name), Namespace: placeholder.Restore(object.Namespace)}
 		secret.Type = placeholder.Restore(cmp.Or(manifest.String(object.Value, manifest.Path{"type"}), "Opaque"))
 		secret.Labels = manifest.Map(object.Value, manifest.Path{"metadata", "labels"})
+		secret.plain = manifest.Map(object.Value, manifest.Path{"stringData"})
+		secret.encoded = manifest.Map(object.Value, manifest.Path{"data"})
 		for _, field := range []string{"data", "stringData"} {
 			for _, key := range manifest.Keys(manifest.Map(object.Value, manifest.Path{field})) {
 				secret.Keys = append(secret.Keys, placeholder.Restore(key))

@@ -78,9 +78,17 @@ type Reference struct {
 	KeysFrom Paths             `yaml:"keysFrom"`
 	Type     string            `yaml:"type"`
 	Labels   map[string]string `yaml:"labels"`
+	Entry    *Entry            `yaml:"entry"`
 	// Otherwise says what happens without a fit target: "no server is made".
 	Otherwise string `yaml:"otherwise"`
 	Evidence  string `yaml:"evidence"`
+}
+
+// Entry says that the field From names a member of the mapping Under, in the YAML that a Secret has at the key In.
+type Entry struct {
+	From  Path   `yaml:"from"`
+	In    string `yaml:"in"`
+	Under Path   `yaml:"under"`
 }
 
 // SecretKind is the one kind that a reference can name without a group.

@@ -26,7 +26,7 @@ func (s *Snapshot) classify() {
 	for _, file := range s.files {
 		kinds = append(kinds, file.references...)
 		for _, group := range file.otherGroups {
-			kinds = append(kinds, kindsWithTexts()[group]...)
+			kinds = append(kinds, unnamedKinds()[group]...)
 		}
 	}
 	earlier := s.classifier
@@ -35,10 +35,15 @@ func (s *Snapshot) classify() {
 	}
 }
 
-// kindsWithTexts has, by group, the kinds that add to a node's configuration although no object of Cluster API's names them.
-var kindsWithTexts = sync.OnceValue(func() map[string][]classify.Kind {
+// unnamedKinds has, by group, the kinds that a Cluster's Machines depend on although no object of Cluster API's names them.
+var unnamedKinds = sync.OnceValue(func() map[string][]classify.Kind {
 	byGroup := map[string][]classify.Kind{}
 	for _, provider := range builtin.All() {
+		for _, kind := range provider.Kinds {
+			if group := provider.OwnGroup; group != "" {
+				byGroup[group] = append(byGroup[group], classify.KindOf(group, kind))
+			}
+		}
 		for _, text := range provider.Texts {
 			for _, kind := range text.Kinds {
 				byGroup[text.Group] = append(byGroup[text.Group], classify.KindOf(text.Group, kind))

@@ -26,6 +26,8 @@ type Provider struct {
 	Labels []string `yaml:"labels"`
 	// Kinds are the beginnings of the names of its kinds.
 	Kinds []string `yaml:"kinds"`
+	// OwnGroup is for kinds outside Cluster API's groups that no contract names. Kinds then has their whole names.
+	OwnGroup string `yaml:"ownGroup"`
 	// Releases has, newest first, the last known release to serve each set of API versions of its main kind.
 	Releases    []Release   `yaml:"releases"`
 	OldContract OldContract `yaml:"oldContract"`

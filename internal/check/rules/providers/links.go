@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/yaml"
+
 	"github.com/capi-ls/capi-ls/internal/check/finding"
 	"github.com/capi-ls/capi-ls/internal/check/rule"
 	"github.com/capi-ls/capi-ls/internal/check/subject"
@@ -48,7 +50,7 @@ var providerRef = &rule.Rule{
 var secretKey = &rule.Rule{
 	ID:       "secret-key",
 	Severity: finding.Warning,
-	Objects:  []rule.Check{eachLink(checkKeys)},
+	Objects:  []rule.Check{eachLink(checkKeys), eachLink(checkEntry)},
 	Doc: rule.Doc{
 		Summary: "A Secret in the workspace lacks a key that a file, a password or a provider's credentials come from.",
 		Details: "The controller waits until the key is there. The rule also knows the keys of Secrets that a controller makes.",
@@ -181,6 +183,23 @@ func checkKeys(l linkPass) {
 			i := l.report(at[n], "Secret %q has no key %q", l.Name, key).Adding("; it has %s", text.List(has, subject.MostInputsShown))
 			offer(i, key, text.Nearest(key, has))
 		}
+	}
+}
+
+// checkEntry reports a name that a file in the Secret lacks. It does not offer the file's own names, which are a Secret's data.
+func checkEntry(l linkPass) {
+	if l.Entry == nil || l.secret() == nil {
+		return
+	}
+	path, written := l.Path.Parent().Child(l.Entry.From...), l.secret().Text(l.Entry.In)
+	name := manifest.String(l.vertex.Value(), path)
+	var file map[string]any
+	if name == "" || isHidden(name) || yaml.Unmarshal([]byte(written), &file) != nil {
+		return
+	}
+	names := manifest.Keys(manifest.Map(file, manifest.Path(l.Entry.Under)))
+	if len(names) > 0 && !slices.Contains(names, name) && !slices.ContainsFunc(names, isHidden) {
+		l.report(path, "%s in Secret %q has no entry %q", l.Entry.In, l.Name, name)
 	}
 }
 

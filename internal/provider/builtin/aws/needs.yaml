@@ -56,6 +56,18 @@ kinds:
   needs:
   - use: identity
   - use: network
+  - at: endpointAccess.public
+    refuse: "!self && !parent.private"
+    message: private access is off by default, and EKS needs one of the two, so the cluster is not made; set private to true
+    evidence: makeVpcConfig in pkg/cloud/services/eks/cluster.go
+  - when: spec.network.vpc.id == '' && !has(spec.network.vpc.ipamPool)
+    refuse: >-
+      sharedAddress(cluster.spec.clusterNetwork.services.cidrBlocks,
+        spec.network.vpc.cidrBlock == '' ? '10.0.0.0/16' : spec.network.vpc.cidrBlock) != ''
+    blame: "[cluster.spec.clusterNetwork.services.cidrBlocks[0]]"
+    message: >-
+      the service network overlaps the VPC, 10.0.0.0/16 unless vpc.cidrBlock gives another, so EKS refuses the cluster; move one of them
+    evidence: makeKubernetesNetworkConfig in pkg/cloud/services/eks/cluster.go
   - evidence: makeVpcConfig in pkg/cloud/services/eks/cluster.go
     rules:
     - at: network.subnets
@@ -81,7 +93,13 @@ kinds:
     evidence: pkg/cloud/identity/identity.go
 
 - kind: AWSMachine
+  facts: {idScheme: "'aws'"} # SetProviderID in pkg/cloud/scope/machine.go
   needs:
+  - {at: [rootVolume, nonRootVolumes.*], use: volume}
+  - at: networkInterfaces
+    refuse: size(self) > 0 && group.replicas > 1
+    message: an interface attaches to one instance, so only one of the {{ group.replicas }} Machines is made; remove networkInterfaces
+    evidence: runInstance in pkg/cloud/services/ec2/instances.go
   - when: "!spec.cloudInit.insecureSkipSecretsManager && !has(spec.ignition)"
     evidence: UseSecretsManager in pkg/cloud/scope/machine.go; rancher/turtles#2371
     rules:
@@ -141,6 +159,7 @@ kinds:
     message: the subnet lies outside {{ group.zone }}, the Machines' failure domain, so no instance is made; make them agree
 - kind: AWSMachinePool
   needs:
+  - {at: [awsLaunchTemplate.rootVolume, awsLaunchTemplate.nonRootVolumes.*], use: volume}
   - use: poolZones
   - refuse: >-
       has(group.spec.replicas) && (group.replicas < spec.minSize || group.replicas > spec.maxSize) &&
@@ -152,6 +171,15 @@ kinds:
     evidence: CreateASG in pkg/cloud/services/autoscaling/autoscalinggroup.go
 - kind: AWSManagedMachinePool
   needs:
+  - {at: [awsLaunchTemplate.rootVolume, awsLaunchTemplate.nonRootVolumes.*], use: volume}
+  - evidence: createNodegroup in pkg/cloud/services/eks/nodegroup.go passes both on
+    rules:
+    - at: remoteAccess
+      refuse: has(spec.awsLaunchTemplate)
+      message: EKS takes no remoteAccess beside a launch template, so no node group is made; use awsLaunchTemplate.sshKeyName
+    - at: instanceType
+      refuse: self.matches(r'^(a1|[a-z]+[0-9]+g[a-z]*)\.') && spec.amiType.contains('x86_64')
+      message: "{{ self }} has an Arm processor, and the amiType is {{ spec.amiType }}, so no node group is made; use an ARM_64 type"
   - use: poolZones
   - refuse: controlPlane.kind != 'AWSManagedControlPlane'
     message: a node group needs an EKS control plane, so none is made for the {{ controlPlane.kind }}; use an AWSMachinePool
@@ -182,6 +210,11 @@ kinds:
   facts: {format: "'nodeadm'", joins: "['AWSManagedControlPlane']", readsAL2023: "true"}
 
 rules:
+  volume:
+  - at: iops
+    refuse: self > 0 && parent.type in ['gp2', 'st1', 'sc1', 'standard']
+    message: EC2 takes no iops for a volume of type {{ parent.type }}, so no instance is made; use gp3, or remove iops
+    evidence: volumeToBlockDeviceMapping in pkg/cloud/services/ec2/instances.go
   identity:
   - at: identityRef
     when: self.kind != 'AWSClusterControllerIdentity'

@@ -20,11 +20,42 @@ kinds:
     # AvailabilityZone in azure/scope/machine.go
     zonePattern: "'^[0-9]+$'"
     zoneExample: "'\"1\"'"
-  needs: [{use: identity}]
+  needs:
+  - use: identity
+  - when: >-
+      object.hasBalancer && spec.networkSpec.apiServerLB.type == 'Public' &&
+      spec.networkSpec.apiServerLB.frontendIPs.all(ip, ip.publicIP.dnsName == '')
+    refuse: cluster.metadata.name.matches('^[0-9]|windows|microsoft')
+    blame: "[cluster.metadata.name]"
+    message: >-
+      the DNS label of the API server's address begins with the Cluster's name, and Azure refuses one with a digit first or a trademark
+      in it, so the Cluster is never ready; rename it, or give the public IP a dnsName
+    evidence: GenerateFQDN in azure/scope/cluster.go; kubernetes-sigs/cluster-api-provider-azure#1674 and #1535
+  - at: networkSpec.subnets.*.securityGroup.securityRules
+    refuse: size(self.map(r, r.direction + string(r.priority)).distinct()) < size(self)
+    message: two rules have the same priority and direction, so Azure refuses the security group; give each its own priority
+    evidence: azure/services/securitygroups/spec.go passes them on
 - kind: AzureManagedControlPlane
   references: *identity
   needs:
   - use: identity
+  - in: metadata
+    at: name
+    refuse: self.contains('.')
+    message: AKS takes this as the cluster's name and refuses its dots, so the cluster is not made; use hyphens
+    evidence: azure/services/managedclusters/spec.go; kubernetes-sigs/cluster-api-provider-azure#3874
+  - in: cluster
+    evidence: ManagedClusterSpec in azure/scope/managedcontrolplane.go
+    rules:
+    - at: clusterNetwork.services.cidrBlocks.*
+      refuse: sharedAddress(self, controlPlane.spec.virtualNetwork.subnet.cidrBlock) != ''
+      message: >-
+        {{ self }} overlaps the nodes' subnet, {{ controlPlane.spec.virtualNetwork.subnet.cidrBlock }}, so AKS refuses the cluster;
+        move one of them
+    - at: [clusterNetwork.services.cidrBlocks.*, clusterNetwork.pods.cidrBlocks.*]
+      refuse: sharedAddress(self, ['169.254.0.0/16', '172.30.0.0/15', '192.0.2.0/24']) != ''
+      message: AKS keeps 169.254.0.0/16, 172.30.0.0/15 and 192.0.2.0/24 for itself, so it refuses {{ self }}; choose another range
+      evidence: Azure/AKS#2234
   - when: size(groups) > 0
     refuse: groups.all(g, g.machine.kind == 'AzureManagedMachinePool' && g.machine.spec.mode == 'User')
     blame: groups[0].machine.spec.mode
@@ -45,7 +76,15 @@ kinds:
     message: a {{ self }} needs a clientSecret with both a name and a namespace, or the controller cannot sign in
     evidence: GetClientSecret in azure/scope/identity.go
 - kind: AzureMachine
+  facts: {idScheme: "'azure'"} # ProviderIDPrefix in util/azure/azure.go
   needs:
+  - in: bootstrap
+    at: diskSetup
+    matching: /dev/disk/azure/scsi1/lun(\d+)
+    refuse: machine.spec.dataDisks.all(disk, has(disk.lun) && disk.lun != int(match))
+    message: >-
+      the AzureMachine has no data disk at LUN {{ match }}, so the disk is never set up or mounted; add one to dataDisks, or remove this
+    evidence: docs/book/src/self-managed/data-disks.md
   - when: spec.subnetName == '' && (size(spec.networkInterfaces) == 0 || spec.networkInterfaces[0].subnetName == '')
     refuse: "infrastructure.spec.networkSpec.subnets.filter(s, s.role == (group.isControlPlane ? 'control-plane' : 'node')).size() > 1"
     field: networkInterfaces

@@ -4,7 +4,12 @@ readAt: v0.6.12
 group: bootstrap.cluster.x-k8s.io
 kinds:
 - kind: TalosConfig
-  facts: {format: "'talos'"}
+  facts:
+    format: "'talos'"
+    # siderolabs/cluster-api-control-plane-provider-talos#208
+    idAdvice: >-
+      spec.generateType == 'none' || size(spec.configPatches) + size(spec.strategicPatches) == 0 ? '' :
+      'enable cluster.externalCloudProvider in a patch, and install a cloud controller'
   needs:
   - at: generateType
     evidence: reconcileGenerate in controllers/talosconfig_controller.go

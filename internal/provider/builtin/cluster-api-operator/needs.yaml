@@ -31,6 +31,19 @@ kinds:
     refuse: self != '' && !isSemver(find(self, '^v?(.*)'))
     message: "{{ self }} is no semantic version, so the operator installs nothing; write a release such as v1.2.3, or leave it out"
     evidence: checkProviderVersion in internal/controller/preflight_checks.go
+  - at: manager.featureGates.*
+    evidence: customizeManagerContainer in internal/controller/component_customizer.go passes each gate on
+    rules:
+    - refuse: key.contains('_')
+      message: "{{ key }} is a variable of clusterctl, and the manager does not start with it as a gate; write one such as ClusterTopology"
+    - when: object.kind == 'CoreProvider' || object.metadata.name == 'kubeadm'
+      refuse: key.matches('^(EKS|AKS|GKE|ROSA|ASOAPI|BootstrapFormatIgnition)[A-Za-z]*$')
+      message: "{{ key }} is an infrastructure provider's gate, and this manager does not start with it; move it to that provider"
+      evidence: feature/feature.go of Cluster API v1.14.2; kubernetes-sigs/cluster-api-operator#447
+    - when: object.kind == 'InfrastructureProvider' && object.metadata.name == 'metal3'
+      refuse: compareVersions(spec.version, '1.14.0') < 0
+      message: Metal3's manager has no --feature-gates up to v1.13, so it does not start; remove the gates
+      evidence: main.go of cluster-api-provider-metal3 v1.13.2; kubernetes-sigs/cluster-api-operator#735
   - at: fetchConfig.url
     when: self != ''
     evidence: RepositoryFactory in util/util.go; kubernetes-sigs/cluster-api-operator#488

@@ -19,6 +19,7 @@ kinds:
     evidence: util/secret/certificates.go
   needs:
   - use: switches
+  - use: endpoint
   - in: metadata
     at: [annotations."controlplane.cluster.x-k8s.io/skip-coredns", annotations."controlplane.cluster.x-k8s.io/skip-kube-proxy"]
     message: "{{ key }} is read only on the control plane, so the add-on is still upgraded; move it there"
@@ -58,6 +59,7 @@ kinds:
 - kind: "*Cluster"
   needs:
   - use: switches
+  - use: endpoint
   - given: object.backendPort
     evidence: each provider's fact names its source
     refuse: object.backendPort != controlPlane.apiPort
@@ -124,6 +126,21 @@ kinds:
     message: >-
       the {{ bootstrap.kind }} is only for {{ bootstrap.joins.join(' and ') }}, so these Machines never join the {{ controlPlane.kind }}
     evidence: each provider's fact names its source
+  - given: machine.idScheme
+    evidence: a Machine finds its node by provider ID, in core/reconcilers/machine; each provider's fact names its source
+    rules:
+    - matching: '\b(aws|azure|gce|hcloud|metal3|openstack|proxmox|vsphere)://'
+      when: text(spec).matches('(?i)provider-?id.{1,6}' + match + '://')
+      refuse: "!text(spec).contains(machine.idScheme + '://')"
+      message: >-
+        the nodes get a provider ID that begins with {{ match }}, and the {{ machine.kind }}'s begins with {{ machine.idScheme }}, so no
+        Machine finds its node; use that scheme
+    - given: object.idAdvice
+      refuse: object.idAdvice != '' && !(text(spec) + text(machine.spec)).matches('(?i)cloud.?(provider|controller)|provider.?id')
+      message: >-
+        nothing here gives the nodes a provider ID, so no {{ machine.kind }} finds its node and the Machines never run;
+        {{ object.idAdvice }}
+      caveat: that is unless the image or an add-on sets it
   - given: machine.metadataKeys
     matching: '\{\{-?\s*ds\.meta_data(?:\.|\[\\?["''])([\w-]+)(?:\\?["'']\])?\s*-?\}\}'
     refuse: "!machine.metadataKeys.exists(known, known.replace('-', '_') == match.replace('-', '_'))"
@@ -142,6 +159,25 @@ kinds:
     hasCloudController: >-
       text(spec.kubeadmConfigSpec.joinConfiguration.nodeRegistration.kubeletExtraArgs).matches(r'cloud-provider(:|\s+value:) external')
   needs:
+  - at: kubeadmConfigSpec.joinConfiguration.nodeRegistration.kubeletExtraArgs
+    when: text(spec.kubeadmConfigSpec.initConfiguration.nodeRegistration).matches(r'cloud-provider(:|\s+value:) external')
+    refuse: size(self) > 0 && !text(self).matches('cloud-provider|provider-id')
+    message: >-
+      only the first node has cloud-provider set to external, so each later one gets no provider ID and its Machine never runs;
+      add the argument here
+    evidence: nothing in controlplane/kubeadm copies the kubelet's arguments to the join configuration
+  - given: machine.idScheme
+    when: "!text(spec.kubeadmConfigSpec).matches('(?i)provider-?id') && !spec.kubeadmConfigSpec.files.exists(file, has(file.contentFrom))"
+    refuse: >-
+      !text([spec.kubeadmConfigSpec.initConfiguration, spec.kubeadmConfigSpec.joinConfiguration, spec.kubeadmConfigSpec.files,
+        spec.kubeadmConfigSpec.preKubeadmCommands]).contains('cloud-provider') &&
+      groups.exists(g, !g.isControlPlane && g.machine.kind == machine.kind && text(g.bootstrap.spec).contains('cloud-provider: external'))
+    field: kubeadmConfigSpec.initConfiguration.nodeRegistration.kubeletExtraArgs
+    message: >-
+      the workers' kubelets have cloud-provider set to external and these do not, so the control plane's nodes get no provider ID and
+      its Machines never run; add the argument, under joinConfiguration too
+    caveat: that is unless the image sets it
+    evidence: a Machine finds its node by provider ID, in core/reconcilers/machine
   - at: kubeadmConfigSpec.initConfiguration.localAPIEndpoint.bindPort
     refuse: >-
       cel.bind(later, spec.kubeadmConfigSpec.joinConfiguration.controlPlane.localAPIEndpoint.bindPort,
@@ -193,6 +229,11 @@ kinds:
         that listen on {{ controlPlane.apiPort }}, so nothing answers; make them the same
 
 rules:
+  endpoint:
+  - at: controlPlaneEndpoint.host
+    refuse: self.matches('/|^[^:]+:[0-9]+$')
+    message: the host is joined to the port as it stands, so nothing reaches the API servers; write a bare name or address
+    evidence: APIEndpoint.String in api/core/v1beta2/cluster_types.go
   switches:
   - in: metadata
     evidence: util/annotations/helpers.go tests only whether the annotation is there

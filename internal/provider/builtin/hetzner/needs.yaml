@@ -26,6 +26,8 @@ kinds:
     forwardedPortsAdvice: "'add it to controlPlaneLoadBalancer.extraServices'"
     nodeRanges: >-
       spec.hcloudNetwork.enabled != true ? [] : has(spec.hcloudNetwork.subnetCidrBlock) ? spec.hcloudNetwork.subnetCidrBlock : '10.0.0.0/24'
+    networkZone: "has(spec.hcloudNetwork.networkZone) ? spec.hcloudNetwork.networkZone : 'eu-central'"
+    networkZones: "{'fsn1': 'eu-central', 'nbg1': 'eu-central', 'hel1': 'eu-central', 'ash': 'us-east', 'hil': 'us-west'}"
     # GetFailureDomain in pkg/scope/machine.go gives the name to the API as a location.
     zonePattern: "'^[a-z]+[0-9]*$'"
     zoneExample: "'fsn1'"
@@ -39,13 +41,26 @@ kinds:
           has(self.cidrBlock) ? self.cidrBlock : '10.0.0.0/16')) > 0
       field: subnetCidrBlock
       message: the subnet, 10.0.0.0/24 by default, lies outside cidrBlock, so the network is not made; put subnetCidrBlock inside it
-    - refuse: >-
-        cel.bind(zones, {'fsn1': 'eu-central', 'nbg1': 'eu-central', 'hel1': 'eu-central', 'ash': 'us-east', 'hil': 'us-west'},
-          spec.controlPlaneRegions.exists(r, r in zones && zones[r] != (has(self.networkZone) ? self.networkZone : 'eu-central')))
+    - refuse: spec.controlPlaneRegions.exists(r, r in object.networkZones && object.networkZones[r] != object.networkZone)
       field: networkZone
       message: the control plane lies outside the network's zone, eu-central by default, so its servers cannot attach; set networkZone
 - kind: HCloudMachine
+  facts: {idScheme: "'hcloud'"} # SetProviderID in pkg/scope/machine.go
   needs:
+  - at: publicNetwork.enableIPv4
+    when: "!self && infrastructure.spec.hcloudNetwork.enabled == true && infrastructure.hasBalancer"
+    refuse: infrastructure.spec.controlPlaneEndpoint.host == '' && !text(bootstrap.spec).matches('(?i)route|gateway|nat64|proxy')
+    message: >-
+      the endpoint is the load balancer's public IPv4 address, which a server without one cannot reach, so the nodes never join; enable
+      IPv4, or give them a route through a NAT gateway
+    caveat: that is unless the image has such a route
+    evidence: processControlPlaneEndpoint in controllers/hetznercluster_controller.go
+  - in: group
+    at: template.spec.failureDomain
+    when: infrastructure.spec.hcloudNetwork.enabled == true && self in infrastructure.networkZones
+    refuse: infrastructure.networkZones[self] != infrastructure.networkZone
+    message: "{{ self }} lies outside {{ infrastructure.networkZone }}, the private network's zone, so no server is made there"
+    evidence: createServer in pkg/services/hcloud/server/server.go attaches each server to the network
   - at: placementGroupName
     refuse: "!infrastructure.spec.hcloudPlacementGroups.exists(known, known.name == self)"
     message: the HetznerCluster has no placement group {{ self }}, so no server is made; add it to hcloudPlacementGroups

@@ -28,6 +28,11 @@ kinds:
     refuse: groups.exists(g, !g.machine.kind.startsWith('Kubevirt'))
     message: only the management cluster can reach a ClusterIP, so the Machines never join; use a LoadBalancer, a NodePort or an ingress
     evidence: internal/controller/controlplane/k0smotron_controlplane_controller.go makes the Service's address the endpoint
+  - at: [service.apiPort, service.konnectivityPort]
+    refuse: parent.type == 'NodePort' && self > 0 && (self < 30000 || self > 32767)
+    message: the port becomes a node port, which must lie from 30000 to 32767, so the Service is refused; choose one of those
+    caveat: that is unless the management cluster has another range
+    evidence: internal/controller/k0smotron.io/k0smotroncluster_service.go
 - kind: K0sControllerConfig
   group: bootstrap.cluster.x-k8s.io
   references: &files

@@ -30,8 +30,27 @@ kinds:
     refuse: sharedAddress(self, cluster.spec.clusterNetwork.services.cidrBlocks) == ''
     message: "{{ self }} lies outside the Cluster's service network, so CoreDNS gets no Service; choose an address inside it"
     evidence: controllers/kamajicontrolplane_controller_tcp.go takes the service network from the Cluster
-  - at: network.serviceAddress
-    when: "!has(parent.ingress) && !has(parent.gateway) && !has(parent.advertiseAddress) && infrastructure.kind == 'Metal3Cluster'"
-    refuse: self != '' && self != infrastructure.vip
-    message: the Metal3Cluster's endpoint is {{ infrastructure.vip }}, and the control plane is never ready with another; make them the same
+  - when: >-
+      !has(spec.network.ingress) && !has(spec.network.gateway) && !has(spec.network.advertiseAddress) &&
+      infrastructure.kind in ['Metal3Cluster', 'ProxmoxCluster', 'VSphereCluster'] && infrastructure.vip != ''
     evidence: checkGenericCluster in controllers/kamajicontrolplane_controller_cluster_patch.go
+    rules:
+    - at: network.serviceAddress
+      refuse: self != '' && self != infrastructure.vip
+      message: >-
+        the {{ infrastructure.kind }}'s endpoint is {{ infrastructure.vip }}, and the control plane is never ready with another;
+        make them the same
+    - refuse: >-
+        cel.bind(port, cluster.spec.clusterNetwork.apiServerPort,
+          infrastructure.spec.controlPlaneEndpoint.port != (port == 0 ? 6443 : port))
+      blame: "[infrastructure.spec.controlPlaneEndpoint.port]"
+      message: >-
+        Kamaji serves on the Cluster's apiServerPort, 6443 by default, and the control plane is never ready while the endpoint has
+        another port; make them the same
+  - in: infrastructure
+    when: object.kind == 'OpenStackCluster' && object.isManaged
+    at: apiServerLoadBalancer.enabled
+    refuse: self
+    message: this balancer becomes the endpoint, and Kamaji's Pods are not behind it, so the Machines never join; turn it off
+    fix: {value: false}
+    evidence: docs/providers-openstack.md

@@ -10,9 +10,10 @@ kinds:
     where: {type: ["", Secret]}
     kind: Secret
     keys: [clouds.yaml]
+    entry: {from: cloudName, in: clouds.yaml, under: clouds}
     otherwise: the controller cannot sign in
     evidence: getCloudFromSecret in pkg/scope/provider.go; kubernetes-sigs/cluster-api-provider-openstack#2264
-  - {<<: *secret, where: {type: [ClusterIdentity]}, kind: OpenStackClusterIdentity, keys: null, anyNamespace: true}
+  - {<<: *secret, where: {type: [ClusterIdentity]}, kind: OpenStackClusterIdentity, keys: null, entry: null, anyNamespace: true}
   facts:
     isManaged: "!('cluster.x-k8s.io/managed-by' in object.metadata.annotations)"
     # reconcileControlPlaneEndpoint in controllers/openstackcluster_controller.go; a member has the port of its listener
@@ -52,11 +53,46 @@ kinds:
     refuse: self == 'bastion' && (!has(spec.bastion) || has(spec.bastion.enabled) && !spec.bastion.enabled)
     message: there is no group for a bastion while none is enabled, so the security groups are never ready; remove it
     evidence: validateRemoteManagedGroups in pkg/cloud/services/networking/securitygroups.go
+  - at: managedSecurityGroups
+    when: size(cluster.spec.clusterNetwork.pods.cidrBlocks) > 0 && cluster.spec.clusterNetwork.pods.cidrBlocks.all(b, b.contains(':'))
+    refuse: "!text(self).contains('IPv6') && size(controlPlane.machine.spec.securityGroups) + size(controlPlane.machine.spec.ports) == 0"
+    message: >-
+      the managed groups let in only IPv4, even with allowAllInClusterTraffic, so the nodes of an IPv6 Cluster cannot reach each other;
+      add allNodesSecurityGroupRules with etherType: IPv6
+    evidence: pkg/cloud/services/networking/securitygroups_rules.go; kubernetes-sigs/cluster-api-provider-openstack#2538
+  - at: apiServerLoadBalancer.allowedCIDRs
+    refuse: size(self) > 0 && parent.enabled && parent.provider == 'ovn'
+    message: the controller skips allowedCIDRs for the ovn provider, so the API server is open to every address; use amphora
+    evidence: IsOctaviaFeatureSupported in pkg/utils/openstack
+  - at: managedSubnets.*
+    refuse: isCIDR(self.cidr) && size(addressesWithout(self.allocationPools.map(pool, [pool.start, pool.end]), self.cidr)) > 0
+    field: allocationPools
+    message: an allocation pool reaches outside {{ self.cidr }}, so Neutron refuses the subnet; keep the pools inside it
+    evidence: createSubnet in pkg/cloud/services/networking/network.go
 - kind: OpenStackClusterIdentity
   references: [{<<: *secret, at: secretRef.name, where: null, namespaceFrom: namespace}]
 - kind: OpenStackMachine
   references: *identity
+  facts: {idScheme: "'openstack'"} # reconcileMachineState in controllers/openstackmachine_controller.go
   needs:
+  - at: ports.*.fixedIPs.*.ipAddress
+    refuse: self != '' && group.replicas > 1
+    message: each of the {{ group.replicas }} Machines asks for {{ self }}, so only one gets its port; name only the subnet
+    evidence: EnsurePort in pkg/cloud/services/networking/port.go
+  - in: bootstrap
+    when: group.metadata.name.contains('.') && !has(group.spec.machineNaming) && !has(group.spec.machineNamingStrategy)
+    refuse: text(spec).contains('cloud-provider') && !text(spec).matches('(?i)provider-?id')
+    message: >-
+      the servers are named after {{ group.metadata.name }}, and their host names lose its dots, so the cloud controller finds no server
+      for a node; give the kubelet a provider-id, or use a name without dots
+    evidence: kubernetes-sigs/cluster-api-provider-openstack#1547
+  - when: size(spec.ports) == 0 && size(infrastructure.spec.managedSubnets) > 0
+    refuse: infrastructure.spec.disablePortSecurity && (has(infrastructure.spec.managedSecurityGroups) || size(spec.securityGroups) > 0)
+    blame: "[infrastructure.spec.disablePortSecurity]"
+    message: >-
+      Neutron refuses security groups on a network without port security, so no Machine gets a port; remove the groups, or
+      disablePortSecurity
+    evidence: openStackMachineSpecToOpenStackServerSpec reads only a port's own setting; kubernetes-sigs/cluster-api-provider-openstack#913
   - when: size(spec.ports) == 0
     evidence: openStackMachineSpecToOpenStackServerSpec in controllers/openstackmachine_controller.go
     rules:

@@ -24,8 +24,10 @@ kinds:
       message: there are {{ object.size }} addresses for {{ object.drawn }} Machines, so some wait for ever; widen the range
     - refuse: object.drawn == object.size && groups.exists(g, g.surges && g.replicas > 0)
       message: the Machines take all {{ object.size }} addresses, so a rollout waits for ever for its first new Machine; add an address
+    # Two with one endpoint are taken for alternatives, and one without any for a sample.
     - refuse: >-
-        peers(object, 'ProxmoxCluster', 'ipv4Config.gateway').exists(other, other.spec.allowedNodes.exists(n, n in spec.allowedNodes) &&
+        peers(object, 'ProxmoxCluster', 'ipv4Config.gateway').exists(other, !(other.vip in ['', object.vip]) &&
+          other.spec.allowedNodes.exists(n, n in spec.allowedNodes) &&
           other.spec.credentialsRef.name == spec.credentialsRef.name && sharedAddress(self, other.spec.ipv4Config.addresses) != '')
       message: another Cluster on the same hosts hands out some of these addresses too, so two nodes get one; give each its own range
   - at: externalManagedControlPlane
@@ -46,6 +48,7 @@ kinds:
     evidence: pkg/kubernetes/ipam/ipam.go
   - {<<: *pool, where: {kind: [GlobalInClusterIPPool]}, kind: GlobalInClusterIPPool, anyNamespace: true}
   facts:
+    idScheme: "'proxmox'" # SetProviderID in pkg/scope/machine.go
     hasPools: text(spec.network).contains('IPPool')
     # pkg/cloudinit/metadata.go
     metadataKeys: >-

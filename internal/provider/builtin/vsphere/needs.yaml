@@ -26,6 +26,16 @@ kinds:
     field: name
     message: "the identity allows no namespace, so the controller cannot sign in; give it allowedNamespaces, where selector: {} allows all"
     evidence: GetCredentials in pkg/identity/identity.go
+  - at: identityRef.name
+    when: parent.kind == 'Secret' && object.metadata.namespace != ''
+    # Two with one endpoint are taken for alternatives.
+    refuse: >-
+      peers(object, 'VSphereCluster', 'identityRef.name').exists(other, other.metadata.namespace == object.metadata.namespace &&
+        other.spec.identityRef.kind == 'Secret' && other.spec.server == spec.server && other.vip != object.vip)
+    message: >-
+      another VSphereCluster names this Secret, and only one can own it, so the later one is never ready; give each its own, or share a
+      VSphereClusterIdentity
+    evidence: reconcileIdentitySecret in controllers/vspherecluster_reconciler.go
   - refuse: object.vip == '' && has(controlPlane.apiPort) && cluster.spec.controlPlaneEndpoint.host == ''
     field: controlPlaneEndpoint
     message: vSphere makes no load balancer, so the control plane waits for an endpoint; set controlPlaneEndpoint
@@ -68,6 +78,7 @@ kinds:
     evidence: controllers/vspherevm_ipaddress_reconciler.go
   - {<<: *pool, where: {kind: [GlobalInClusterIPPool]}, kind: GlobalInClusterIPPool, anyNamespace: true}
   facts:
+    idScheme: "'vsphere'" # ProviderIDPrefix in pkg/util/machines.go
     networks: spec.network.devices.filter(d, size(d.addressesFromPools) > 0).map(d, spec.server + '/' + d.networkName)
   needs:
   - at: network.devices.*
@@ -75,6 +86,16 @@ kinds:
     refuse: "!has(infrastructure.spec.failureDomainSelector)"
     message: the device has no DHCP, address or pool, so the VM is never made; set dhcp4, addressesFromPools or skipIPAllocation
     evidence: isWaitingForStaticIPAllocation in controllers/vspherevm_controller.go
+  - at: network.devices.*.addressesFromPools.*
+    refuse: self.kind.endsWith('InClusterIPPool') && self.apiGroup != 'ipam.cluster.x-k8s.io'
+    field: apiGroup
+    message: the claim goes to no IPAM provider unless apiGroup is ipam.cluster.x-k8s.io, so the Machines wait for an address
+    fix: {value: ipam.cluster.x-k8s.io}
+    evidence: controllers/vspherevm_ipaddress_reconciler.go copies the reference, and the IPAM provider filters claims by group and kind
+  - at: numCoresPerSocket
+    refuse: self > 0 && spec.numCPUs > 1 && spec.numCPUs % self != 0
+    message: "{{ spec.numCPUs }} CPUs do not fill sockets of {{ self }} cores, so vSphere refuses the VM; use a divisor of numCPUs"
+    evidence: Clone in pkg/services/govmomi/vcenter/clone.go passes both on
   - at: network.devices.*.macAddr
     refuse: self != '' && group.replicas > 1
     message: each of the {{ group.replicas }} Machines gets the same MAC address, so they cut each other off; remove macAddr

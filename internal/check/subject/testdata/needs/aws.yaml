@@ -16,7 +16,7 @@ cases:
   wrong:
     KubeadmControlPlane: null
     KubeadmConfigTemplate: null
-    RKE2ControlPlane: {replicas: 3, version: v1.34.1+rke2r1}
+    RKE2ControlPlane: {replicas: 3, version: v1.34.1+rke2r1, serverConfig: {cloudProviderName: external}}
     RKE2ConfigTemplate: {}
     MachineDeployment: {template: {spec: {version: v1.34.1+rke2r1}}}
   right: {AWSCluster: {controlPlaneLoadBalancer: {loadBalancerType: nlb, additionalListeners: [{port: 9345}]}}}
@@ -24,7 +24,7 @@ cases:
   wrong:
     KubeadmControlPlane: null
     KubeadmConfigTemplate: null
-    RKE2ControlPlane: {replicas: 3, version: v1.34.1+rke2r1}
+    RKE2ControlPlane: {replicas: 3, version: v1.34.1+rke2r1, serverConfig: {cloudProviderName: external}}
     RKE2ConfigTemplate: {}
     MachineDeployment: {template: {spec: {version: v1.34.1+rke2r1}}}
     AWSMachineTemplate: {additionalSecurityGroups: [{id: sg-1}]}
@@ -194,3 +194,33 @@ cases:
     MachinePool: {replicas: 2}
     AWSManagedMachinePool: {amiType: CUSTOM, scaling: {minSize: 3, maxSize: 4}}
   right: {MachinePool: {replicas: 4}}
+- want: takes no iops
+  wrong: {AWSMachineTemplate: {rootVolume: {size: 50, type: gp2, iops: 3000}}}
+  right: {AWSMachineTemplate: {rootVolume: {type: gp3}}}
+- want: attaches to one instance
+  wrong: {AWSMachineTemplate: {networkInterfaces: [eni-1]}}
+  right: {KubeadmControlPlane: {replicas: 1}, MachineDeployment: null}
+- want: EKS needs one of the two
+  wrong: {AWSManagedControlPlane/eks: {region: eu-west-1, endpointAccess: {public: false}}}
+  right: {AWSManagedControlPlane/eks: {endpointAccess: {private: true}}}
+- want: takes no remoteAccess
+  wrong: {AWSManagedMachinePool/a: {remoteAccess: {sshKeyName: a}, awsLaunchTemplate: {instanceType: t3.large}}}
+  right: {AWSManagedMachinePool/a: {awsLaunchTemplate: null}}
+- want: has an Arm processor
+  wrong: {AWSManagedMachinePool/a: {instanceType: m7gd.large, amiType: AL2023_x86_64_STANDARD}}
+  right: {AWSManagedMachinePool/a: {instanceType: g4dn.xlarge}}
+- want: the service network overlaps the VPC
+  wrong:
+    KubeadmControlPlane: null
+    MachineDeployment: null
+    AWSCluster: null
+    AWSManagedCluster: {}
+    AWSManagedControlPlane: {region: eu-west-1}
+    Cluster: {clusterNetwork: {services: {cidrBlocks: [10.0.0.0/20]}}}
+  right: {AWSManagedControlPlane: {network: {vpc: {cidrBlock: 10.1.0.0/16}}}}
+- want: the workers' kubelets have cloud-provider
+  wrong: {KubeadmConfigTemplate: {joinConfiguration: &outside {nodeRegistration: {kubeletExtraArgs: [{name: cloud-provider, value: external}]}}}}
+  right: {KubeadmControlPlane: {kubeadmConfigSpec: {initConfiguration: *outside, joinConfiguration: *outside}}}
+- want: a provider ID that begins with openstack
+  wrong: {KubeadmConfigTemplate: {joinConfiguration: {nodeRegistration: {kubeletExtraArgs: [{name: provider-id, value: "openstack:///a"}]}}}}
+  right: {KubeadmConfigTemplate: {joinConfiguration: {nodeRegistration: {kubeletExtraArgs: [{name: provider-id, value: "aws:///a/b"}]}}}}

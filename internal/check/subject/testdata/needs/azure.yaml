@@ -15,7 +15,7 @@ cases:
   wrong:
     KubeadmControlPlane: null
     KubeadmConfigTemplate: null
-    RKE2ControlPlane: {replicas: 3, version: v1.34.1+rke2r1}
+    RKE2ControlPlane: {replicas: 3, version: v1.34.1+rke2r1, serverConfig: {cloudProviderName: external}}
     RKE2ConfigTemplate: {}
     MachineDeployment: {template: {spec: {version: v1.34.1+rke2r1}}}
   right: {AzureCluster: {networkSpec: {additionalAPIServerLBPorts: [{name: join, port: 9345}]}}}
@@ -74,3 +74,28 @@ cases:
     AzureASOManagedControlPlane: {}
     AzureManagedCluster: {}
   right: {AzureManagedCluster: null, AzureASOManagedCluster: {}}
+- want: with a digit first
+  wrong: {Cluster: {metadata: {name: 1st}}}
+  right: {AzureCluster: {networkSpec: {apiServerLB: {type: Internal}}}}
+- want: the same priority and direction
+  wrong:
+    AzureCluster:
+      networkSpec:
+        subnets:
+        - {name: a, role: cluster, securityGroup: {name: a, securityRules: [&rule {name: a, description: a, protocol: Tcp, direction: Inbound, priority: 200}, {name: b, description: a, protocol: Tcp, direction: Inbound, priority: 200}]}}
+  right:
+    AzureCluster: {networkSpec: {subnets: [{name: a, role: cluster, securityGroup: {name: a, securityRules: [*rule, {name: b, description: a, protocol: Tcp, direction: Outbound, priority: 200}]}}]}}
+- want: no data disk at LUN 0
+  wrong: {KubeadmControlPlane: {kubeadmConfigSpec: {diskSetup: {partitions: [{device: /dev/disk/azure/scsi1/lun0, layout: true}]}}}}
+  right: {AzureMachineTemplate: {dataDisks: [{nameSuffix: etcd, diskSizeGB: 64, lun: 0}]}}
+- want: refuses its dots
+  wrong: {AzureManagedControlPlane/a.b: &aks {version: v1.34.1, location: westeurope, resourceGroupName: a, identityRef: {kind: AzureClusterIdentity, name: demo}}}
+  right: {AzureManagedControlPlane/a.b: null, AzureManagedControlPlane/a-b: *aks}
+- want: overlaps the nodes' subnet
+  wrong:
+    <<: &managed {KubeadmControlPlane: null, MachineDeployment: null, AzureCluster: null, AzureManagedCluster: {}, AzureManagedControlPlane: *aks}
+    Cluster: {clusterNetwork: {services: {cidrBlocks: [10.240.0.0/20]}}}
+  right: {Cluster: {clusterNetwork: {services: {cidrBlocks: [10.0.0.0/20]}}}}
+- want: for itself
+  wrong: {<<: *managed, Cluster: {clusterNetwork: {services: {cidrBlocks: [172.31.0.0/20]}}}}
+  right: {Cluster: {clusterNetwork: {services: {cidrBlocks: [172.29.0.0/20]}}}}

@@ -31,3 +31,17 @@ cases:
 - want: only for K0sControlPlane and K0smotronControlPlane
   wrong: {KubeadmConfigTemplate: null, K0sWorkerConfigTemplate: {}}
   right: {KubeadmControlPlane: null, K0smotronControlPlane: {version: v1.34.1}}
+- want: write a bare name or address
+  wrong: {Cluster: {controlPlaneEndpoint: {host: "https://api.example", port: 6443}}}
+  right: {Cluster: {controlPlaneEndpoint: {host: "fd00::10"}}}
+- want: write a bare name or address
+  wrong: {DockerCluster: {controlPlaneEndpoint: {host: "api.example:6443", port: 6443}}}
+  right: {DockerCluster: {controlPlaneEndpoint: {host: api.example}}}
+- want: only the first node has cloud-provider
+  wrong:
+    MachineDeployment: null
+    KubeadmControlPlane:
+      kubeadmConfigSpec:
+        initConfiguration: &outside {nodeRegistration: {kubeletExtraArgs: [{name: cloud-provider, value: external}]}}
+        joinConfiguration: {nodeRegistration: {kubeletExtraArgs: [{name: max-pods, value: "50"}]}}
+  right: {KubeadmControlPlane: {kubeadmConfigSpec: {joinConfiguration: *outside}}}

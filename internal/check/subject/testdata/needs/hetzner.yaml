@@ -20,7 +20,7 @@ cases:
   wrong:
     KubeadmControlPlane: null
     KubeadmConfigTemplate: null
-    RKE2ControlPlane: {replicas: 3, version: v1.34.1+rke2r1}
+    RKE2ControlPlane: {replicas: 3, version: v1.34.1+rke2r1, serverConfig: {cloudProviderName: external}}
     RKE2ConfigTemplate: {}
     MachineDeployment: {template: {spec: {version: v1.34.1+rke2r1}}}
   right: {HetznerCluster: {controlPlaneLoadBalancer: {extraServices: [{protocol: tcp, listenPort: 9345, destinationPort: 9345}]}}}
@@ -41,7 +41,7 @@ cases:
   right: {HetznerCluster: {sshKeys: {robotRescueSecretRef: {name: a}}}}
 - want: public IPv4 address all the same
   wrong: {HCloudMachineTemplate: {publicNetwork: {enableIPv4: false}}, HetznerCluster: {hcloudNetwork: {enabled: false}}}
-  right: {HetznerCluster: {hcloudNetwork: {enabled: true}}}
+  right: {HetznerCluster: {hcloudNetwork: {enabled: true}, controlPlaneEndpoint: {host: api.example}}}
 - want: until rootDeviceHints names a disk
   wrong: {HetznerBareMetalHost: {serverID: 1}}
   right: {HetznerBareMetalHost: {rootDeviceHints: {wwn: a}}}
@@ -55,3 +55,9 @@ cases:
     HetznerBareMetalMachineTemplate: {installImage: {swraid: 1}}
     HetznerBareMetalHost: {serverID: 1, rootDeviceHints: {wwn: a}}
   right: {HetznerBareMetalHost/other: {serverID: 2, rootDeviceHints: {raid: {wwn: [a, b]}}}}
+- want: which a server without one cannot reach
+  wrong: {HCloudMachineTemplate: {publicNetwork: {enableIPv4: false}}}
+  right: {HetznerCluster: {controlPlaneEndpoint: {host: 10.0.0.2}}}
+- want: ash lies outside eu-central
+  wrong: {MachineDeployment: {template: {spec: {failureDomain: ash}}}}
+  right: {MachineDeployment: {template: {spec: {failureDomain: hel1}}}}

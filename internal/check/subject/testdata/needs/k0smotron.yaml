@@ -17,3 +17,6 @@ cases:
 - want: reach a ClusterIP
   wrong: {K0sControlPlane: null, K0smotronControlPlane: {version: v1.34.1, service: {type: ClusterIP}}}
   right: {RemoteMachineTemplate: null, KubevirtMachineTemplate: {}}
+- want: becomes a node port
+  wrong: {K0sControlPlane: null, K0smotronControlPlane: {version: v1.34.1-k0s.0, service: {type: NodePort, apiPort: 6443}}}
+  right: {K0smotronControlPlane: {service: {type: LoadBalancer}}}

@@ -14,7 +14,7 @@ cases:
   wrong:
     KubeadmControlPlane: null
     KubeadmConfigTemplate: null
-    RKE2ControlPlane: {replicas: 3, version: v1.34.1+rke2r1}
+    RKE2ControlPlane: {replicas: 3, version: v1.34.1+rke2r1, serverConfig: {cloudProviderName: external}}
     RKE2ConfigTemplate: {}
     MachineDeployment: {template: {spec: {version: v1.34.1+rke2r1}}}
   right: {OpenStackCluster: {apiServerLoadBalancer: {additionalPorts: [9345]}}}
@@ -42,3 +42,30 @@ cases:
 - want: such as 10.6.0.0
   wrong: {Cluster: {clusterNetwork: {services: {cidrBlocks: [10.0.0.0/12]}}}}
   right: {Cluster: {clusterNetwork: {services: {cidrBlocks: [10.96.0.0/12]}}}}
+- want: let in only IPv4
+  wrong:
+    Cluster: {clusterNetwork: {pods: {cidrBlocks: ["fd00::/56"]}}}
+    OpenStackCluster: {managedSecurityGroups: {allowAllInClusterTraffic: true}}
+  right: {OpenStackCluster: {managedSecurityGroups: {allNodesSecurityGroupRules: [{name: a, direction: ingress, etherType: IPv6}]}}}
+- want: open to every address
+  wrong: {OpenStackCluster: {apiServerLoadBalancer: {provider: ovn, allowedCIDRs: [192.0.2.0/24]}}}
+  right: {OpenStackCluster: {apiServerLoadBalancer: {provider: amphora}}}
+- want: reaches outside 10.6.0.0/24
+  wrong: {OpenStackCluster: {managedSubnets: [{cidr: 10.6.0.0/24, allocationPools: [{start: 10.6.0.10, end: 10.6.1.10}]}]}}
+  right: {OpenStackCluster: {managedSubnets: [{cidr: 10.6.0.0/23, allocationPools: [{start: 10.6.0.10, end: 10.6.1.10}]}]}}
+- want: only one gets its port
+  wrong: {OpenStackMachineTemplate: {ports: [{fixedIPs: [{ipAddress: 10.6.0.9}]}]}}
+  right: {KubeadmControlPlane: {replicas: 1}, MachineDeployment: null}
+- want: lose its dots
+  wrong:
+    MachineDeployment: {metadata: {name: v1.34}}
+    KubeadmControlPlane:
+      kubeadmConfigSpec: {joinConfiguration: &outside {nodeRegistration: {kubeletExtraArgs: [{name: cloud-provider, value: external}]}}}
+    KubeadmConfigTemplate: {joinConfiguration: *outside}
+  right: {KubeadmConfigTemplate: {joinConfiguration: {nodeRegistration: {kubeletExtraArgs: [{name: provider-id, value: "openstack:///a"}]}}}}
+- want: without port security
+  wrong: {OpenStackCluster: {disablePortSecurity: true, managedSecurityGroups: {allowAllInClusterTraffic: true}}}
+  right: {OpenStackCluster: {managedSecurityGroups: null}}
+- want: Kamaji's Pods are not behind it
+  wrong: {KubeadmControlPlane: null, KamajiControlPlane: {version: v1.34.1}}
+  right: {OpenStackCluster: {apiServerLoadBalancer: {enabled: false}, disableAPIServerFloatingIP: true}}

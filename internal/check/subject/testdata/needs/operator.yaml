@@ -18,3 +18,12 @@ cases:
 - want: OWNER/REPOSITORY
   wrong: {InfrastructureProvider/aws: {fetchConfig: {url: "https://github.com/a/b/releases"}}}
   right: {InfrastructureProvider/aws: {fetchConfig: {url: "https://github.com/a/b/releases/latest/c.yaml"}}}
+- want: is a variable of clusterctl
+  wrong: {InfrastructureProvider/aws: {manager: {featureGates: {EXP_MACHINE_POOL: true}}}}
+  right: {InfrastructureProvider/aws: {manager: {featureGates: {EXP_MACHINE_POOL: null, MachinePool: true, EKSEnableIAM: true}}}}
+- want: an infrastructure provider's gate
+  wrong: {CoreProvider/cluster-api: {manager: {featureGates: {EKSEnableIAM: true}}}}
+  right: {CoreProvider/cluster-api: {manager: {featureGates: {EKSEnableIAM: null, KubeadmBootstrapFormatIgnition: true}}}}
+- want: has no --feature-gates
+  wrong: {InfrastructureProvider/metal3: {version: v1.13.2, manager: {featureGates: {MachinePool: true}}}}
+  right: {InfrastructureProvider/metal3: {manager: {featureGates: null}}}

@@ -14,3 +14,12 @@ cases:
 - want: RKE2 has no release v1.34.1
   wrong: {MachineDeployment: {template: {spec: {version: v1.34.1}}}}
   right: {RKE2ConfigTemplate: {agentConfig: {airGapped: true}}}
+- want: does not start with this taint
+  wrong: {RKE2ConfigTemplate: {agentConfig: {nodeTaints: [gpu=true]}}}
+  right: {RKE2ConfigTemplate: {agentConfig: {nodeTaints: ["gpu:NoSchedule"]}}}
+- want: takes no namespace by default
+  wrong: {RKE2ControlPlane: {serverConfig: {auditPolicySecret: {name: audit}}}}
+  right: {RKE2ControlPlane: {serverConfig: {auditPolicySecret: {namespace: team}}}}
+- want: begins with rke2
+  wrong: {DockerMachineTemplate: null, VSphereMachineTemplate: {template: node, network: {devices: [{networkName: lan, dhcp4: true}]}}}
+  right: {RKE2ControlPlane: {serverConfig: {cloudProviderName: external}}}

@@ -25,11 +25,14 @@ cases:
   wrong: {TalosConfigTemplate: {talosVersion: latest}}
   right: {TalosConfigTemplate: {talosVersion: "1.12"}}
 - want: without a talosVersion
-  wrong: {TalosConfigTemplate: {strategicPatches: ["machine: {install: {image: images.example/installer:v1.11.5}}"]}}
+  wrong: {TalosConfigTemplate: {strategicPatches: ["machine: {install: {image: images.example/installer:v1.11.5}}", &outside "cluster: {externalCloudProvider: {enabled: true}}"]}}
   right: {TalosConfigTemplate: {talosVersion: v1.10.2}}
 - want: written for Talos v1.12
-  wrong: {TalosConfigTemplate: {talosVersion: v1.12, strategicPatches: ["machine: {install: {image: images.example/installer:v1.11.5}}"]}}
+  wrong: {TalosConfigTemplate: {talosVersion: v1.12, strategicPatches: ["machine: {install: {image: images.example/installer:v1.11.5}}", *outside]}}
   right: {TalosConfigTemplate: {talosVersion: v1.11}}
 - want: Talos serves 10.0.0.3
-  wrong: {TalosControlPlane: {controlPlaneConfig: {controlplane: {strategicPatches: ["vip:\n  ip: 10.0.0.3"]}}}}
+  wrong: {TalosControlPlane: {controlPlaneConfig: {controlplane: {strategicPatches: ["vip:\n  ip: 10.0.0.3", *outside]}}}}
   right: {VSphereCluster: {controlPlaneEndpoint: {host: api.example}}}
+- want: nothing here gives the nodes a provider ID
+  wrong: {TalosConfigTemplate: {strategicPatches: ["machine: {install: {disk: /dev/sda}}"]}}
+  right: {TalosConfigTemplate: {strategicPatches: [*outside]}}

@@ -85,3 +85,14 @@ cases:
     VSphereDeploymentZone/north: {server: vc, failureDomain: hall, controlPlane: true}
     MachineDeployment: {template: {spec: {failureDomain: north}}}
   right: {VSphereCluster: {failureDomainSelector: {}}}
+- want: only one can own it
+  wrong:
+    VSphereCluster: {identityRef: {kind: Secret, name: login}}
+    VSphereCluster/other: {server: vc, identityRef: {kind: Secret, name: login}, controlPlaneEndpoint: {host: 10.0.0.3, port: 6443}}
+  right: {VSphereCluster/other: {metadata: {namespace: far}}}
+- want: goes to no IPAM provider
+  wrong: {VSphereMachineTemplate: {network: {devices: [{networkName: lan, addressesFromPools: [{apiGroup: cluster.x-k8s.io, kind: InClusterIPPool, name: a}]}]}}}
+  right: {VSphereMachineTemplate: {network: {devices: [{networkName: lan, addressesFromPools: [{apiGroup: ipam.metal3.io, kind: IPPool, name: a}]}]}}}
+- want: do not fill sockets
+  wrong: {VSphereMachineTemplate: {numCPUs: 6, numCoresPerSocket: 4}}
+  right: {VSphereMachineTemplate: {numCPUs: 8}}

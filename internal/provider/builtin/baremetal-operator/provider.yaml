@@ -1,0 +1,2 @@
+kinds: [BareMetalHost]
+ownGroup: metal3.io

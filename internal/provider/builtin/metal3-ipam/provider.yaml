@@ -1,0 +1,2 @@
+kinds: [IPPool]
+ownGroup: ipam.metal3.io
