@@ -70,7 +70,8 @@ func (s *server) install(t *testing.T) (*build.Units, []*original) {
 		}
 	}
 	for _, kind := range loaded.Builtin.Kinds() {
-		if !slices.ContainsFunc(originals, func(o *original) bool { return o.version.Kind.Name == kind.Name }) {
+		isTried := func(o *original) bool { return o.version.Kind.Name == kind.Name }
+		if kind.Assumption() == nil && !slices.ContainsFunc(originals, isTried) {
 			t.Errorf("testdata has no %s", kind.Name)
 		}
 	}
