@@ -134,3 +134,15 @@ func TestTheFixForUnnamedValuesNamesARelease(t *testing.T) {
 	u.run("check --fix --unsafe", 0, "fixed")
 	u.run("check", 1, "sites/north/values.yaml:1", "invalid-value")
 }
+
+func TestInitTakesValuesThatLackARequiredOneForAPart(t *testing.T) {
+	u := newUser(t, map[string]string{
+		"chart/Chart.yaml": "{apiVersion: v2, name: site, version: 1.0.0}\n", "chart/values.yaml": "{size: small, image: ''}\n",
+		"chart/templates/a.yaml":  machine("a", "size: {{ .Values.size }}", `image: {{ required "name it" .Values.image }}`),
+		"sites/north-values.yaml": "size: large\n",
+	})
+	u.run("init", 0, "marked as partial")
+	u.run("check", 0)
+	u.write("sites/north-values.yaml", "size: huge\n")
+	u.run("check", 1, "north-values.yaml:1:7: error")
+}

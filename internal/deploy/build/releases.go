@@ -126,7 +126,7 @@ func (r *release) lack(at origin.Origin, reason ledger.Reason, detail, remedy st
 func (f *finder) configured(c *config.Config, index int) *release {
 	entry, file := c.Charts[index], cmp.Or(f.snapshot.Read(c.Path), workspace.Unread(c.Path))
 	r := &release{noun: "release", file: file, definition: origin.InFile(file).Under("charts", strconv.Itoa(index))}
-	r.Namespace, r.inputs = entry.Namespace, []*workspace.File{file}
+	r.Namespace, r.LacksValues, r.inputs = entry.Namespace, entry.Partial, []*workspace.File{file}
 	if entry.Path == "" {
 		r.At = r.definition.Under("name")
 		r.useFetched(chartcache.Reference{Repository: entry.Repository, Name: entry.Name, Version: entry.Version})

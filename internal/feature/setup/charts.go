@@ -41,11 +41,14 @@ func (s *survey) addCharts() {
 	stated := s.inHelmfiles(charts)
 	candidates := append(stated, s.guessReleases(charts, stated)...)
 	before := s.After
-	s.noteErrors(candidates)
+	s.tryGuesses(candidates)
 	for _, c := range candidates {
 		setting := Setting{Key: "charts", Value: s.describe(c), Reason: c.place + " says so"}
 		if c.place == "" {
 			setting.Reason, setting.IsGuess = "the keys of those values are the chart's", true
+		}
+		if c.Partial {
+			setting.Reason += "; they lack some that it requires, and so are marked as partial"
 		}
 		s.append(setting, s.entryOf(c))
 	}
@@ -71,14 +74,27 @@ func (s *survey) entryOf(c candidate) manifest.Fields {
 	for _, path := range c.Values {
 		values = append(values, s.nameOf(path))
 	}
-	return append(entry, manifest.Field{Key: "values", Value: values})
+	if entry = append(entry, manifest.Field{Key: "values", Value: values}); c.Partial {
+		entry = append(entry, manifest.Field{Key: "partial", Value: true})
+	}
+	return entry
 }
 
-// noteErrors names the guesses that draw errors. They stay, since values that are left out would never be checked.
-func (s *survey) noteErrors(candidates []candidate) {
+// tryGuesses marks the guesses that lack values, and names those that draw errors all the same. They stay, since values that are left
+// out would never be checked.
+func (s *survey) tryGuesses(candidates []candidate) {
 	faulty := map[string][]string{}
-	for _, c := range candidates {
-		if c.place == "" && s.drawsErrors(c) {
+	for i, c := range candidates {
+		if c.place != "" {
+			continue
+		}
+		errors := s.errorsWith(c)
+		if c.Partial = true; errors > 0 {
+			if fewer := s.errorsWith(c); fewer < errors {
+				candidates[i], errors = c, fewer
+			}
+		}
+		if errors > 0 {
 			faulty[c.Path] = append(faulty[c.Path], s.nameOf(c.Values[len(c.Values)-1]))
 		}
 	}
@@ -88,15 +104,15 @@ func (s *survey) noteErrors(candidates []candidate) {
 	}
 }
 
-func (s *survey) drawsErrors(c candidate) bool {
+func (s *survey) errorsWith(c candidate) int {
 	content, err := config.Append(config.WithVersion(""), manifest.P("charts"), s.entryOf(c))
 	if err != nil || s.ctx.Err() != nil {
-		return false
+		return 0
 	}
 	units := s.under(content)
 	return s.errorsIn(units, slices.DeleteFunc(slices.Clone(units.Files()), func(file *workspace.File) bool {
 		return !workspace.Within([]string{c.Path}, file.Path) && !slices.Contains(c.Values, file.Path)
-	})) > 0
+	}))
 }
 
 var helmfileName = regexp.MustCompile(`(^|/)helmfile(\.d/[^/]+|[^/]*)\.ya?ml$`)

@@ -15,6 +15,8 @@ type Chart struct {
 	Release    string   `json:"release"`
 	Namespace  string   `json:"namespace"`
 	Values     []string `json:"values"`
+	// Partial marks a release that gets more values elsewhere, as from --set in a pipeline.
+	Partial bool `json:"partial"`
 }
 
 func (c *Config) checkCharts() {

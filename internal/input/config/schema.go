@@ -70,6 +70,7 @@ func Schema(rules map[string]string) *shape.Schema {
 			"version":    shape.Scalar("string", "The chart's version in the repository."),
 			"release":    shape.Scalar("string", "The release's name. The default is the chart's."),
 			"namespace":  shape.Scalar("string", "The release's namespace."),
+			"partial":    shape.Scalar("boolean", "Whether the release gets more values elsewhere. What these leave empty is then unknown."),
 			"values":     shape.ListOf("Values files, relative to this file. A later one wins.", text),
 		})),
 		"featureGates": shape.Object("Cluster API's feature gates on the management cluster.", gates),

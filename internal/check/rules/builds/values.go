@@ -76,7 +76,7 @@ var valuesNotNamed = &rule.Rule{
 	Workspace: checkUnnamedValues,
 	Doc: rule.Doc{
 		Summary: "A file has the keys of a chart's values, and no release names it, so it is not checked.",
-		Details: "Name it under `charts` in `.capi-ls.yaml`. `capi-ls init` does so for every such file.",
+		Details: "Name it under `charts` in `.capi-ls.yaml`. `capi-ls init` does so, except in the folders of tests.",
 		Example: exampleRelease + `+charts: [{path: chart, values: [prod.yaml]}]
  ---
  # prod.yaml
