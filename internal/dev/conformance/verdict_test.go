@@ -12,6 +12,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/check/engine"
 	"github.com/capi-ls/capi-ls/internal/check/finding"
+	"github.com/capi-ls/capi-ls/internal/check/rules/boot"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -48,7 +49,9 @@ func findingsIn(ctx context.Context, units, base *build.Units, files ...*workspa
 		return nil, fmt.Errorf("capi-ls fails: %v", report.Failures)
 	}
 	for _, f := range report.Findings {
-		found = append(found, place(f))
+		if boot.Family.Find(f.Rule) == nil { // no node boots here, so the cluster has no verdict on those
+			found = append(found, place(f))
+		}
 	}
 	return found, err
 }

@@ -52,7 +52,24 @@ func hasBrokenDeployer(file *manifest.File) bool {
 // quoted matches the strings in which a template is only text, such as the values that a release hands to its chart.
 var quoted = regexp.MustCompile(`"[^"\n]*"|'[^'\n]*'`)
 
-func withoutStrings(source string) string { return quoted.ReplaceAllString(source, "") }
+// startsBlock matches a line whose value is the more indented lines below it.
+var startsBlock = regexp.MustCompile(`[:-] +[|>][-+\d]*\s*(#.*)?$`)
+
+func withoutStrings(source string) string {
+	var rest strings.Builder
+	block := -1 // the indentation of the line that has started one
+	for line := range strings.Lines(source) {
+		indentation := len(line) - len(strings.TrimLeft(line, " \t"))
+		if block >= 0 && (indentation > block || strings.TrimSpace(line) == "") {
+			continue
+		}
+		if block = -1; startsBlock.MatchString(strings.TrimSpace(line)) {
+			block = indentation
+		}
+		rest.WriteString(quoted.ReplaceAllString(line, ""))
+	}
+	return rest.String()
+}
 
 // deployerSlipOf returns the mistake, if one in its header keeps an object from being a deployer's.
 func deployerSlipOf(object *manifest.Object) (Slip, bool) {

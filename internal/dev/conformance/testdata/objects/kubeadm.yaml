@@ -34,9 +34,9 @@ spec:
     skipPhases: [preflight]
   diskSetup:
     partitions: [{device: /dev/sdb, layout: true, tableType: gpt}]
-    filesystems: [{device: /dev/sdb1, filesystem: ext4, label: data}]
+    filesystems: [{device: /dev/sdb1, filesystem: ext4, label: data, overwrite: false}]
   mounts: [[data, /var/lib/data]]
-  files: [{path: /etc/banner, encoding: base64, content: aGVsbG8=}]
+  files: [{path: /etc/banner, permissions: "0644", encoding: base64, content: aGVsbG8=}]
   verbosity: 2
 ---
 apiVersion: controlplane.cluster.x-k8s.io/v1beta2
