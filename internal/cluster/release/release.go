@@ -32,6 +32,9 @@ const WithoutV1Beta1 config.Release = 16
 // DropsV1Beta1 reports whether the release is WithoutV1Beta1 or a later one.
 func (r Release) DropsV1Beta1() bool { return r.minor() >= WithoutV1Beta1 }
 
+// Reaches reports whether the release is a given one or a later one.
+func (r Release) Reaches(minor config.Release) bool { return r.minor() >= minor }
+
 func (r Release) minor() config.Release { return config.NewestRelease - r.behind }
 
 func (r Release) String() string { return r.minor().String() }

@@ -31,6 +31,7 @@ type Provider struct {
 	// Releases has, newest first, the last known release to serve each set of API versions of its main kind.
 	Releases    []Release   `yaml:"releases"`
 	OldContract OldContract `yaml:"oldContract"`
+	Replaced    *Replaced   `yaml:"replaced"`
 	// CRDs is nil for a provider whose CRDs are not built in.
 	CRDs *Module `yaml:"crds"`
 	// VersionSuffix ends each version of the distribution of Kubernetes that its control plane installs.
@@ -57,6 +58,13 @@ type OldContract struct {
 	Releases pack.Releases `yaml:"releases"`
 	// LeftIn is the first release to follow v1beta2, or "" if none is known.
 	LeftIn string `yaml:"leftIn"`
+}
+
+// Replaced says that a provider which is released with Cluster API drops some kinds. Kinds and By are beginnings of names.
+type Replaced struct {
+	Kinds   string `yaml:"kinds"`
+	By      string `yaml:"by"`
+	InMinor int    `yaml:"inMinor"`
 }
 
 // Module is the Go module that a provider's CRDs are packed from.

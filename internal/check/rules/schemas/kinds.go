@@ -10,6 +10,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/check/subject"
 	"github.com/capi-ls/capi-ls/internal/cluster/model"
 	"github.com/capi-ls/capi-ls/internal/cluster/release"
+	"github.com/capi-ls/capi-ls/internal/input/config"
 	"github.com/capi-ls/capi-ls/internal/input/schema"
 	"github.com/capi-ls/capi-ls/internal/provider/builtin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
@@ -90,6 +91,11 @@ func checkDropped(p *rule.Pass) {
 	}
 }
 
+// isReplaced reports whether the object's kind is due to be gone in the release that is checked against.
+func isReplaced(p *rule.Pass, replaced *builtin.Replaced) bool {
+	return replaced != nil && strings.HasPrefix(p.Object.Kind, replaced.Kinds) && p.Target().Release.Reaches(config.Release(replaced.InMinor))
+}
+
 func adviseMigration(p *rule.Pass, i *rule.Issue) {
 	if i.Migratable = !p.Object.Unit.IsRelease(); i.Migratable {
 		i.Adding("; `capi-ls migrate` moves this file to v1beta2")
@@ -134,10 +140,13 @@ var deprecatedVersion = &rule.Rule{
 
 func checkDeprecation(p *rule.Pass) {
 	version, at := p.Schema(p.Object), p.At(subject.APIVersionPath)
-	switch {
+	switch replaced := builtin.Of(p.Object.Kind).Replaced; {
 	case version == nil || version.Err() != nil || !version.Deprecated || isDropped(p):
 	case version.Name == model.V1Beta1 && version.Kind.IsBuiltin():
 		adviseMigration(p, p.Report(at, "Cluster API's v1beta1 is deprecated, and is due to stop being served in v1.16"))
+	case isReplaced(p, replaced):
+		p.Report(at, "%s is due to be removed in Cluster API %s; move to %s", p.Object.Kind, config.Release(replaced.InMinor),
+			replaced.By+strings.TrimPrefix(p.Object.Kind, replaced.Kinds))
 	case version.Kind.Versions[0].Deprecated:
 		p.Report(at, "the provider has deprecated this kind in every version; its release notes say what replaces it")
 	default:

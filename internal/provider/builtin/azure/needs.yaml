@@ -78,6 +78,10 @@ kinds:
 - kind: AzureMachine
   facts: {idScheme: "'azure'"} # ProviderIDPrefix in util/azure/azure.go
   needs:
+  - at: vmSize
+    refuse: self == ''
+    message: no size has an empty name, so the Machines fail for good; set one, such as Standard_D2s_v3
+    evidence: InitMachineCache in azure/scope/machine.go; k0rdent/kcm#2087
   - in: bootstrap
     at: diskSetup
     matching: /dev/disk/azure/scsi1/lun(\d+)

@@ -31,7 +31,16 @@ kinds:
     replicas: &replicas "has(spec.replicas) ? spec.replicas : 1"
     zone: spec.template.spec.failureDomain
     surges: "!text(has(spec.rollout) ? spec.rollout : has(spec.strategy) ? spec.strategy : '').matches('maxSurge: 0%?\\n|OnDelete')"
-  needs: [{use: switches}, {use: autoscaler}, {at: template.spec.failureDomain, use: zone}]
+  needs:
+  - use: switches
+  - use: autoscaler
+  - {at: template.spec.failureDomain, use: zone}
+  - at: selector.matchLabels."cluster.x-k8s.io/deployment-name"
+    refuse: self != object.metadata.name
+    message: >-
+      each Machine gets this label with the value {{ object.metadata.name }}, so the selector matches none and Machines are made without
+      end; use the MachineDeployment's name, here and in the template
+    evidence: machineLabelsFromMachineSet in core/reconcilers/machineset; outscale/cluster-api-provider-outscale#543
 - kind: MachinePool
   facts: {isControlPlane: "false", version: spec.template.spec.version, replicas: *replicas, zone: "''", surges: "false"}
   needs: [{use: switches}, {use: autoscaler}, {at: failureDomains.*, use: zone}]
@@ -79,6 +88,11 @@ kinds:
     message: >-
       the nodes of the {{ controlPlane.kind }} dial port {{ controlPlane.endpointPorts[0] }} of the endpoint, and the load balancer does
       not forward it, so they do not work; {{ object.forwardedPortsAdvice }}
+  - given: object.vip
+    at: controlPlaneEndpoint.host
+    refuse: sharedAddress(self, cluster.spec.clusterNetwork.services.cidrBlocks) != ''
+    message: "{{ self }} lies in the Cluster's service network, so the nodes' traffic to it goes astray; move that network"
+    evidence: kube-proxy and the CNI claim that range on each node; aws/eks-anywhere#6532
   - given: object.nodeRanges
     evidence: kube-proxy and the CNI claim those ranges on each node
     rules:

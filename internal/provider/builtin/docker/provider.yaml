@@ -12,3 +12,5 @@ crds:
   # Its mutating webhooks add no field and drop no null, so they are left out, and what the schema refuses stays an error.
   paths: [infrastructure/docker/config/crd/bases]
   contracts: {v1beta1: v1beta1, v1beta2: v1beta2}
+# By the CRDs on Cluster API's main branch at ae7ff047db, before any release of v1.15.
+replaced: {kinds: Docker, by: Dev, inMinor: 15}

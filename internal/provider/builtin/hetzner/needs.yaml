@@ -93,6 +93,12 @@ kinds:
     field: sshKeys
     message: a bare-metal host is installed from its rescue system, so none is provisioned without sshKeys.robotRescueSecretRef
     evidence: controllers/hetznerbaremetalhost_controller.go
+  - in: infrastructure
+    at: hcloudNetwork.enabled
+    refuse: self
+    message: the provider joins no bare-metal server to the private network, so those cannot reach the other nodes; turn it off
+    caveat: that is unless you link them through a vSwitch
+    evidence: docs/caph/03-reference/02-hetzner-cluster.md; syself/cluster-api-provider-hetzner#714
   - at: installImage
     refuse: >-
       cel.bind(hosts, peers(object, 'HetznerBareMetalHost', ''), size(hosts) > 0 && size(hosts) < 32 &&

@@ -22,3 +22,11 @@ kinds:
       message: "{{ self }} is set aside for another claim too, so only one gets an address; give each its own"
     - refuse: sharedAddress(self, object.ranges) == ''
       message: "{{ self }} lies in none of the pools, so its claim gets no address; add a range that holds it"
+  - at: namePrefix
+    refuse: >-
+      peers(object, 'IPPool', 'namePrefix').exists(other, other.metadata.namespace == object.metadata.namespace &&
+        object.metadata.namespace != '' && sharedAddress(object.ranges, other.ranges) != '')
+    message: >-
+      another pool has this namePrefix and some of these addresses, so their IPAddresses get the same names and a claim waits for ever;
+      give each its own prefix
+    evidence: formatAddressName in ipam/ippool_manager.go; metal3-io/ip-address-manager#1437

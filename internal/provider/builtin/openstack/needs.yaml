@@ -75,6 +75,12 @@ kinds:
   references: *identity
   facts: {idScheme: "'openstack'"} # reconcileMachineState in controllers/openstackmachine_controller.go
   needs:
+  - at: identityRef.region
+    refuse: self != '' && text(bootstrap.spec).contains('openstack:///')
+    message: >-
+      the Machines' provider IDs begin with openstack://{{ self }}/, and the kubelets' have no region, so no Machine finds its node; put
+      the region in both, or in neither
+    evidence: reconcileMachineState in controllers/openstackmachine_controller.go; k0rdent/kcm#1077
   - at: ports.*.fixedIPs.*.ipAddress
     refuse: self != '' && group.replicas > 1
     message: each of the {{ group.replicas }} Machines asks for {{ self }}, so only one gets its port; name only the subnet

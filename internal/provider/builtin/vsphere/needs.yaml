@@ -92,6 +92,11 @@ kinds:
     message: the claim goes to no IPAM provider unless apiGroup is ipam.cluster.x-k8s.io, so the Machines wait for an address
     fix: {value: ipam.cluster.x-k8s.io}
     evidence: controllers/vspherevm_ipaddress_reconciler.go copies the reference, and the IPAM provider filters claims by group and kind
+  # Without a named snapshot the files do not show whether the template has one, and so whether the clone is linked.
+  - at: diskGiB
+    refuse: self > 0 && spec.snapshot != '' && spec.cloneMode in ['', 'linkedClone']
+    message: a linked clone keeps the disk of its snapshot, so this size is ignored; set cloneMode to fullClone, or remove diskGiB
+    evidence: Clone in pkg/services/govmomi/vcenter/clone.go; aws/eks-anywhere#4210
   - at: numCoresPerSocket
     refuse: self > 0 && spec.numCPUs > 1 && spec.numCPUs % self != 0
     message: "{{ spec.numCPUs }} CPUs do not fill sockets of {{ self }} cores, so vSphere refuses the VM; use a divisor of numCPUs"

@@ -99,3 +99,6 @@ cases:
 - want: for itself
   wrong: {<<: *managed, Cluster: {clusterNetwork: {services: {cidrBlocks: [172.31.0.0/20]}}}}
   right: {Cluster: {clusterNetwork: {services: {cidrBlocks: [172.29.0.0/20]}}}}
+- want: no size has an empty name
+  wrong: {AzureMachineTemplate: {vmSize: ""}}
+  right: {AzureMachineTemplate: {vmSize: Standard_B2s}}

@@ -45,3 +45,9 @@ cases:
         initConfiguration: &outside {nodeRegistration: {kubeletExtraArgs: [{name: cloud-provider, value: external}]}}
         joinConfiguration: {nodeRegistration: {kubeletExtraArgs: [{name: max-pods, value: "50"}]}}
   right: {KubeadmControlPlane: {kubeadmConfigSpec: {joinConfiguration: *outside}}}
+- want: Machines are made without end
+  wrong:
+    MachineDeployment:
+      selector: {matchLabels: &named {cluster.x-k8s.io/deployment-name: blue}}
+      template: {metadata: {labels: *named}}
+  right: {MachineDeployment: {metadata: {name: blue}}}

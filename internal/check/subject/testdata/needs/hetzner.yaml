@@ -38,7 +38,7 @@ cases:
   right: {HetznerCluster: {hcloudPlacementGroups: [{name: apart}]}}
 - want: rescue system
   wrong: {HCloudMachineTemplate: null, HetznerBareMetalMachineTemplate: {}}
-  right: {HetznerCluster: {sshKeys: {robotRescueSecretRef: {name: a}}}}
+  right: {HetznerCluster: {sshKeys: {robotRescueSecretRef: {name: a}}, hcloudNetwork: {enabled: false}}}
 - want: public IPv4 address all the same
   wrong: {HCloudMachineTemplate: {publicNetwork: {enableIPv4: false}}, HetznerCluster: {hcloudNetwork: {enabled: false}}}
   right: {HetznerCluster: {hcloudNetwork: {enabled: true}, controlPlaneEndpoint: {host: api.example}}}
@@ -50,7 +50,7 @@ cases:
   right: {HetznerBareMetalHost: {rootDeviceHints: {raid: {wwn: [a, b]}}}}
 - want: no host in the workspace fits
   wrong:
-    HetznerCluster: {sshKeys: {robotRescueSecretRef: {name: a}}}
+    HetznerCluster: {sshKeys: {robotRescueSecretRef: {name: a}}, hcloudNetwork: {enabled: false}}
     HCloudMachineTemplate: null
     HetznerBareMetalMachineTemplate: {installImage: {swraid: 1}}
     HetznerBareMetalHost: {serverID: 1, rootDeviceHints: {wwn: a}}
@@ -61,3 +61,6 @@ cases:
 - want: ash lies outside eu-central
   wrong: {MachineDeployment: {template: {spec: {failureDomain: ash}}}}
   right: {MachineDeployment: {template: {spec: {failureDomain: hel1}}}}
+- want: joins no bare-metal server
+  wrong: {HCloudMachineTemplate: null, HetznerBareMetalMachineTemplate: {}, HetznerCluster: {sshKeys: {robotRescueSecretRef: {name: a}}}}
+  right: {HetznerCluster: {hcloudNetwork: {enabled: false}}}

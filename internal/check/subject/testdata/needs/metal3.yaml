@@ -60,3 +60,6 @@ cases:
 - want: while the endpoint has another port
   wrong: {Metal3Cluster: {controlPlaneEndpoint: {port: 443}}}
   right: {Cluster: {clusterNetwork: {apiServerPort: 443}}}
+- want: another pool has this namePrefix
+  wrong: {IPPool/a: &pool {namePrefix: lan, pools: [{subnet: 10.0.0.0/24}]}, IPPool/b: *pool}
+  right: {IPPool/b: {pools: [{subnet: 10.0.1.0/24}]}}

@@ -69,3 +69,8 @@ cases:
 - want: Kamaji's Pods are not behind it
   wrong: {KubeadmControlPlane: null, KamajiControlPlane: {version: v1.34.1}}
   right: {OpenStackCluster: {apiServerLoadBalancer: {enabled: false}, disableAPIServerFloatingIP: true}}
+- want: the kubelets' have no region
+  wrong:
+    OpenStackMachineTemplate: {identityRef: {name: a, cloudName: b, region: north}}
+    KubeadmConfigTemplate: {joinConfiguration: {nodeRegistration: {kubeletExtraArgs: [{name: provider-id, value: "openstack:///a"}]}}}
+  right: {KubeadmConfigTemplate: {joinConfiguration: {nodeRegistration: {kubeletExtraArgs: [{name: provider-id, value: "openstack://north/a"}]}}}}

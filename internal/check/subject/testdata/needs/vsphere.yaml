@@ -96,3 +96,9 @@ cases:
 - want: do not fill sockets
   wrong: {VSphereMachineTemplate: {numCPUs: 6, numCoresPerSocket: 4}}
   right: {VSphereMachineTemplate: {numCPUs: 8}}
+- want: keeps the disk of its snapshot
+  wrong: {VSphereMachineTemplate: {snapshot: base, diskGiB: 200}}
+  right: {VSphereMachineTemplate: {cloneMode: fullClone}}
+- want: 10.0.0.2 lies in the Cluster's service network
+  wrong: {Cluster: {clusterNetwork: {services: {cidrBlocks: [10.0.0.0/20]}}}}
+  right: {Cluster: {clusterNetwork: {services: {cidrBlocks: [10.0.16.0/20]}}}}
