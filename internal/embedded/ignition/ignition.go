@@ -60,9 +60,6 @@ func (l Language) translate(source string) (remarks []remark) {
 	if l == Butane {
 		_, reported, err := fcos.ToIgn3_3Bytes([]byte(source), common.TranslateBytesOptions{})
 		for _, entry := range reported.Entries {
-			if strings.HasPrefix(entry.Message, "context tree does not match") { // Butane says this of its own bookkeeping, on an empty key
-				continue
-			}
 			r := remark{message: entry.Message, isFatal: entry.Kind.IsFatal()}
 			if start := entry.Marker.StartP; start != nil {
 				r.line, r.column = int(start.Line), int(start.Column)
@@ -105,6 +102,9 @@ func (c Config) Read() embedded.Reading {
 	}
 	holes := embedded.HolesIn(c.Source)
 	for _, remark := range c.Language.translate(holes.AsWords()) {
+		if isEmptyKey(remark) && !c.IsStrict { // nothing is lost, and only strict minds the remark
+			continue
+		}
 		span := c.spanOf(remark, documents[0])
 		if remark.mayComeFrom(holes, span) {
 			if remark.isFatal {
@@ -138,6 +138,9 @@ func isUnusedKey(r remark) bool {
 	return strings.Contains(strings.ToLower(r.message), "unused key") || strings.Contains(r.message, "unrecognized key")
 }
 
+// isEmptyKey recognizes what Butane says of a mapping's key that has no value.
+func isEmptyKey(r remark) bool { return strings.HasPrefix(r.message, "context tree does not match") }
+
 // spanOf returns the scalar that a remark is about, or else its line.
 func (c Config) spanOf(r remark, document *manifest.Document) text.Span {
 	start := embedded.OffsetOfLine(c.Source, r.line)
@@ -160,6 +163,8 @@ func (c Config) report(r *embedded.Reading, remark remark, span text.Span) {
 		remark.message = "it has no variant, since it is not Butane"
 	case c.Language == ContainerLinux && strings.HasPrefix(span.In(c.Source), "version"):
 		remark.message = "it is not Butane, and takes no such version; remove variant and version"
+	case isEmptyKey(remark):
+		remark.message = "a key has no value; remove the key"
 	case c.Language == Butane && span.In(c.Source) == "remote":
 		remark.message += "; remote is Container Linux Config's, and Butane's key is source"
 	}

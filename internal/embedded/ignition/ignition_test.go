@@ -97,3 +97,14 @@ func TestFieldsAgainstTheRenderer(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEmptyKeyMattersOnlyWhenStrict(t *testing.T) {
+	source := strings.Replace(sound[Butane], "      source: https://example.com/a\n", "", 1)
+	if r := (Config{Butane, source, false}).Read(); r.Faults != nil {
+		t.Errorf("without strict: %+v", r.Faults)
+	}
+	r := Config{Butane, source, true}.Read()
+	if !isRefused(r) || !strings.Contains(r.Faults[0].Span.In(source), "contents") {
+		t.Errorf("with strict: %+v", r.Faults)
+	}
+}
