@@ -16,7 +16,7 @@ func TestCheckExitCodes(t *testing.T) {
 		"bad-crds/crd.yaml": "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nspec: [\n",
 	})
 	u.run("check --crds crds sound.yaml", 0, "0 errors and 0 warnings in 1 file (1 object)")
-	u.run("check wrong.yaml", 0, "wrong.yaml:2:7: info:", "1 unchecked")
+	u.run("check wrong.yaml --verbose", 0, "wrong.yaml:2:7: info:", "1 unchecked")
 	u.run("check wrong.yaml --fail-on info", 1)
 	u.run("check crds wrong.yaml", 1, "wrong.yaml:5:9: error:", " 5 |   size: tiny\n   |         ^^^^\n", "[invalid-value]", "fix (unsafe)")
 	u.run("check crds warned.yaml", 0, "the default of ${SIZE}")

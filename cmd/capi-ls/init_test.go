@@ -103,7 +103,10 @@ func TestInitFetchesChartsFirstToLearnOfTheirProviders(t *testing.T) {
 
 func TestTheSubstitutionDecidesWhatIsAPlaceholder(t *testing.T) {
 	u := newUser(t, map[string]string{"a.yaml": machine("a", "size: $SIZE")})
+	u.run("check", 0, "warning", "$SIZE", "substitution: envsubst")
+	u.write(".capi-ls.yaml", "version: 1\nsubstitution: clusterctl\n")
 	u.run("check", 1, "$SIZE")
+	u.write(".capi-ls.yaml", "version: 1\n")
 	u.run("init", 0, "substitution: envsubst")
 	u.run("check", 0)
 	u.run("check --var SIZE=huge", 1, "a.yaml:5:9", "huge")

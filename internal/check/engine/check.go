@@ -114,7 +114,7 @@ func (c *checker) issues(ctx context.Context) []located {
 		isApplied := i.Applier != nil && c.isReported(i.Applier) && !c.Config.Excludes(i.At.File().Path)
 		return i.Cluster == nil && !isApplied && !c.isShown(i.At)
 	})
-	all := c.softenDefaults(ctx, c.withoutIgnored(locateAll(issues)))
+	all := c.softenDefaults(ctx, c.softenBareVariables(c.withoutIgnored(locateAll(issues))))
 	problems := slices.Concat(c.ProblemsWith(c.files), c.ValueProblems(c.files))
 	all = append(all, c.withoutIgnored(slices.Concat(c.buildIssues(problems), c.sideEffects(), c.branchIssues(ctx)))...)
 	return c.withSeverities(append(all, c.staleIgnores()...))

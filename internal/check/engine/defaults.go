@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,24 @@ import (
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
+
+// bareVariable is a value that envsubst would fill in, and clusterctl would not.
+var bareVariable = regexp.MustCompile(`^\$[A-Z][A-Z0-9_]+$`)
+
+// softenBareVariables makes a warning of each error on such a value, unless the settings say which tool fills the files in.
+func (c *checker) softenBareVariables(all []located) []located {
+	if c.Config.Substitution != "" {
+		return all
+	}
+	for i, l := range all {
+		isPlainValue := l.At.Object != nil && !l.At.Object.Unit.IsBuilt() && !l.At.OnKey
+		if l.shownAs == finding.Error && isPlainValue && bareVariable.MatchString(l.At.Text()) {
+			all[i].Doubt = "if envsubst fills it in, set `substitution: envsubst` in .capi-ls.yaml, or write it with braces"
+			all[i].shownAs, all[i].Message = finding.Warning, l.Message+"; "+all[i].Doubt
+		}
+	}
+	return all
+}
 
 // softenDefaults makes a warning of each error that depends on a placeholder's default:
 // those that are gone when the files are checked again with every default unknown.

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
@@ -74,15 +73,9 @@ func locateAll(issues []*rule.Issue) (all []located) {
 
 func locate(i *rule.Issue) located { return located{Issue: *i, id: i.ID()}.traced() }
 
-// bareVariable is a value that envsubst would fill in, and clusterctl would not.
-var bareVariable = regexp.MustCompile(`^\$[A-Z][A-Z0-9_]+$`)
-
 func (l located) traced() located {
 	if l.Location = l.At.Locate(); l.Note != "" && !l.Rule.OncePerFile {
 		l.Message += " (" + l.Note + ")"
-	}
-	if l.At.Object != nil && !l.At.Object.Unit.IsBuilt() && !l.At.OnKey && bareVariable.MatchString(l.At.Text()) {
-		l.Doubt = "if envsubst fills it in, set `substitution: envsubst` in .capi-ls.yaml, or write it with braces"
 	}
 	if l.shownAs = l.Severity; l.Doubt != "" && l.Severity == finding.Error {
 		l.shownAs, l.Message = finding.Warning, l.Message+"; "+l.Doubt
