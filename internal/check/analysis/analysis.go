@@ -37,7 +37,7 @@ type indexes struct {
 	listDigests     memo[listKey, digest.Sum]
 	secrets         memo[nearScope, map[string][]build.Secret]
 	stored          memo[*build.Object, *provider.Object]
-	edges           memo[struct{}, *edgeIndex]
+	edges           memo[edges, *edgeIndex]
 	peers           memo[peerField, map[string][]*build.Object]
 	nearby          memo[groupKind, map[nearScope][]*build.Object]
 	scopeSums       memo[nearScope, digest.Sum]

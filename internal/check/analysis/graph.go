@@ -40,43 +40,61 @@ func (r *Reader) Stored(object *build.Object) *provider.Object {
 	return a.stored.get(object, func() *provider.Object { return a.storedFrom(a.Admit(object), object.Value) })
 }
 
-// edgeIndex has the references that are not from a core kind, from their far end.
+// edges names a kind of reference that is not from a core kind. Each has an index of its own, since an edit makes a new
+// analysis, and most checks ask for one kind or none.
+type edges int
+
+const (
+	fromControlPlanes edges = iota
+	byProviders
+	inVariables
+)
+
+// edgeIndex has one kind of references, from their far end.
 type edgeIndex struct {
-	// users are by a provider's reference, and planes are the control planes that use a machine template.
-	users, planes map[*build.Object][]*build.Object
-	// named has each name that a provider's reference or a Cluster's variable gives, by kind. A variable's kind is "".
+	users map[*build.Object][]*build.Object
+	// named has each name that they give, by kind. A variable's kind is "".
 	named map[[2]string]bool
 }
 
-func (a *Analysis) edgeIndex() *edgeIndex {
-	return a.edges.get(struct{}{}, func() *edgeIndex {
-		x := &edgeIndex{map[*build.Object][]*build.Object{}, map[*build.Object][]*build.Object{}, map[[2]string]bool{}}
-		add := func(index map[*build.Object][]*build.Object, from *build.Object, wanted build.Referent) {
-			to := a.Resolve(from.Unit, wanted).Object
-			if known := index[to]; to != nil && (known == nil || known[len(known)-1] != from) {
-				index[to] = append(known, from)
-			}
-		}
+func (a *Analysis) edgeIndex(kind edges) *edgeIndex {
+	return a.edges.get(kind, func() *edgeIndex {
+		x := &edgeIndex{map[*build.Object][]*build.Object{}, map[[2]string]bool{}}
 		for _, from := range a.Objects() {
-			if role, _ := model.RoleOf(from.Group(), from.Kind); role == model.ControlPlane {
-				for _, ref := range a.Refs(from) {
-					add(x.planes, from, ref.Referent)
-				}
-			}
-			for _, link := range a.Target.Packs.Links(from.Group(), from.Kind, from.Value) {
-				x.named[[2]string{link.Kind, placeholder.Restore(link.Name)}] = true
-				for _, wanted := range model.Referents(link) {
-					add(x.users, from, wanted)
-				}
-			}
-			if HasTopology(from) {
-				manifest.Walk(manifest.List(from.Value, clusterVariables), nil, func(_ manifest.Path, value any) {
-					x.named[[2]string{"", placeholder.Restore(manifest.String(value, nil))}] = true
-				})
-			}
+			a.addEdges(x, kind, from)
 		}
 		return x
 	})
+}
+
+func (a *Analysis) addEdges(x *edgeIndex, kind edges, from *build.Object) {
+	add := func(wanted build.Referent) {
+		to := a.Resolve(from.Unit, wanted).Object
+		if known := x.users[to]; to != nil && (known == nil || known[len(known)-1] != from) {
+			x.users[to] = append(known, from)
+		}
+	}
+	switch kind {
+	case fromControlPlanes:
+		if role, _ := model.RoleOf(from.Group(), from.Kind); role == model.ControlPlane {
+			for _, ref := range a.Refs(from) {
+				add(ref.Referent)
+			}
+		}
+	case byProviders:
+		for _, link := range a.Target.Packs.Links(from.Group(), from.Kind, from.Value) {
+			x.named[[2]string{link.Kind, placeholder.Restore(link.Name)}] = true
+			for _, wanted := range model.Referents(link) {
+				add(wanted)
+			}
+		}
+	case inVariables:
+		if HasTopology(from) {
+			manifest.Walk(manifest.List(from.Value, clusterVariables), nil, func(_ manifest.Path, value any) {
+				x.named[[2]string{"", placeholder.Restore(manifest.String(value, nil))}] = true
+			})
+		}
+	}
 }
 
 // listing records a question whose answer is a list of an index.
@@ -87,19 +105,22 @@ func (r *Reader) listing(about *build.Object, list func(*Analysis, *build.Object
 
 // LinkedFrom returns the objects that name one by a provider's reference. The caller must not change the list.
 func (r *Reader) LinkedFrom(object *build.Object) []*build.Object {
-	return r.listing(object, func(a *Analysis, object *build.Object) []*build.Object { return a.edgeIndex().users[object] })
+	return r.listing(object, func(a *Analysis, object *build.Object) []*build.Object {
+		return a.edgeIndex(byProviders).users[object]
+	})
 }
 
 // ControlPlanesOf returns the control planes that make their Machines from a template. The caller must not change the list.
 func (r *Reader) ControlPlanesOf(template *build.Object) []*build.Object {
-	return r.listing(template, func(a *Analysis, template *build.Object) []*build.Object { return a.edgeIndex().planes[template] })
+	return r.listing(template, func(a *Analysis, template *build.Object) []*build.Object {
+		return a.edgeIndex(fromControlPlanes).users[template]
+	})
 }
 
 // IsNamed reports whether anything in the workspace may refer to an object of a kind by a name.
 func (r *Reader) IsNamed(from *build.Object, kind, name string) bool {
 	isNamed := func(a *Analysis) bool {
-		named := a.edgeIndex().named
-		return named[[2]string{kind, name}] || named[[2]string{"", name}]
+		return a.edgeIndex(byProviders).named[[2]string{kind, name}] || a.edgeIndex(inVariables).named[[2]string{"", name}]
 	}
 	r.record(from, func(a *Analysis, _ *build.Object) digest.Sum {
 		var b digest.Builder
