@@ -85,7 +85,8 @@ func TestARootThatIsMadeAgain(t *testing.T) {
 
 func TestTheTargetOfALink(t *testing.T) {
 	for _, options := range []string{"", `{"reportsAllChanges": true}`} {
-		texts := map[string]string{".git/HEAD": "", "work/other.yaml": "", "outside/real.txt": machine("huge"), "linked/b.yaml": machine("huge")}
+		texts := map[string]string{".git/HEAD": "", "work/other.yaml": "",
+			"outside/real.txt": machine("huge"), "linked/b.yaml": machine("huge")}
 		s := connect(t, texts, withToy)
 		for link, target := range map[string]string{"work/a.yaml": "../hop", "hop": "outside/real.txt", "work/folder": "../linked"} {
 			if err := os.Symlink(target, s.path(link)); err != nil {

@@ -20,7 +20,8 @@ func TestWhatIsExploredIsNotDeployedAndAQuickCheckDoesNotWaitForIt(t *testing.T)
 	quick, _ := engine.Check(t.Context(), units, units.Files(), engine.Options{Quick: true})
 	full := reportOn(t, units, nil)
 	if quick.Count(finding.Error) != 1 || full.Objects != quick.Objects || full.Objects != len(units.Objects()) {
-		t.Errorf("a quick check has %d errors in %d objects, and a full one %d objects", quick.Count(finding.Error), quick.Objects, full.Objects)
+		t.Errorf("a quick check has %d errors in %d objects, and a full one %d objects",
+			quick.Count(finding.Error), quick.Objects, full.Objects)
 	}
 	if unchanged := reportOn(t, units, units); unchanged.Count(finding.Error) != 0 {
 		t.Errorf("against itself, the chart has new errors: %v", unchanged.Findings)

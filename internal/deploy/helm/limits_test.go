@@ -93,9 +93,10 @@ func TestARunawayChartIsStoppedAtALimitThatIsNamed(t *testing.T) {
 			with(`{{ $l := list }}{{ range 9999 }}{{ $l = append $l ($.Files.Get "f") }}{{ end }}`, "f", strings.Repeat("a", 4<<20)),
 			"a.yaml", "builds",
 		},
-		"method":          {template(doubledMap + `{{ $_ := set .Values "v" $v }}{{ .Values.YAML }}`), "a.yaml", large},
-		"padding":         {template(`{{ printf "%999999v" (until 9999) }}`), "a.yaml", large},
-		"tables":          {template(`{{ $d := dict }}{{ range 9999 }}{{ $_ := set $d (print .) dict }}{{ end }}` + "{{ dict (repeat 99999 `a`) $d | toToml }}"), "a.yaml", large},
+		"method":  {template(doubledMap + `{{ $_ := set .Values "v" $v }}{{ .Values.YAML }}`), "a.yaml", large},
+		"padding": {template(`{{ printf "%999999v" (until 9999) }}`), "a.yaml", large},
+		"tables": {template(`{{ $d := dict }}{{ range 9999 }}{{ $_ := set $d (print .) dict }}{{ end }}` +
+			"{{ dict (repeat 99999 `a`) $d | toToml }}"), "a.yaml", large},
 		"aliases in text": {template("{{ fromYaml `" + aliasBomb() + "` }}"), "a.yaml", large},
 		"aliases":         {with("", "values.yaml", aliasBomb()), "values.yaml", "4 MiB"},
 		"schema":          {with("", "values.schema.json", doublingSchema()), "values.schema.json", steps},
@@ -139,7 +140,8 @@ func helmFunctions(t *testing.T) []string {
 		t.Fatal("Helm's functions are no longer found in its source")
 	}
 	names = slices.AppendSeq(names, maps.Keys(sprig.TxtFuncMap()))
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool { return strings.HasSuffix(name, "env") })
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return strings.HasSuffix(name, "env") })
 }
 
 // A function that runs away ends the test's process, by its stack or its memory, or is stopped by the clock.

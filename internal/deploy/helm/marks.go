@@ -33,12 +33,12 @@ func (t *template) marks() (insertions []text.Edit) {
 	return insertions
 }
 
-func (this *run) pass(template, action int) string {
-	if action == wholeFile && this.work.IsBetweenTemplates() {
-		if this.printing, this.lookedUp, this.hasFailed = template, false, false; this.passed[template] == nil {
-			this.passed[template] = map[mark]int{}
+func (r *run) pass(template, action int) string {
+	if action == wholeFile && r.work.IsBetweenTemplates() {
+		if r.printing, r.lookedUp, r.hasFailed = template, false, false; r.passed[template] == nil {
+			r.passed[template] = map[mark]int{}
 		}
 	}
-	this.passed[this.printing][mark{template, action}]++
+	r.passed[r.printing][mark{template, action}]++
 	return ""
 }

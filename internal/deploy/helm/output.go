@@ -76,7 +76,8 @@ func (r *Rendering) collect(printed map[string]string) {
 		if fault := firstFault(output.File); fault != nil {
 			problem := r.explainOutput(output.name, output.File, *fault)
 			if r.LacksValues && other.Text == "" && problem.Kind == origin.Failed {
-				problem = origin.Omission(problem.At, ledger.NotBuilt, "it is no YAML without the values that the chart leaves to its user", GiveValues)
+				problem = origin.Omission(problem.At, ledger.NotBuilt, "it is no YAML without the values that the chart leaves to its user",
+					GiveValues)
 			}
 			r.fail(problem)
 		}
@@ -99,7 +100,8 @@ func (r *Rendering) reportJoined(output *Output) {
 		if strings.Contains(between, "---\n") {
 			advice = "an action trims the line break before `---`"
 		}
-		problem, _ := r.atOutput(output.name, output.File, fault.Span.Start, "two documents run together here, so Helm loses the first; "+advice)
+		problem, _ := r.atOutput(output.name, output.File, fault.Span.Start,
+			"two documents run together here, so Helm loses the first; "+advice)
 		r.fail(problem)
 		return
 	}

@@ -137,7 +137,8 @@ func (r *Rendering) atDocument(output *Output, document *manifest.Document, mess
 	start := document.Span.Start
 	for line := range strings.Lines(document.Span.In(output.Text)) {
 		if trimmed := strings.TrimSpace(line); trimmed != "" && trimmed[0] != '#' {
-			if before, _, _ := strings.Cut(r.templates[output.name].source, trimmed); strings.Count(r.templates[output.name].source, trimmed) == 1 {
+			source := r.templates[output.name].source
+			if before, _, _ := strings.Cut(source, trimmed); strings.Count(source, trimmed) == 1 {
 				return r.failureAt(call{output.name, 1 + strings.Count(before, "\n")}, "", message)
 			}
 			break

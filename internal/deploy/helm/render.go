@@ -286,33 +286,33 @@ type run struct {
 	lookedUp, hasFailed bool
 }
 
-func (r *Rendering) run(this *run) (map[string]string, error) {
+func (r *Rendering) run(attempt *run) (map[string]string, error) {
 	values := maps.Clone(r.values)
 	// Templates can change their values.
 	own := copyOf(r.topValues()).(map[string]any)
-	if values["Values"] = common.Values(own); this.change != nil {
-		this.change(own)
+	if values["Values"] = common.Values(own); attempt.change != nil {
+		attempt.change(own)
 	}
-	this.work, this.passed = gotemplate.NewChartRun(), marksPassed{}
-	functions := this.work.Functions()
-	functions[markFunction] = this.pass
+	attempt.work, attempt.passed = gotemplate.NewChartRun(), marksPassed{}
+	functions := attempt.work.Functions()
+	functions[markFunction] = attempt.pass
 	functions["required"] = func(message string, value any) (any, error) {
 		if value != nil && value != "" {
 			return value, nil
 		}
-		if this.excused = r.LacksValues; this.excused {
+		if attempt.excused = r.LacksValues; attempt.excused {
 			return placeholder.StandIn("<required: " + message + ">"), nil
 		}
 		return nil, errors.New(message)
 	}
 	functions["fail"] = func(message string) (string, error) {
-		if this.excused, this.hasFailed = r.LacksValues || this.lenient, true; this.excused {
+		if attempt.excused, attempt.hasFailed = r.LacksValues || attempt.lenient, true; attempt.excused {
 			return "", nil
 		}
 		return "", errors.New(message)
 	}
 	functions["lookup"] = func(_, _, _, _ string) map[string]any {
-		if this.usedLookup, this.lookedUp = true, true; r.findsObjects {
+		if attempt.usedLookup, attempt.lookedUp = true, true; r.findsObjects {
 			return r.foundObject()
 		}
 		return map[string]any{}
@@ -323,7 +323,7 @@ func (r *Rendering) run(this *run) (map[string]string, error) {
 		}
 		return value
 	}
-	return engine.Engine{CustomTemplateFuncs: functions}.Render(r.variant(r.chart, this), values)
+	return engine.Engine{CustomTemplateFuncs: functions}.Render(r.variant(r.chart, attempt), values)
 }
 
 func (r *Rendering) topValues() map[string]any { return r.values["Values"].(common.Values) }
@@ -348,16 +348,16 @@ func copyOf(value any) any {
 }
 
 // variant returns a chart with the texts that a run gives its templates.
-func (r *Rendering) variant(c *helmchart.Chart, this *run) *helmchart.Chart {
+func (r *Rendering) variant(c *helmchart.Chart, attempt *run) *helmchart.Chart {
 	copied := *c
 	copied.Templates = make([]*common.File, len(c.Templates))
 	for i, file := range c.Templates {
 		t := r.byFile[file]
-		isMuted := !t.isPartial() && this.mutes(path.Join(c.ChartFullPath(), file.Name))
+		isMuted := !t.isPartial() && attempt.mutes(path.Join(c.ChartFullPath(), file.Name))
 		copied.Templates[i] = &common.File{Name: file.Name}
 		switch {
-		case this.insertions != nil:
-			copied.Templates[i].Data = t.with(this.insertions(t), isMuted)
+		case attempt.insertions != nil:
+			copied.Templates[i].Data = t.with(attempt.insertions(t), isMuted)
 		case isMuted:
 			copied.Templates[i].Data = t.definitions()
 		default:
@@ -371,7 +371,7 @@ func (r *Rendering) variant(c *helmchart.Chart, this *run) *helmchart.Chart {
 	}
 	copied.SetDependencies()
 	for _, subchart := range c.Dependencies() {
-		copied.AddDependency(r.variant(subchart, this))
+		copied.AddDependency(r.variant(subchart, attempt))
 	}
 	return &copied
 }

@@ -46,10 +46,10 @@ func (s *valuesSchema) check(values map[string]any) (err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	defer func() {
-		if cause := recover(); cause == errSchemaRunsAway {
-			err = errSchemaRunsAway
-		} else if cause != nil {
-			panic(cause)
+		if cause := recover(); cause != nil {
+			if err, _ = cause.(error); !errors.Is(err, errSchemaRunsAway) {
+				panic(cause)
+			}
 		}
 	}()
 	s.visits = 0

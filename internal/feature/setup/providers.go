@@ -140,7 +140,8 @@ func (s *survey) addProvider(name string, n *need) {
 		setting = Setting{Reason: "it is released with Cluster API, for which " + core.place + " says so", IsGuess: true}
 	case provider.Source == "" && n.usage != nil && n.lacking == nil:
 		// A pin would turn a guess into a fact, and with it each field of another release into an error.
-		s.note("no file states the release of %s, so the built-in %s is assumed; `capi-ls schemas add %[1]s:VERSION` pins yours", name, n.assumed)
+		s.note("no file states the release of %s, so the built-in %s is assumed; `capi-ls schemas add %[1]s:VERSION` pins yours",
+			name, n.assumed)
 		return
 	case provider.Source == "":
 		provider.Version, setting = guessVersion(name, n, stated.place)

@@ -275,7 +275,8 @@ func TestCharts(t *testing.T) {
 		},
 		"values that draw errors": {
 			withChart(files{"values-prod.yaml": "paused: 7\n"}),
-			"charts:\n- path: chart\n  release: prod\n  values:\n  - values-prod.yaml\n", []string{`errors with the values in "values-prod.yaml"`},
+			"charts:\n- path: chart\n  release: prod\n  values:\n  - values-prod.yaml\n",
+			[]string{`errors with the values in "values-prod.yaml"`},
 		},
 		"a helmfile": {
 			withChart(files{
@@ -299,7 +300,8 @@ func TestWhatIsWrittenStays(t *testing.T) {
 			written + "  - name: hetzner\n    version: v1.1.8\n", []string{"the release is left at v1.12", "aws is left at v2.7.0"},
 		},
 		"another workspace inside": {
-			files{"a.yaml": infra("v1beta1", "HetznerCluster"), "0/" + config.FileName: "version: 1\n", "0/a.yaml": infra("v1beta2", "OCICluster")},
+			files{"a.yaml": infra("v1beta1", "HetznerCluster"), "0/" + config.FileName: "version: 1\n",
+				"0/a.yaml": infra("v1beta2", "OCICluster")},
 			pins("hetzner v1.1.8"), nil,
 		},
 	})

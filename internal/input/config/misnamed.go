@@ -16,7 +16,8 @@ var nearName = regexp.MustCompile(`(?i)^[._]?(capi[-_. ]?lsp?(rc|[-_.]config)?(\
 // IsNearName reports whether a file's name is nearly that of a configuration.
 func IsNearName(path string) bool {
 	name := filepath.Base(path)
-	return name != FileName && strings.ContainsAny(name, "._") && (nearName.MatchString(name) || name[0] == '.' && text.IsSlip(name, FileName))
+	return name != FileName && strings.ContainsAny(name, "._") &&
+		(nearName.MatchString(name) || name[0] == '.' && text.IsSlip(name, FileName))
 }
 
 // Misnamed returns an error for a text that was meant as a configuration, under a near name. A workflow or a report may have such a

@@ -353,8 +353,8 @@ var (
 	tolerant = words("eq ne int int64 float64 toString quote squote toYaml toJson has deepEqual all any")
 	// shapes gives the type of the last argument of some functions.
 	shapes = map[shape]map[string]bool{
-		textShape: words("indent nindent b64enc b64dec trim trimPrefix trimSuffix trimAll upper lower replace trunc sha256sum contains hasPrefix " +
-			"hasSuffix splitList split quote squote fromYaml fromJson regexMatch title"),
+		textShape: words("indent nindent b64enc b64dec trim trimPrefix trimSuffix trimAll upper lower replace trunc sha256sum contains " +
+			"hasPrefix hasSuffix splitList split quote squote fromYaml fromJson regexMatch title"),
 		versionShape: words("semver semverCompare"),
 		numberShape:  words("lt le gt ge add add1 sub mul div mod max min int int64 float64 until"),
 		listShape:    words("join has without sortAlpha toStrings"),

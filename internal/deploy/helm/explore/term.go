@@ -64,7 +64,8 @@ const maxOptions = 32
 func choice(options []option, isUnordered bool) *term {
 	var kept []option
 	for i, o := range options {
-		if isAbsent := o.kind == ofConstant && o.constant == nil && o.when == nil; !isAbsent && !slices.Contains(kept, o) || i == len(options)-1 {
+		isAbsent := o.kind == ofConstant && o.constant == nil && o.when == nil
+		if !isAbsent && !slices.Contains(kept, o) || i == len(options)-1 {
 			kept = append(kept, o)
 		}
 	}
