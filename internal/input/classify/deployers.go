@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 )
 
 // This file has the objects that decide what becomes of ours: those of Flux and Argo CD, and admission policies. When one cannot be
@@ -18,6 +19,11 @@ var deployerKinds = []Kind{
 	{"argoproj.io", "ApplicationSet"},
 	{"admissionregistration.k8s.io", "ValidatingAdmissionPolicy"},
 	{"admissionregistration.k8s.io", "ValidatingAdmissionPolicyBinding"},
+}
+
+// tellingFields has, by kind, a field of its spec that no other kind of its group has.
+var tellingFields = map[string]string{
+	"HelmRelease": "interval", "Kustomization": "interval", "Application": "destination", "ApplicationSet": "generators",
 }
 
 // mayHoldDeployer asks for a group or for a kind, since either may be misspelled.
@@ -84,7 +90,10 @@ func deployerSlipOf(object *manifest.Object) (Slip, bool) {
 			slip.Group = meant.Group
 			return slip, true
 		}
-		if group == meant.Group && isNear(object.Kind, meant.Name) {
+		field, isTold := tellingFields[meant.Name]
+		isTold = isTold && manifest.Has(object.Value, manifest.Path{"spec", field}) && !placeholder.IsUnknown(object.Kind) &&
+			!slices.Contains(deployerKinds, Kind{group, object.Kind})
+		if group == meant.Group && (isTold || isNear(object.Kind, meant.Name)) {
 			slip.Key, slip.Kind = "kind", meant.Name
 			return slip, true
 		}

@@ -68,7 +68,9 @@ var unknownKind = &rule.Rule{
 
 // explainGroup words an object of Cluster API's whose group is misspelled or absent, or a deployer's with a slip in its type.
 func explainGroup(r *rule.Reporter, s slip) {
-	if s.Key == "kind" {
+	if s.Key == "kind" && s.Object.Kind == "" {
+		r.Report(s.at, "this object of %s has no kind; did you mean %q?", s.Object.Group(), s.Kind).As(finding.Warning)
+	} else if s.Key == "kind" {
 		r.Report(s.at, "%s has no kind %q; did you mean %q?", s.Object.Group(), s.Object.Kind, s.Kind).As(finding.Warning).
 			Fix(rule.Unsafe, fmt.Sprintf("Change to %q", s.Kind), s.respell(s.Kind))
 	}
