@@ -9,14 +9,21 @@ import (
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
 
+// anywhere is the scope of all the workspace's files, as they are written.
+var anywhere nearScope
+
 func (a *Analysis) keyValuesIn(scope nearScope) map[string][]*build.Object {
 	return a.keyValueObjects.get(scope, func() map[string][]*build.Object {
 		var all []*build.Object
 		if scope.unit != nil {
 			all = scope.unit.KeyValueObjects()
 		} else {
-			for _, file := range a.FilesUnder(scope.folder) {
-				if filepath.Dir(file.Path) == scope.folder && file.Mentions(workspace.KeyValues) {
+			files := a.Files()
+			if scope != anywhere {
+				files = a.FilesUnder(scope.folder)
+			}
+			for _, file := range files {
+				if (scope == anywhere || filepath.Dir(file.Path) == scope.folder) && file.Mentions(workspace.KeyValues) {
 					all = append(all, a.Plain(file).KeyValueObjects()...)
 				}
 			}
@@ -56,4 +63,19 @@ func (r *Reader) KeyValues(from *build.Object, kind, name string) *build.Object 
 		return digest.Sum{}
 	})
 	return r.analysis.keyValues(from, kind, name)
+}
+
+// HasKeyValues reports whether any file of the workspace has a ConfigMap or a Secret that may be in an object's namespace.
+func (r *Reader) HasKeyValues(from *build.Object, kind, name string) bool {
+	has := func(a *Analysis, from *build.Object) bool {
+		return slices.ContainsFunc(a.keyValuesIn(anywhere)[name], func(o *build.Object) bool {
+			return o.Kind == kind && build.SameNamespace(o.Namespace, from.Namespace)
+		})
+	}
+	r.record(from, func(a *Analysis, from *build.Object) digest.Sum {
+		var b digest.Builder
+		b.Bool(has(a, from))
+		return b.Sum()
+	})
+	return has(r.analysis, from)
 }

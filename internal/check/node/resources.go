@@ -2,6 +2,7 @@ package node
 
 import (
 	"encoding/base64"
+	"fmt"
 	"strings"
 
 	"github.com/capi-ls/capi-ls/internal/base/ledger"
@@ -10,6 +11,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/embedded"
 	"github.com/capi-ls/capi-ls/internal/embedded/addon"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
+	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 )
 
 // readResources judges the ConfigMaps and the Secrets that a ClusterResourceSet names. Many are kept out of repositories.
@@ -18,8 +20,14 @@ func readResources(p *rule.Pass) (texts []judgedText) {
 		return nil
 	}
 	for _, ref := range manifest.Expand(p.Object.Value, manifest.P("spec.resources.*")) {
-		resource := p.KeyValues(p.Object, p.StringAt(ref.Child("kind")), p.StringAt(ref.Child("name")))
+		kind, name := p.StringAt(ref.Child("kind")), p.StringAt(ref.Child("name"))
+		resource := p.KeyValues(p.Object, kind, name)
 		if resource == nil {
+			if !placeholder.IsUnknown(name) && p.HasKeyValues(p.Object, kind, name) {
+				texts = append(texts, judgedText{Traced: AsWritten(p.Object), Reading: embedded.Unread(
+					fmt.Sprintf("it is not certain which %s %q of the workspace it applies", kind, name),
+					"keep just one in its folder or its build")})
+			}
 			continue
 		}
 		for _, field := range []string{"data", "stringData", "binaryData"} {

@@ -48,7 +48,7 @@ func (n *Node) readTexts(p *rule.Pass) []embedded.Reading {
 		readings = append(readings, n.readCommands(lists, sh))
 	}
 	for _, file := range n.Files() {
-		readings = append(readings, n.readFile(file, sh))
+		readings = append(readings, n.readFile(p, file, sh))
 	}
 	return readings
 }
@@ -168,15 +168,27 @@ func (n *Node) readCommands(lists []manifest.Path, sh shell.Dialect) embedded.Re
 	return r
 }
 
-func (n *Node) readFile(file *File, sh shell.Dialect) embedded.Reading {
+func (n *Node) readFile(p *rule.Pass, file *File, sh shell.Dialect) embedded.Reading {
+	if secret := file.Entry.Dot("contentFrom.secret.name"); n.StringAt(secret) != "" {
+		// A Secret that is kept elsewhere is no part of the repository, and so no gap in its check.
+		if found, _ := p.Secret(p.Object, n.StringAt(secret)); found != nil && n.IsOwn(secret) {
+			return nodefile.File{Path: file.Path, Use: file.Use, IsInSecret: true}.Read()
+		}
+	}
 	if !n.IsOwn(file.Entry.Child("content")) || !n.IsKnownAt(file.Entry) {
 		return elsewhere
 	}
 	field := func(key string) string { return n.StringAt(file.Entry.Child(key)) }
+	fileUse := file.Use
+	if fileUse.Kind != "" {
+		for _, use := range n.Uses {
+			fileUse.Minor = max(fileUse.Minor, use.Minor)
+		}
+	}
 	r := judgeAt(file.Entry, nodefile.File{
 		Path: file.Path, Content: field("content"), Encoding: field("encoding"), Permissions: field("permissions"),
 		ContentFormat: field("contentFormat"), Append: manifest.Bool(n.Value, file.Entry.Child("append")),
-		ByCloudInit: n.FormatName() == CloudConfig, Use: file.Use, Sh: sh,
+		ByCloudInit: n.FormatName() == CloudConfig, Use: fileUse, Sh: sh,
 	})
 	if r.Faults == nil {
 		return r

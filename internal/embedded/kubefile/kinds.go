@@ -39,6 +39,9 @@ type kind struct {
 	group  string
 	// versions have the same fields.
 	versions []string
+	// retired are further versions, which Kubernetes read before the minor retiredIn.
+	retired   []string
+	retiredIn int
 	// noun names such a file, and failure is what happens if it is refused.
 	noun, failure string
 	// flag is the API server's, that names such a file.
@@ -64,6 +67,7 @@ var kinds = []*kind{
 	},
 	{
 		name: "Policy", goType: reflect.TypeFor[auditv1.Policy](), group: "audit.k8s.io", versions: []string{"v1"},
+		retired: []string{"v1beta1", "v1alpha1"}, retiredIn: 24,
 		noun: "the audit policy", failure: noAPIServer, flag: "audit-policy-file", validate: validatePolicy,
 	},
 	{

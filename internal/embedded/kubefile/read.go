@@ -20,6 +20,8 @@ type Use struct {
 	Kind string
 	// Patch is kubeadm's name for a type of patch, or "" for a whole object.
 	Patch string
+	// Minor is the latest of Kubernetes that reads the file, or 0 if that is not known.
+	Minor int
 }
 
 // kindOf returns the kind of a document, or nil. Its header says which, and for a patch its use does.
@@ -59,7 +61,7 @@ func Read(content string, use Use) embedded.Reading {
 	}
 	documents, r := embedded.ParseYAML(content, embedded.FileContent, noun)
 	for _, document := range documents {
-		d := decoder{kind: use.kindOf(document.Value), Reading: embedded.ReadBy("Kubernetes' decoder")}
+		d := decoder{kind: use.kindOf(document.Value), minor: use.Minor, Reading: embedded.ReadBy("Kubernetes' decoder")}
 		switch {
 		case d.kind == nil:
 		case use.Patch == "json":
@@ -79,6 +81,7 @@ func Read(content string, use Use) embedded.Reading {
 
 type decoder struct {
 	*kind
+	minor int
 	embedded.Reading
 }
 
@@ -95,7 +98,11 @@ func (d *decoder) unknown(at manifest.Path, name string, parent *shape.Schema, e
 
 func (d *decoder) decodeWhole(document any, mayLackLines bool) {
 	var apiVersions []string
-	for _, version := range d.versions {
+	versions := d.versions
+	if d.minor > 0 && d.minor < d.retiredIn {
+		versions = slices.Concat(versions, d.retired)
+	}
+	for _, version := range versions {
 		apiVersions = append(apiVersions, strings.TrimPrefix(d.group+"/"+version, "/"))
 	}
 	for key, wanted := range []([]string){apiVersions, {d.name}} {

@@ -26,7 +26,9 @@ type File struct {
 
 	// ByCloudInit marks a file that cloud-init renders and writes.
 	ByCloudInit bool
-	Use         kubefile.Use
+	// IsInSecret marks a file whose text is not given, since a message could quote it.
+	IsInSecret bool
+	Use        kubefile.Use
 	// Sh is what /bin/sh is on the node.
 	Sh shell.Dialect
 }
@@ -34,6 +36,8 @@ type File struct {
 // Read implements embedded.Text.
 func (f File) Read() (r embedded.Reading) {
 	switch content := manifest.P("content"); {
+	case f.IsInSecret && f.readerOf("") != nil:
+		r = embedded.Unread("the file "+f.Path+" comes from a Secret, whose text is never read", "write it under content, unless it is secret")
 	case f.Content == "":
 		r = embedded.Unjudged()
 	case f.Encoding != "":
