@@ -304,7 +304,8 @@ await test("a workspace is set up without a terminal", async (t) => {
   });
 
   await step("the command fetches what the configuration names", async () => {
-    answer = (_, response) => response.end(crds);
+    const releases = JSON.stringify([{ tag_name: "v1.0.0" }]);
+    answer = (request, response) => response.end(request.url?.startsWith("/api/") ? releases : crds);
     await code.run("Cluster API: Set Up Workspace");
     await code.see(".quick-input-list .monaco-list-row.focused", "Set Up and Download");
     await code.page.keyboard.press("Enter");

@@ -47,6 +47,9 @@ func readResource(resource *build.Object, at manifest.Path) embedded.Reading {
 		r := embedded.ReadBy("Cluster API's reader of manifests")
 		r.AddAt(embedded.AddOn, at, "a ClusterResourceSet does not read binaryData, so this is never applied").OnKey = true
 		return r
+	case resource.LacksData:
+		return embedded.Unread("Kustomize generates or changes one of its Secrets, whose text is then not read",
+			"pipe the build to `capi-ls check -`")
 	case strings.HasPrefix(manifests.Source, "ENC["):
 		return embedded.Reading{Outcome: ledger.Skip(ledger.Encrypted, "one of its resources is encrypted", "check the decrypted file")}
 	case manifest.TypeName(written) != "string" || !resource.IsWholeAt(at):

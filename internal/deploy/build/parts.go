@@ -189,7 +189,11 @@ func (f plainFile) playing(p part) plainFile {
 			}
 			if keeps(r) {
 				isPatch := r == builtPatch || r == unbuilt
-				objects = append(objects, &Object{Object: object.Object, File: object.File, Fragment: isPatch, Encrypted: object.Encrypted})
+				written := object.Object
+				if r == unbuilt { // it will pass through Kustomize before it is substituted
+					written = written.Unquoted()
+				}
+				objects = append(objects, &Object{Object: written, File: object.File, Fragment: isPatch, Encrypted: object.Encrypted})
 			}
 		}
 		unit := f.alone.withObjects(objects)

@@ -11,7 +11,6 @@ import (
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
-	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 )
 
 // printedName stands for the file of what Helm prints, which no finding may be about.
@@ -48,14 +47,7 @@ func (o *rendered) postRender(objects []*Object, isWanted func(*manifest.Object)
 		}
 		patched := *object.Object
 		patched.Value, patched.Name, patched.Namespace = resource.Value(), resource.Name, resource.Namespace
-		patched.Untyped = nil // a patch may have moved them
-		manifest.WalkUnknown(patched.Value, nil, func(path manifest.Path, value string) {
-			if placeholder.IsWhollyUnknown(value) {
-				patched.Untyped = append(patched.Untyped, slices.Clone(path))
-			}
-		})
-		slices.SortFunc(patched.Untyped, slices.Compare)
-		object.Object, object.patched = &patched, resource
+		object.Object, object.patched = patched.Unquoted(), resource
 		left = append(left, object)
 	}
 	return left

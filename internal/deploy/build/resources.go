@@ -26,10 +26,13 @@ func (u *Unit) KeyValueObjects() (objects []*Object) {
 			if resource.Kind != "ConfigMap" && resource.Kind != "Secret" || resource.Source.IsPartial {
 				continue
 			}
-			if applied, _ := u.output.asApplied(resource); isConfigMapOrSecret(applied) {
-				unknown := u.output.build.Unknown(resource)
+			whole := resource
+			if resource.Kind == "Secret" {
+				whole = resource.WithWrittenData()
+			}
+			if applied, _ := u.output.asApplied(cmp.Or(whole, resource)); isConfigMapOrSecret(applied) {
 				objects = append(objects, &Object{Object: applied, Unit: u, File: cmp.Or(resource.Source.File, u.File), resource: resource,
-					Unknown: unknown})
+					Unknown: u.output.build.Unknown(resource), LacksData: whole == nil})
 			}
 		}
 	case u.Templating == "" && u.File.Mentions(workspace.KeyValues):

@@ -69,6 +69,8 @@ type Object struct {
 	LeftToUser []manifest.Path
 	// Encrypted marks an object with values that SOPS has encrypted. They are unknown, like placeholders.
 	Encrypted bool
+	// LacksData marks a Secret that has its keys without their values, since Kustomize has generated or changed those.
+	LacksData bool
 	// Unset lists the variables that Flux has made empty, since they have no value.
 	Unset []UnsetVariable
 	// LacksNamespace marks an object that a Flux Kustomization applies with none.
@@ -126,6 +128,7 @@ func (o *Object) Digest() digest.Sum {
 		var b digest.Builder
 		b.JSON(o.Value)
 		b.Bool(o.Fragment)
+		b.Bool(o.LacksData)
 		b.Bool(o.Encrypted)
 		b.Bool(o.LacksNamespace)
 		b.Bool(o.Document.Incomplete)

@@ -13,7 +13,6 @@ import (
 	"github.com/capi-ls/capi-ls/internal/deploy/origin"
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
-	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 	"github.com/capi-ls/capi-ls/internal/syntax/text"
 )
 
@@ -172,14 +171,7 @@ func (r *Rendering) traceable(from *Output, object *manifest.Object, printed map
 
 // withUntyped notes the values that may turn out to have any type.
 func (o *Object) withUntyped() *Object {
-	marked := *o.Object
-	marked.Untyped, o.Object = slices.Clone(marked.Untyped), &marked
-	manifest.WalkUnknown(o.Value, nil, func(path manifest.Path, value string) {
-		if placeholder.IsWhollyUnknown(value) {
-			o.Untyped = append(o.Untyped, slices.Clone(path))
-		}
-	})
-	slices.SortFunc(o.Untyped, slices.Compare)
+	o.Object = o.Unquoted()
 	return o
 }
 

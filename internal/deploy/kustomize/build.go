@@ -49,6 +49,8 @@ type Resource struct {
 
 	// from is the step that brought the object.
 	from *step
+	// withData is a Secret's JSON with its values.
+	withData []byte
 	// value is JSON decoded, on first use.
 	value func() map[string]any
 }
@@ -251,6 +253,9 @@ func convert(output *resource.Resource, keptLocal bool) (*Resource, error) {
 		delete(annotations, konfig.IgnoredByKustomizeAnnotation)
 	}
 	err := output.SetAnnotations(annotations)
+	if err == nil && r.Kind == "Secret" {
+		r.withData, err = output.MarshalJSON()
+	}
 	if err == nil {
 		hideData(&output.RNode)
 		r.JSON, err = output.MarshalJSON()

@@ -2,12 +2,14 @@ package kustomize
 
 import (
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/kustomize/api/provider"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
@@ -195,6 +197,22 @@ func (s *step) sources() []*Source {
 		return []*Source{s.generator.source}
 	}
 	return nil
+}
+
+// WithWrittenData returns a Secret with its values, if those are still as its file has them, and otherwise nil. A fault in such a value
+// lies on a line that every report knows to hide, which does not hold for a generator's file or for a patch.
+func (r *Resource) WithWrittenData() *Resource {
+	written, _ := manifest.ToValue(r.Source.text) // a generator's has none
+	var built map[string]any
+	_ = utiljson.Unmarshal(r.withData, &built) // it was encoded by convert
+	for _, field := range []manifest.Path{{"data"}, {"stringData"}} {
+		if !reflect.DeepEqual(manifest.Map(written, field), manifest.Map(built, field)) {
+			return nil
+		}
+	}
+	whole := *r
+	whole.JSON, whole.value = r.withData, func() map[string]any { return built }
+	return &whole
 }
 
 // HiddenData returns what gives, for a key of a Secret, a text that differs whenever the key's value may. It must never be shown.

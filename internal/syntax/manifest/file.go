@@ -7,6 +7,7 @@ package manifest
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"sort"
 	"strings"
 	"sync"
@@ -242,6 +243,23 @@ func (d *Document) objectAt(prefix Path, value any) *Object {
 		}
 	}
 	return object
+}
+
+// Unquoted returns the object as it is once a tool has printed it again, so that any unknown placeholder alone may turn out to have
+// any type. It is the object itself if that changes nothing.
+func (o *Object) Unquoted() *Object {
+	var untyped []Path
+	WalkUnknown(o.Value, nil, func(path Path, value string) {
+		if placeholder.IsWhollyUnknown(value) {
+			untyped = append(untyped, slices.Clone(path))
+		}
+	})
+	if slices.SortFunc(untyped, slices.Compare); slices.EqualFunc(untyped, o.Untyped, Path.Equal) {
+		return o
+	}
+	unquoted := *o
+	unquoted.Untyped = untyped
+	return &unquoted
 }
 
 // Inside returns one of the object's values as an object.
