@@ -1,10 +1,12 @@
 package build
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 	"sync"
 
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 )
 
@@ -28,6 +30,8 @@ type index struct {
 	byKind  map[groupKind][]*Object
 	byName  map[objectName]*namesakes
 	byID    func() map[ID]*Object
+	// renamed has, by the name that it was written with, an object that a build has renamed. It has one for each file.
+	renamed map[objectName]map[*workspace.File]*Object
 	// unknownNames holds the objects with a placeholder in their name.
 	unknownNames map[groupKind][]*Object
 	// unread holds the units whose objects cannot all be seen: templates, and files with a broken document.
@@ -39,6 +43,7 @@ type index struct {
 func newIndex(units []*Unit) *index {
 	x := &index{
 		byKind: map[groupKind][]*Object{}, byName: make(map[objectName]*namesakes, len(units)), unknownNames: map[groupKind][]*Object{},
+		renamed: map[objectName]map[*workspace.File]*Object{},
 	}
 	for _, unit := range units {
 		if !unit.IsBuilt() && !unit.IsRendered && !unit.IsReadable() {
@@ -70,6 +75,13 @@ func (x *index) add(object *Object) {
 		x.byName[name] = &namesakes{}
 	}
 	x.byName[name].all = append(x.byName[name].all, object)
+	if r := object.resource; r != nil && r.Name != r.Source.Name {
+		first := objectName{name.groupKind, r.Source.Name}
+		if x.renamed[first] == nil {
+			x.renamed[first] = map[*workspace.File]*Object{}
+		}
+		x.renamed[first][object.File] = cmp.Or(x.renamed[first][object.File], object)
+	}
 	if placeholder.IsUnknown(object.Name) {
 		x.unknownNames[name.groupKind] = append(x.unknownNames[name.groupKind], object)
 	}

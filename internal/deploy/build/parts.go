@@ -2,6 +2,7 @@ package build
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/capi-ls/capi-ls/internal/deploy/kustomize"
@@ -137,14 +138,18 @@ func (p *parts) roleOf(object *Object) role {
 	return appliedAsWritten
 }
 
+var patchName = regexp.MustCompile(`(?i)(^|[^a-z])(patch|kustomiz)`)
+
 // looksLikePatch recognises a partial object that lies among kustomizations, although none names it at present.
 func (p *parts) looksLikePatch(object *Object) bool {
 	dir := filepath.Dir(object.File.Path)
 	parent, isNamedSo := filepath.Dir(dir), filepath.Base(dir) == "patches"
 	isBeside := p.roots.folders[dir] != nil
-	if isNamedSo && (p.roots.folders[parent] != nil || p.above[parent]) {
+	if _, hasDirective := object.Value["$patch"]; hasDirective || isNamedSo && (p.roots.folders[parent] != nil || p.above[parent]) {
 		return true
 	}
+	// A script or a test may hand a file to Kustomize, and then only its name tells.
+	isBeside = isBeside || isNamedSo || patchName.MatchString(filepath.Base(object.File.Path))
 	if !isBeside && p.roots.folders[parent] == nil && !p.above[dir] && !p.above[parent] {
 		return false
 	}

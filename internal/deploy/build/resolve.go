@@ -1,8 +1,10 @@
 package build
 
 import (
+	"path/filepath"
 	"slices"
 
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 )
 
@@ -27,6 +29,11 @@ func (u *Units) Resolve(from *Unit, wanted Referent) Resolution {
 			candidates = slices.DeleteFunc(slices.Clone(candidates), func(o *Object) bool { return o.File == renamed.File })
 		}
 	}
+	if len(candidates) == 1 && Distance(from, candidates[0].Unit) == inWorkspace {
+		if rival := x.nearerRenamed(from, wanted, candidates[0]); rival != nil {
+			candidates = []*Object{candidates[0], rival}
+		}
+	}
 	if len(candidates) == 0 {
 		mayBeLeftOut := from.output != nil && from.output.build.MayLackObjects && from.Renamed(wanted) == nil ||
 			from.IsRelease() && (!from.Outcome.IsChecked() || from.rendered.release.LacksValues)
@@ -36,6 +43,28 @@ func (u *Units) Resolve(from *Unit, wanted Referent) Resolution {
 		return Resolution{Candidates: candidates}
 	}
 	return Resolution{Object: candidates[0], Candidates: candidates}
+}
+
+// nearerRenamed returns an object that is written with a referent's name, nearer to a unit than the one that was found, and that builds
+// rename. Its file may be applied as it is too, so the one that was found is not certain to be meant.
+func (x *index) nearerRenamed(from *Unit, wanted Referent, found *Object) (nearest *Object) {
+	shared := func(object *Object) (length int) {
+		for dir := filepath.Dir(object.File.Path); dir != filepath.Dir(dir) && length == 0; dir = filepath.Dir(dir) {
+			if workspace.Within([]string{dir}, from.File.Path) {
+				length = len(dir)
+			}
+		}
+		return length
+	}
+	for file, object := range x.renamed[found.name()] {
+		if object.Unit == from || !SameNamespace(object.resource.Source.Namespace, wanted.Namespace) || shared(object) <= shared(found) {
+			continue
+		}
+		if nearest == nil || file.Path < nearest.File.Path {
+			nearest = object
+		}
+	}
+	return nearest
 }
 
 // Renamed returns the object of a build that had a referent's name where it was written, and no longer has it. Otherwise it is nil.
@@ -59,8 +88,10 @@ func Distance(a, b *Unit) int {
 	case folderOf(a) == folderOf(b):
 		return 1
 	}
-	return 2
+	return inWorkspace
 }
+
+const inWorkspace = 2
 
 // SameNamespace reports whether two namespaces may be one. An absent or unknown one matches any.
 func SameNamespace(a, b string) bool { return a == b || IsOpen(a) || IsOpen(b) }

@@ -135,10 +135,10 @@ func (t *Trial) isOwnMistake(f failure) bool {
 
 func (t *Trial) read(name, printed string, mayBeOurFault bool) {
 	t.collect(map[string]string{name: printed})
-	if t.Problems != nil {
+	if strings.Contains(printed, "error converting YAML to JSON") || strings.Contains(printed, "error unmarshaling JSON") {
+		t.obstacle, mayBeOurFault = "it gives fromYaml no mapping with the values that were tried", true // which returns its error as one
+	} else if t.Problems != nil {
 		t.obstacle = "it prints no YAML with the values that were tried"
-	} else if strings.Contains(printed, "error converting YAML to JSON") || strings.Contains(printed, "error unmarshaling JSON") {
-		t.obstacle = "it gives fromYaml no mapping with the values that were tried" // which returns its error as one
 	}
 	mayBeOurFault = mayBeOurFault || t.Problems != nil && t.printsMadeUpLine(printed)
 	isKnown := func(p origin.Problem) bool {
