@@ -18,6 +18,7 @@ import (
 	"github.com/capi-ls/capi-ls/internal/embedded/kubefile"
 	"github.com/capi-ls/capi-ls/internal/embedded/nodefile"
 	"github.com/capi-ls/capi-ls/internal/embedded/shell"
+	"github.com/capi-ls/capi-ls/internal/provider/builtin"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 )
 
@@ -50,7 +51,35 @@ func (n *Node) readTexts(p *rule.Pass) []embedded.Reading {
 	for _, file := range n.Files() {
 		readings = append(readings, n.readFile(p, file, sh))
 	}
+	for i, r := range readings {
+		if slices.ContainsFunc(r.Faults, func(f embedded.Fault) bool { return f.Topic == embedded.Jinja }) {
+			if rewrite := n.rewriteByProvider(p); rewrite != "" {
+				readings[i] = embedded.Unread("Jinja would fail on its user data, but the provider first "+rewrite, embedded.TryOnNode)
+			}
+		}
+	}
 	return readings
+}
+
+// rewriteByProvider returns what the provider of the node's Machines does to the user data, or "".
+func (n *Node) rewriteByProvider(p *rule.Pass) string {
+	var kinds []string
+	for _, machine := range n.Machines(p) {
+		kinds = append(kinds, machine.StringAt(subject.KindPath))
+	}
+	if n.Generated == nil { // a reference tells even where its target is not at hand
+		for _, owner := range ownersOf(p, n) {
+			for _, ref := range p.Refs(owner) {
+				kinds = append(kinds, ref.Kind)
+			}
+		}
+	}
+	for _, kind := range kinds {
+		if rewrite := builtin.Of(kind).RewritesUserData; rewrite != "" {
+			return rewrite
+		}
+	}
+	return ""
 }
 
 // printedAs returns, for each field that a renderer prints, where this provider has it. Others have only files and commands in common

@@ -22,6 +22,7 @@ var chosen = []struct {
 	{clusterConfiguration, nil},
 	{clusterConfiguration, map[string]any{}},
 	{clusterConfiguration + ".apiServer", nil},
+	{clusterConfiguration + ".imageRepository", ""},
 	{"spec.kubeadmConfigSpec.initConfiguration", nil},
 	{"spec.kubeadmConfigSpec.joinConfiguration", nil},
 	{"spec.machineTemplate.infrastructureRef.apiVersion", "v1beta2"},

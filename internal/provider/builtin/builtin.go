@@ -40,6 +40,8 @@ type Provider struct {
 	Texts         []Text `yaml:"texts"`
 	// UserData is nil if no limit is known.
 	UserData *UserData `yaml:"userData"`
+	// RewritesUserData says what it does to the user data before a node gets it, if that changes what Jinja sees.
+	RewritesUserData string `yaml:"rewritesUserData"`
 
 	// Generates describes the Secrets that its controllers make.
 	Generates []*pack.Generated `yaml:"generates"`
