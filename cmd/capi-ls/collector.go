@@ -13,20 +13,23 @@ const (
 	mostGarbage  = 800
 )
 
+// serverGarbage is lower still, since a server is idle between keystrokes, and its memory is held for hours.
+const serverGarbage = 50
+
 // roomForGarbage is memory that any machine can spare for a command that soon ends.
 const roomForGarbage = 64 << 20
 
 // paceCollector spares a short run any collection. After that a command collects seldom while its heap is small, and often once it is
-// large, since no one percentage suits both. A server lives long beside an editor, and goes on at the usual pace.
+// large, since no one percentage suits both.
 func paceCollector(isServer bool) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	usual := debug.SetGCPercent(mostGarbage)
+	debug.SetGCPercent(mostGarbage)
 	var adjust func(struct{})
 	adjust = func(struct{}) {
 		if isServer {
-			debug.SetGCPercent(usual)
+			debug.SetGCPercent(serverGarbage)
 			return
 		}
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}

@@ -29,10 +29,15 @@ type Holes struct {
 // HolesIn finds the placeholders of a text, and the variables and expressions that a command on the node may replace.
 func HolesIn(source string) Holes {
 	holes := Holes{source: source}
-	if IsOpaque(source) {
-		for _, match := range holePattern().FindAllStringIndex(source, -1) {
-			holes.spans = append(holes.spans, text.Span{Start: match[0], End: match[1]})
+	// No hole spans lines, and the pattern is slow on the many that have none.
+	start := 0
+	for line := range strings.Lines(source) {
+		if IsOpaque(line) {
+			for _, match := range holePattern().FindAllStringIndex(line, -1) {
+				holes.spans = append(holes.spans, text.Span{Start: start + match[0], End: start + match[1]})
+			}
 		}
+		start += len(line)
 	}
 	return holes
 }
