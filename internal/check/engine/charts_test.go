@@ -189,7 +189,8 @@ func BenchmarkChartKeystroke(b *testing.B) {
 	for i := 0; b.Loop(); i++ {
 		typo := fmt.Sprintf("\nspec:\n  {{- if true }}\n  typo%d: 1\n  {{- end }}\n", i)
 		units = units.With(map[string]string{file.Path: strings.Replace(file.Text, "\nspec:\n", typo, 1)})
-		report, _ := engine.Check(b.Context(), units, []*workspace.File{units.File(file.Path)}, engine.Options{Cache: cache})
+		report, _ := engine.Check(b.Context(), units, []*workspace.File{units.File(file.Path)},
+			engine.Options{Cache: cache, Quick: true})
 		if report.Count(finding.Error) == 0 {
 			b.Fatal("the typo is not found")
 		}
