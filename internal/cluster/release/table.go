@@ -40,14 +40,14 @@ var table = sync.OnceValue(func() []difference {
 			errorType: forbidden, when: addsOrRemovesMachines,
 		}},
 		{before: 13, refuses: upgradesCoreDNSPast("1.14.3")},
+		{before: 13, allows: &rule{
+			at: places{"KubeadmControlPlane": {"spec.kubeadmConfigSpec.clusterConfiguration"}}, errorType: forbidden, when: isV1Beta1,
+		}},
 
 		{before: 12, lacks: UpgradePlans},
 		{before: 12, lacks: OmittedTimestamps},
 		{before: 12, lacksGate: "MachineTaintPropagation"},
 		{before: 12, refuses: upgradesCoreDNSPast("1.14.1")},
-		{before: 12, allows: &rule{
-			at: places{"KubeadmControlPlane": {"spec.kubeadmConfigSpec.clusterConfiguration"}}, errorType: forbidden, when: isV1Beta1,
-		}},
 
 		{before: 11, lacks: V1Beta2},
 		{before: 11, lacks: EmptyTemplates},

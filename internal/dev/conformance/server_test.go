@@ -69,7 +69,9 @@ func program(t *testing.T, name string) string {
 
 func startServer(t *testing.T) *server {
 	t.Setenv("GOGC", "400") // the servers spend much of their time collecting garbage, and live only for minutes
-	s := &server{Environment: &envtest.Environment{UseExistingCluster: new(false), ControlPlaneStartTimeout: 3 * time.Minute}}
+	s := &server{Environment: &envtest.Environment{
+		UseExistingCluster: new(false), ControlPlaneStartTimeout: 3 * time.Minute, ControlPlaneStopTimeout: 3 * time.Minute,
+	}}
 	s.ControlPlane.Etcd = &envtest.Etcd{Path: program(t, "etcd")}
 	s.ControlPlane.GetAPIServer().Path = program(t, "kube-apiserver")
 	// Whether a namespace exists is the cluster's state, which no file shows.

@@ -109,7 +109,7 @@ func tally(t *testing.T, what string, verdicts []verdict) {
 			placed++
 		}
 	}
-	for _, complaint := range pastCaps(counts, len(verdicts)) {
+	for _, complaint := range pastCaps(counts, len(verdicts), len(verdicts) > 0 && verdicts[0].kind == "") {
 		t.Error(complaint)
 	}
 	t.Logf("%d %s on %s, from seed %d:", len(verdicts), what, running().Version(), *seed)
