@@ -113,6 +113,7 @@ func TestFixturesArePatchedAsByUpstream(t *testing.T) {
 // fixtureClusters says how many Clusters of a fixture must be compared, and how many cannot be, since the fixture is about
 // their being refused or unknown. A fixture that is not listed may skip none.
 var fixtureClusters = map[string]struct{ compared, skipped int }{
+	"class-renamed-nearby":     {skipped: 1},
 	"dismissed":                {skipped: 4},
 	"headers":                  {skipped: 1},
 	"in-place":                 {compared: 1},
