@@ -119,15 +119,9 @@ func (r *Reader) ControlPlanesOf(template *build.Object) []*build.Object {
 
 // IsNamed reports whether anything in the workspace may refer to an object of a kind by a name.
 func (r *Reader) IsNamed(from *build.Object, kind, name string) bool {
-	isNamed := func(a *Analysis) bool {
+	return r.whether(from, func(a *Analysis, _ *build.Object) bool {
 		return a.edgeIndex(byProviders).named[[2]string{kind, name}] || a.edgeIndex(inVariables).named[[2]string{"", name}]
-	}
-	r.record(from, func(a *Analysis, _ *build.Object) digest.Sum {
-		var b digest.Builder
-		b.Bool(isNamed(a))
-		return b.Sum()
 	})
-	return isNamed(r.analysis)
 }
 
 type peerField struct {

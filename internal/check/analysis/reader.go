@@ -45,6 +45,16 @@ func (r *Reader) record(about *build.Object, question func(*Analysis, *build.Obj
 	r.reads = append(r.reads, read{about.ID(), r.analysis.assumed, question, question(r.analysis, about)})
 }
 
+// whether records a question whose answer is yes or no, and returns the answer.
+func (r *Reader) whether(about *build.Object, holds func(*Analysis, *build.Object) bool) bool {
+	r.record(about, func(a *Analysis, about *build.Object) digest.Sum {
+		var b digest.Builder
+		b.Bool(holds(a, about))
+		return b.Sum()
+	})
+	return holds(r.analysis, about)
+}
+
 // holdIn reports whether an analysis gives the same answers.
 func (in *inputs) holdIn(a *Analysis) bool {
 	changed := func(r read) bool {

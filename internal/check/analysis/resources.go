@@ -9,21 +9,14 @@ import (
 	"github.com/capi-ls/capi-ls/internal/input/workspace"
 )
 
-// anywhere is the scope of all the workspace's files, as they are written.
-var anywhere nearScope
-
 func (a *Analysis) keyValuesIn(scope nearScope) map[string][]*build.Object {
 	return a.keyValueObjects.get(scope, func() map[string][]*build.Object {
 		var all []*build.Object
 		if scope.unit != nil {
 			all = scope.unit.KeyValueObjects()
 		} else {
-			files := a.Files()
-			if scope != anywhere {
-				files = a.FilesUnder(scope.folder)
-			}
-			for _, file := range files {
-				if (scope == anywhere || filepath.Dir(file.Path) == scope.folder) && file.Mentions(workspace.KeyValues) {
+			for _, file := range a.filesIn(scope) {
+				if file.Mentions(workspace.KeyValues) {
 					all = append(all, a.Plain(file).KeyValueObjects()...)
 				}
 			}
@@ -36,15 +29,20 @@ func (a *Analysis) keyValuesIn(scope nearScope) map[string][]*build.Object {
 	})
 }
 
+// keyValuesFitting returns those of a scope that have a kind and a name, and may be in an object's namespace.
+func (a *Analysis) keyValuesFitting(scope nearScope, from *build.Object, kind, name string) []*build.Object {
+	return slices.DeleteFunc(slices.Clone(a.keyValuesIn(scope)[name]), func(o *build.Object) bool {
+		return o.Kind != kind || !build.SameNamespace(o.Namespace, from.Namespace)
+	})
+}
+
 func (a *Analysis) keyValues(from *build.Object, kind, name string) *build.Object {
 	scopes := []nearScope{{unit: from.Unit}}
 	if !from.Unit.IsBuilt() {
 		scopes = append(scopes, nearScope{folder: filepath.Dir(from.File.Path)})
 	}
 	for _, scope := range scopes {
-		fitting := slices.DeleteFunc(slices.Clone(a.keyValuesIn(scope)[name]), func(o *build.Object) bool {
-			return o.Kind != kind || !build.SameNamespace(o.Namespace, from.Namespace)
-		})
+		fitting := a.keyValuesFitting(scope, from, kind, name)
 		if len(fitting) == 1 {
 			return fitting[0]
 		} else if len(fitting) > 1 {
@@ -67,15 +65,7 @@ func (r *Reader) KeyValues(from *build.Object, kind, name string) *build.Object 
 
 // HasKeyValues reports whether any file of the workspace has a ConfigMap or a Secret that may be in an object's namespace.
 func (r *Reader) HasKeyValues(from *build.Object, kind, name string) bool {
-	has := func(a *Analysis, from *build.Object) bool {
-		return slices.ContainsFunc(a.keyValuesIn(anywhere)[name], func(o *build.Object) bool {
-			return o.Kind == kind && build.SameNamespace(o.Namespace, from.Namespace)
-		})
-	}
-	r.record(from, func(a *Analysis, from *build.Object) digest.Sum {
-		var b digest.Builder
-		b.Bool(has(a, from))
-		return b.Sum()
+	return r.whether(from, func(a *Analysis, from *build.Object) bool {
+		return len(a.keyValuesFitting(anywhere, from, kind, name)) > 0
 	})
-	return has(r.analysis, from)
 }

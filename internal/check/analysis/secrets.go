@@ -7,6 +7,7 @@ import (
 
 	"github.com/capi-ls/capi-ls/internal/base/digest"
 	"github.com/capi-ls/capi-ls/internal/deploy/build"
+	"github.com/capi-ls/capi-ls/internal/input/workspace"
 	"github.com/capi-ls/capi-ls/internal/syntax/manifest"
 	"github.com/capi-ls/capi-ls/internal/syntax/placeholder"
 )
@@ -17,16 +18,30 @@ type nearScope struct {
 	folder string
 }
 
+// anywhere is the scope of all the workspace's files, as they are written.
+var anywhere nearScope
+
+// filesIn returns the files of a scope that is no unit. The caller must not change the list.
+func (a *Analysis) filesIn(scope nearScope) (files []*workspace.File) {
+	if scope == anywhere {
+		return a.Files()
+	}
+	for _, file := range a.FilesUnder(scope.folder) {
+		if filepath.Dir(file.Path) == scope.folder {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
 func (a *Analysis) secretsIn(scope nearScope) map[string][]build.Secret {
 	return a.secrets.get(scope, func() map[string][]build.Secret {
 		var all []build.Secret
 		if scope.unit != nil {
 			all = scope.unit.Secrets()
 		} else {
-			for _, file := range a.FilesUnder(scope.folder) {
-				if filepath.Dir(file.Path) == scope.folder {
-					all = append(all, build.SecretsIn(file)...)
-				}
+			for _, file := range a.filesIn(scope) {
+				all = append(all, build.SecretsIn(file)...)
 			}
 		}
 		byName := map[string][]build.Secret{}

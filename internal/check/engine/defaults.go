@@ -30,8 +30,7 @@ func (c *checker) softenBareVariables(all []located) []located {
 	for i, l := range all {
 		isPlainValue := l.At.Object != nil && !l.At.Object.Unit.IsBuilt() && !l.At.OnKey
 		if l.shownAs == finding.Error && isPlainValue && bareVariable.MatchString(l.At.Text()) {
-			all[i].Doubt = "if envsubst fills it in, set `substitution: envsubst` in .capi-ls.yaml, or write it with braces"
-			all[i].shownAs, all[i].Message = finding.Warning, l.Message+"; "+all[i].Doubt
+			all[i] = l.doubting("if envsubst fills it in, set `substitution: envsubst` in .capi-ls.yaml, or write it with braces")
 		}
 	}
 	return all

@@ -78,11 +78,17 @@ func (l located) traced() located {
 		l.Message += " (" + l.Note + ")"
 	}
 	if l.shownAs = l.Severity; l.Doubt != "" && l.Severity == finding.Error {
-		l.shownAs, l.Message = finding.Warning, l.Message+"; "+l.Doubt
+		l = l.doubting(l.Doubt)
 	}
 	if l.At.Object != nil && l.At.Object.Unit.IsBuilt() {
 		l.builds = []*build.Unit{l.At.Object.Unit}
 	}
+	return l
+}
+
+// doubting makes a warning of an error, and says why the value may be another in a real cluster.
+func (l located) doubting(why string) located {
+	l.Doubt, l.shownAs, l.Message = why, finding.Warning, l.Message+"; "+why
 	return l
 }
 

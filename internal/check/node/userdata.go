@@ -64,10 +64,11 @@ func (n *Node) readTexts(p *rule.Pass) []embedded.Reading {
 // rewriteByProvider returns what the provider of the node's Machines does to the user data, or "".
 func (n *Node) rewriteByProvider(p *rule.Pass) string {
 	var kinds []string
-	for _, machine := range n.Machines(p) {
-		kinds = append(kinds, machine.StringAt(subject.KindPath))
-	}
-	if n.Generated == nil { // a reference tells even where its target is not at hand
+	if n.Generated != nil {
+		for _, machine := range n.Machines(p) {
+			kinds = append(kinds, machine.StringAt(subject.KindPath))
+		}
+	} else { // a reference tells even where its target is not at hand
 		for _, owner := range ownersOf(p, n) {
 			for _, ref := range p.Refs(owner) {
 				kinds = append(kinds, ref.Kind)

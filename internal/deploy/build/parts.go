@@ -140,17 +140,16 @@ func (p *parts) roleOf(object *Object) role {
 
 var patchName = regexp.MustCompile(`(?i)(^|[^a-z])(patch|kustomiz)`)
 
-// looksLikePatch recognises a partial object that lies among kustomizations, although none names it at present.
+// looksLikePatch recognises a patch that no kustomization names at present, by its directive, its name or where it lies.
 func (p *parts) looksLikePatch(object *Object) bool {
 	dir := filepath.Dir(object.File.Path)
 	parent, isNamedSo := filepath.Dir(dir), filepath.Base(dir) == "patches"
-	isBeside := p.roots.folders[dir] != nil
 	if _, hasDirective := object.Value["$patch"]; hasDirective || isNamedSo && (p.roots.folders[parent] != nil || p.above[parent]) {
 		return true
 	}
 	// A script or a test may hand a file to Kustomize, and then only its name tells.
-	isBeside = isBeside || isNamedSo || patchName.MatchString(filepath.Base(object.File.Path))
-	if !isBeside && p.roots.folders[parent] == nil && !p.above[dir] && !p.above[parent] {
+	isLikely := p.roots.folders[dir] != nil || isNamedSo || patchName.MatchString(filepath.Base(object.File.Path))
+	if !isLikely && p.roots.folders[parent] == nil && !p.above[dir] && !p.above[parent] {
 		return false
 	}
 	whole := p.built[object.name()]
@@ -158,7 +157,7 @@ func (p *parts) looksLikePatch(object *Object) bool {
 		return true
 	}
 	version := p.snapshot.Catalog().Version(object.APIVersion, object.Kind)
-	return (isBeside || whole != nil) && version != nil && version.Err() == nil && lacksRequired(version.Schema(), object.Value)
+	return (isLikely || whole != nil) && version != nil && version.Err() == nil && lacksRequired(version.Schema(), object.Value)
 }
 
 func sizeOf(value any) (size int) {

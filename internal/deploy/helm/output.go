@@ -160,19 +160,14 @@ func (r *Rendering) newObject(from *Output, written *manifest.Object, withUnknow
 	if r.LacksValues {
 		r.markUnknowns(object, withUnknowns)
 	}
-	return object.withUntyped()
+	object.Object = object.Unquoted()
+	return object
 }
 
 // traceable is given the object's value as it was printed.
 func (r *Rendering) traceable(from *Output, object *manifest.Object, printed map[string]any) *Object {
 	document := slices.Index(withContent(from.File), object.Document)
 	return &Object{Object: object, File: from.Template, template: from.name, document: document, rendered: printed}
-}
-
-// withUntyped notes the values that may turn out to have any type.
-func (o *Object) withUntyped() *Object {
-	o.Object = o.Unquoted()
-	return o
 }
 
 func withContent(parsed *manifest.File) []*manifest.Document {

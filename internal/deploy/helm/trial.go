@@ -253,7 +253,7 @@ func (n *Novelties) In(t *Trial, isWanted func(*manifest.Object) bool) (objects 
 			}
 			reduced.Name = placeholder.StandIn("<the name of " + written.Kind + ">")
 			manifest.Set(reduced.Value, manifest.P("metadata.name"), reduced.Name)
-			objects = append(objects, t.traceable(output, &reduced, written.Value).withUntyped())
+			objects = append(objects, t.traceable(output, reduced.Unquoted(), written.Value))
 		}
 	}
 	return objects

@@ -47,8 +47,8 @@ func TestSingleObjects(t *testing.T) {
 			changes = append(changes, all[i])
 		}
 	}
-	tally(t, fmt.Sprintf("mutants of %d originals", len(originals)), created)
-	tally(t, "of them as updates", judgeAll(t, units, changes, s.judgeUpdate))
+	tally(t, fmt.Sprintf("mutants of %d originals", len(originals)), created, onObjects)
+	tally(t, "of them as updates", judgeAll(t, units, changes, s.judgeUpdate), onObjects)
 }
 
 // isPlainUpdate leaves out a new name, what is not stored, and the classes and topologies, whose updates TestTopologies follows through.

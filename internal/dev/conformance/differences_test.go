@@ -19,6 +19,9 @@ import (
 // highest rate of the runs in docs/dev/conformance.md, or a low guess for one that they did not meet.
 type caps struct{ objects, topologies int }
 
+func onObjects(c caps) int    { return c.objects }
+func onTopologies(c caps) int { return c.topologies }
+
 // differences are the kinds of disagreement that docs/dev/conformance.md gives a reason for. Any other fails the test, and so
 // does one that is met more often than its cap, so that a new disagreement cannot hide behind an old reason.
 var differences = []struct {
@@ -91,14 +94,10 @@ var differences = []struct {
 }
 
 // pastCaps returns a complaint for each difference that explains too many of some verdicts. counts is by outcome.
-func pastCaps(counts map[string]int, verdicts int, areTopologies bool) (complaints []string) {
+func pastCaps(counts map[string]int, verdicts int, perThousand func(caps) int) (complaints []string) {
 	const byChance = 2 // what a small run may meet of the rarest kind
 	for _, d := range differences {
-		perThousand := d.objects
-		if areTopologies {
-			perThousand = d.topologies
-		}
-		if count, most := counts["differ: "+d.name], byChance+perThousand*verdicts/1000; count > most {
+		if count, most := counts["differ: "+d.name], byChance+perThousand(d.caps)*verdicts/1000; count > most {
 			complaints = append(complaints, fmt.Sprintf("%q explains %d of %d verdicts, and its cap is %d", d.name, count, verdicts, most))
 		}
 	}
@@ -108,8 +107,8 @@ func pastCaps(counts map[string]int, verdicts int, areTopologies bool) (complain
 func TestADifferencePastItsCapFails(t *testing.T) {
 	first := differences[0]
 	within, past := map[string]int{"differ: " + first.name: first.objects}, map[string]int{"differ: " + first.name: 2*first.objects + 3}
-	if pastCaps(within, 1000, false) != nil || pastCaps(past, 1000, false) == nil {
-		t.Errorf("got %q within the cap, and %q past it", pastCaps(within, 1000, false), pastCaps(past, 1000, false))
+	if pastCaps(within, 1000, onObjects) != nil || pastCaps(past, 1000, onObjects) == nil {
+		t.Errorf("got %q within the cap, and %q past it", pastCaps(within, 1000, onObjects), pastCaps(past, 1000, onObjects))
 	}
 }
 

@@ -33,8 +33,8 @@ func TestTopologies(t *testing.T) {
 		group.Go(func() error { return r.try(ctx, n) })
 	}
 	err := group.Wait()
-	tally(t, "creations", r.created)
-	tally(t, "updates", r.updated)
+	tally(t, "creations", r.created, onTopologies)
+	tally(t, "updates", r.updated, onTopologies)
 	t.Logf("%6d  generated objects were compared; %d templates rotated, and %d MachineSets appeared", r.compared, r.rotated, r.appeared)
 	check(t, err)
 }

@@ -96,7 +96,7 @@ func (v verdict) String() string {
 }
 
 // tally fails the test for each verdict that is not explained, and shows how many there are of each outcome.
-func tally(t *testing.T, what string, verdicts []verdict) {
+func tally(t *testing.T, what string, verdicts []verdict, perThousand func(caps) int) {
 	counts, placed := map[string]int{}, 0
 	for _, v := range verdicts {
 		outcome := v.outcome()
@@ -109,7 +109,7 @@ func tally(t *testing.T, what string, verdicts []verdict) {
 			placed++
 		}
 	}
-	for _, complaint := range pastCaps(counts, len(verdicts), len(verdicts) > 0 && verdicts[0].kind == "") {
+	for _, complaint := range pastCaps(counts, len(verdicts), perThousand) {
 		t.Error(complaint)
 	}
 	t.Logf("%d %s on %s, from seed %d:", len(verdicts), what, running().Version(), *seed)

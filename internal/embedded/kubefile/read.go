@@ -61,7 +61,7 @@ func Read(content string, use Use) embedded.Reading {
 	}
 	documents, r := embedded.ParseYAML(content, embedded.FileContent, noun)
 	for _, document := range documents {
-		d := decoder{kind: use.kindOf(document.Value), minor: use.Minor, Reading: embedded.ReadBy("Kubernetes' decoder")}
+		d := decoder{kind: use.kindOf(document.Value), Reading: embedded.ReadBy("Kubernetes' decoder")}
 		switch {
 		case d.kind == nil:
 		case use.Patch == "json":
@@ -69,7 +69,7 @@ func Read(content string, use Use) embedded.Reading {
 		case use.Patch != "":
 			d.decode(nil, nil, document.Value)
 		default:
-			d.decodeWhole(document.Value, embedded.HolesIn(content).HasLines())
+			d.decodeWhole(document.Value, use.Minor, embedded.HolesIn(content).HasLines())
 		}
 		r.Include(nil, d.InDocument(document))
 	}
@@ -81,7 +81,6 @@ func Read(content string, use Use) embedded.Reading {
 
 type decoder struct {
 	*kind
-	minor int
 	embedded.Reading
 }
 
@@ -96,10 +95,10 @@ func (d *decoder) unknown(at manifest.Path, name string, parent *shape.Schema, e
 	return fault
 }
 
-func (d *decoder) decodeWhole(document any, mayLackLines bool) {
+func (d *decoder) decodeWhole(document any, minor int, mayLackLines bool) {
 	var apiVersions []string
 	versions := d.versions
-	if d.minor > 0 && d.minor < d.retiredIn {
+	if minor > 0 && minor < d.retiredIn {
 		versions = slices.Concat(versions, d.retired)
 	}
 	for _, version := range versions {

@@ -90,13 +90,17 @@ func deployerSlipOf(object *manifest.Object) (Slip, bool) {
 			slip.Group = meant.Group
 			return slip, true
 		}
-		field, isTold := tellingFields[meant.Name]
-		isTold = isTold && manifest.Has(object.Value, manifest.Path{"spec", field}) && !placeholder.IsUnknown(object.Kind) &&
-			!slices.Contains(deployerKinds, Kind{group, object.Kind})
-		if group == meant.Group && (isTold || isNear(object.Kind, meant.Name)) {
+		if group == meant.Group && (isNear(object.Kind, meant.Name) || hasSpecOf(meant, object)) {
 			slip.Key, slip.Kind = "kind", meant.Name
 			return slip, true
 		}
 	}
 	return slip, false
+}
+
+// hasSpecOf reports whether an object of a deployer's group, with no kind that we know, has the spec of one kind.
+func hasSpecOf(meant Kind, object *manifest.Object) bool {
+	field, isListed := tellingFields[meant.Name]
+	mayBeRight := placeholder.IsUnknown(object.Kind) || slices.Contains(deployerKinds, Kind{meant.Group, object.Kind})
+	return isListed && !mayBeRight && manifest.Has(object.Value, manifest.Path{"spec", field})
 }
